@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(fusec VERSION 0.1.0 DESCRIPTION "A fusion compiler for ONNX" LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(FUSEC_TESTS "Build the tests (needs Criterion)" OFF)
+option(FUSEC_SANITIZE "Build with ASan and UBSan" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra)
+add_compile_definitions(_GNU_SOURCE)
+if(FUSEC_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(cmake/Layers.cmake)
+
+add_layer(support support)
+add_layer(ops ops USES support)
+add_subdirectory(runtime)
+
+if(FUSEC_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,6 @@
+add_layer(graph graph USES ops)
+add_subdirectory(io)
+add_layer(shape shape USES graph)
+add_layer(eval eval USES graph)
+add_layer(passes passes USES shape eval)
+add_layer(match match USES shape eval)

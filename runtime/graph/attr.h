@@ -1,0 +1,37 @@
+// Reading a node's attributes by name, with the defaults of its version.
+#pragma once
+
+#include "graph/graph.h"
+
+const Attr *node_attr(const Node *node, const char *name);
+
+// The attribute, else its default in the operator table, else `fallback`.
+int64_t node_int(const Node *node, const char *name, int64_t fallback);
+double node_float(const Node *node, const char *name, double fallback);
+const char *node_string(const Node *node, const char *name, const char *fallback);
+
+// The input that the node's version calls `name`; NULL if omitted, or if there is none.
+Value *node_named_input(const Node *node, const char *name);
+
+enum { MAX_INTS = 64 };
+typedef struct {
+    int count;
+    int64_t items[MAX_INTS];
+} Ints;
+
+typedef enum { ARGUMENT_ABSENT, ARGUMENT_KNOWN, ARGUMENT_UNKNOWN } ArgumentState;
+
+// A list such as `axes`, from the attribute or the constant input of that name, as the node's version has it.
+// One that is computed, or longer than MAX_INTS, is unknown.
+ArgumentState node_ints(const Node *node, const char *name, Ints *ints);
+
+Attr attr_of_int(const char *name, int64_t value);
+Attr attr_of_float(const char *name, float value);
+Attr attr_of_string(const char *name, const char *value);
+Attr attr_of_ints(Arena *arena, const char *name, const int64_t *values, size_t count);
+
+// Whether running the node twice on the same inputs gives the same outputs: false for random operators,
+// Dropout that may be training, unknown operators and nodes with subgraphs.
+bool node_is_pure(const Node *node);
+// Whether two pure nodes have the same operator and attributes, and omit the same outputs.
+bool node_same_operation(const Node *a, const Node *b);

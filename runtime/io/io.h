@@ -1,0 +1,28 @@
+// ONNX files to models and back. Nothing outside this folder knows protobuf.
+#pragma once
+
+#include "graph/graph.h"
+#include "support/error.h"
+
+// Fill a model fresh from model_new, whose operators are already declared. On success its graphs are sorted
+// and its nodes bound. Weights stay in the files, which are mapped until the model's arena is freed.
+bool model_read_file(Model *model, const char *path, Error *error);
+// `bytes` must outlive the model. External data is looked for in `folder`, and refused if that is NULL.
+bool model_read_memory(Model *model, const void *bytes, size_t size, const char *folder, Error *error);
+// The bytes of the input, with the external data that it refers to.
+uint64_t model_input_size(const Model *model);
+
+typedef enum { DATA_AUTO, DATA_INLINE, DATA_EXTERNAL } DataPlacement;
+
+typedef struct {
+    DataPlacement placement;
+    void (*progress)(void *context, uint64_t written, uint64_t total); // or NULL
+    void *context;
+} WriteOptions;
+
+// Graphs must be sorted, and all standard nodes at the model's opset. Unnamed values get names, and the
+// domains in use get imports. `size` receives the bytes written, external data included.
+bool model_write_file(Model *model, const char *path, const WriteOptions *options, uint64_t *size,
+                      Error *error);
+// All data inline, in the model's arena.
+bool model_write_memory(Model *model, const void **bytes, size_t *size, Error *error);

@@ -1,0 +1,62 @@
+// Runs compiled rules over a graph, and keeps the record of what they did and nearly did.
+#pragma once
+
+#include "graph/graph.h"
+#include "support/error.h"
+
+typedef struct fusec_rules RuleSet; // what fusec generates
+typedef struct Engine Engine;
+typedef Vec(const char *) Names;
+
+typedef struct {
+    bool target_ort;
+    int max_opset;     // from opset_ceiling
+    Names assumptions; // as the user spells them: "nonnegative-ids"
+    bool record_sites; // fill RuleRecord.sites
+} EngineOptions;
+
+typedef struct {
+    Names replaced, created; // node names
+} Site;
+
+typedef struct {
+    const char *node;          // the root of the attempt
+    int matched, total;        // operators of the pattern
+    const char *file, *source; // the step that failed: its file and the text of its line
+    int line, column;
+    const char
+        *reason; // one word: structure, attribute, constant, shape, unknown, guard, reader, cycle, arm, limit
+    const char *detail; // expected against found
+    const char *remedy; // or NULL
+} NearMiss;
+
+typedef struct {
+    const char *name, *stage, *summary;
+    bool enabled; // starts as the rule's default; the caller may change it
+    bool traced;  // set by the caller: engine_find_misses describes this rule's near misses
+    size_t fired;
+    size_t miss_count;  // near misses, traced or not
+    size_t wants_ort;   // of those, how many only --target ort keeps from firing
+    size_t wants_opset; // and how many only a higher opset
+    Vec(Site) sites;
+    Vec(NearMiss) misses;
+} RuleRecord;
+
+// Declares the rule set's operators and starts shape inference, so call it before reading the model.
+// `options` is read again at each stage.
+Engine *engine_new(Model *model, const RuleSet *rules, const EngineOptions *options);
+
+RuleRecord *engine_rules(Engine *engine, size_t *count);
+// The names that --assume takes.
+const char *const *engine_assumptions(const Engine *engine, size_t *count);
+const char *const *engine_stages(const Engine *engine, size_t *count);
+
+// Applies one stage to a sorted, inferred root graph and its subgraphs until nothing changes; it leaves them
+// sorted and inferred. Fails when rules rewrite each other without end.
+bool engine_run_stage(Engine *engine, Graph *graph, size_t stage, size_t *fired, Error *error);
+// Tries every rule once more on the finished graph, changing nothing, to fill in the near misses.
+void engine_find_misses(Engine *engine, Graph *graph);
+// Replaces the internal operators that are left by their bodies. Call it after the last stage.
+bool engine_expand_internal(Engine *engine, Graph *graph, size_t *expanded, Error *error);
+// Adds a local function for each declared operator in use that has a body. Call it before opset_settle.
+bool engine_add_functions(Engine *engine, Error *error);

@@ -1,0 +1,28 @@
+// Whole-graph passes. Each takes sorted graphs and leaves them sorted, goes into subgraphs, and returns how
+// many changes it made. Those that take a Graph work on the main graph or on a function's body.
+#pragma once
+
+#include "graph/graph.h"
+#include "support/error.h"
+
+// Replaces calls of local functions by their bodies, except calls of operators declared in .fuse.
+bool inline_functions(Model *model, size_t *inlined, Error *error);
+size_t remove_unused_functions(Model *model);
+size_t remove_dead_nodes(Graph *graph);
+size_t merge_equal_constants(Graph *graph);
+size_t merge_common_subexpressions(Graph *graph);
+
+// One walk that infers each node and then evaluates what it can of it, wholly or in part, so that shapes
+// and constants feed each other. No fold grows the model by more than `growth_limit` bytes.
+size_t fold_constants(Graph *graph, size_t growth_limit);
+
+// Computes each symbolic shape tensor once, from the graph's inputs where it can, so that shape arithmetic
+// neither repeats nor keeps a value alive. Needs inferred types.
+size_t simplify_shape_arithmetic(Graph *graph);
+
+// The highest opset, up to `wanted`, to which every node can be converted; never below the model's own.
+// When it falls short, `reason` says which node is in the way and why.
+int opset_ceiling(Model *model, int wanted, const char **reason);
+// Raises the model to the newest opset among its standard nodes, converting all older ones, in subgraphs and
+// functions too, and the IR version with it.
+bool opset_settle(Model *model, Error *error);

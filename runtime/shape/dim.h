@@ -1,0 +1,28 @@
+// Symbolic integers. Equalities learned later apply to dimensions made earlier, so compare with dim_equal,
+// never with ==. An operation on an unknown (NULL) gives an unknown.
+#pragma once
+
+#include "graph/graph.h"
+
+Dim dim_constant(Model *model, int64_t value);
+// The size that the model's inputs call `name`.
+Dim dim_symbol(Model *model, const char *name);
+// A size of which nothing is known but that it equals itself.
+Dim dim_fresh(Model *model);
+
+Dim dim_add(Model *model, Dim a, Dim b);
+Dim dim_sub(Model *model, Dim a, Dim b);
+Dim dim_mul(Model *model, Dim a, Dim b);
+// Truncating, as ONNX's Div.
+Dim dim_div(Model *model, Dim a, Dim b);
+
+bool dim_static(Model *model, Dim dim, int64_t *value);
+// These are true only when proved, on every feed that the original model accepts.
+bool dim_equal(Model *model, Dim a, Dim b);
+bool dim_differs(Model *model, Dim a, Dim b);
+bool dim_at_most(Model *model, Dim a, Dim b);
+
+// "12", "past + seq", or "?" for unknown.
+const char *dim_text(Model *model, Arena *arena, Dim dim);
+// The name that --dim would take for it; NULL unless it is a single named symbol of the model's inputs.
+const char *dim_name(Model *model, Dim dim);
