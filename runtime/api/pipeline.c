@@ -1,0 +1,204 @@
+// The order in which passes and rule stages run.
+#include "api/run.h"
+#include "passes/passes.h"
+#include "shape/shape.h"
+
+// Clean-up and the first stage feed each other. Real models settle in a few rounds; stopping early only
+// leaves some simplification undone.
+enum { MAX_ROUNDS = 10 };
+
+typedef Vec(Graph *) Graphs;
+
+void pipeline_start(Run *run, const RuleSet *rules) {
+    const Settings *settings = run->settings;
+    measure_start(run);
+    run->model = model_new(run->arena);
+    run->engine_options = (EngineOptions){.target_ort = settings->target_ort,
+                                          .assumptions = settings->assumptions,
+                                          .record_sites = settings->details};
+    run->engine = engine_new(run->model, rules, &run->engine_options);
+    size_t count;
+    RuleRecord *records = engine_rules(run->engine, &count);
+    for (size_t i = 0; i < count; i++) {
+        const Step *step = &settings->steps.items[PASS_COUNT + i];
+        records[i].enabled = step_is_enabled(settings, step);
+        records[i].traced = step->why_not || settings->details;
+    }
+}
+
+static bool is_enabled(const Run *run, Pass pass) {
+    return step_is_enabled(run->settings, &run->settings->steps.items[pass]);
+}
+
+static size_t record(Run *run, Pass pass, size_t changes) {
+    run->pass_changes[pass] += changes;
+    measure_lap(run, run->settings->steps.items[pass].name);
+    return changes;
+}
+
+static size_t apply(Run *run, Pass pass, size_t (*function)(Graph *), Graph *graph) {
+    return is_enabled(run, pass) ? record(run, pass, function(graph)) : 0;
+}
+
+// Folding infers as it goes. Everything after it needs the types, even when it is switched off.
+static size_t fold(Run *run, Graph *graph) {
+    if (is_enabled(run, PASS_FOLD))
+        return record(run, PASS_FOLD, fold_constants(graph, run->settings->fold_limit));
+    infer_graph(graph);
+    measure_lap(run, "infer");
+    return 0;
+}
+
+static size_t sweep(Run *run, Graph *graph) {
+    size_t changes = apply(run, PASS_MERGE_NODES, merge_common_subexpressions, graph);
+    return changes + apply(run, PASS_DEAD_CODE, remove_dead_nodes, graph);
+}
+
+static size_t clean(Run *run, Graph *graph) {
+    size_t changes = fold(run, graph);
+    changes += apply(run, PASS_MERGE_CONSTANTS, merge_equal_constants, graph);
+    changes += apply(run, PASS_SHAPE_ARITHMETIC, simplify_shape_arithmetic, graph);
+    return changes + sweep(run, graph);
+}
+
+static bool run_stage(Run *run, Graph *graph, size_t stage, size_t *fired) {
+    size_t count;
+    const char *const *names = engine_stages(run->engine, &count);
+    *fired = 0;
+    if (stage >= count)
+        return true;
+    bool succeeded = engine_run_stage(run->engine, graph, stage, fired, run->error);
+    measure_lap(run, arena_printf(run->arena, "stage:%s", names[stage]));
+    return succeeded;
+}
+
+// Alternates the first stage with clean-up, on a graph that was just cleaned.
+static bool simplify(Run *run, Graph *graph) {
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+        size_t fired;
+        if (!run_stage(run, graph, 0, &fired))
+            return false;
+        if (!clean(run, graph))
+            break;
+    }
+    return true;
+}
+
+static bool fuse(Run *run, Graph *graph) {
+    size_t stages, fired = 0, expanded = 0;
+    engine_stages(run->engine, &stages);
+    for (size_t stage = 1; stage < stages; stage++) {
+        size_t now;
+        if (!run_stage(run, graph, stage, &now))
+            return false;
+        if (now)
+            sweep(run, graph);
+        fired += now;
+    }
+    if (!engine_expand_internal(run->engine, graph, &expanded, run->error))
+        return false;
+    measure_lap(run, "expand");
+    if (!fired && !expanded)
+        return true;
+    clean(run, graph);
+    return simplify(run, graph);
+}
+
+static bool state_shapes(Run *run) {
+    vec_each(shape, &run->settings->input_shapes)
+        if (!shapes_set_input(run->model, shape->input, shape->dims.items, (int)shape->dims.count,
+                              run->error))
+            return false;
+    vec_each(dim, &run->settings->dims)
+        if (!shapes_set_dim(run->model, dim->name, dim->value, run->error))
+            return false;
+    return true;
+}
+
+static bool inline_calls(Run *run) {
+    if (run->settings->keep_functions || !is_enabled(run, PASS_INLINE))
+        return true;
+    size_t inlined = 0;
+    bool succeeded = inline_functions(run->model, &inlined, run->error);
+    record(run, PASS_INLINE, inlined);
+    return succeeded;
+}
+
+static void drop_functions(Run *run) {
+    if (is_enabled(run, PASS_DEAD_CODE))
+        record(run, PASS_DEAD_CODE, remove_unused_functions(run->model));
+}
+
+// The body of a declared operator is left alone: fusing it would make it call itself.
+static Graphs root_graphs(Run *run) {
+    Graphs graphs = {0};
+    vec_push(run->arena, &graphs, run->model->graph);
+    if (run->settings->keep_functions)
+        vec_each(function, &run->model->functions)
+            if (!(*function)->kind->declaration)
+                vec_push(run->arena, &graphs, (*function)->body);
+    return graphs;
+}
+
+static bool wants_opset(Run *run) {
+    size_t count, wanted = 0;
+    const RuleRecord *records = engine_rules(run->engine, &count);
+    for (size_t i = 0; i < count; i++)
+        wanted += records[i].wants_opset;
+    return wanted > 0;
+}
+
+static bool rewrite(Run *run) {
+    drop_functions(run);
+    Graphs graphs = root_graphs(run);
+    vec_each(graph, &graphs) {
+        apply(run, PASS_DEAD_CODE, remove_dead_nodes, *graph);
+        clean(run, *graph);
+    }
+    const char *obstacle = NULL;
+    run->engine_options.max_opset = opset_ceiling(run->model, run->settings->opset, &obstacle);
+    measure_lap(run, "opset");
+    vec_each(graph, &graphs) {
+        if (!simplify(run, *graph) || !fuse(run, *graph))
+            return false;
+        engine_find_misses(run->engine, *graph);
+        measure_lap(run, "near misses");
+    }
+    if (obstacle && wants_opset(run))
+        model_note(run->model, "the opset cannot rise above %d: %s", run->engine_options.max_opset, obstacle);
+    return true;
+}
+
+static bool finish(Run *run) {
+    if (run->settings->add_functions && !engine_add_functions(run->engine, run->error))
+        return false;
+    drop_functions(run);
+    if (!opset_settle(run->model, run->error))
+        return false;
+    measure_lap(run, "opset");
+    shapes_declare(run->model);
+    measure_lap(run, "declare types");
+    return true;
+}
+
+static bool meets_requirements(Run *run) {
+    size_t count;
+    const RuleRecord *records = engine_rules(run->engine, &count);
+    for (size_t i = 0; i < count; i++) {
+        size_t required = run->settings->steps.items[PASS_COUNT + i].required;
+        if (records[i].fired < required)
+            return fail(run->error, "--require %s=%zu is not met: the rule fired %zu time%s", records[i].name,
+                        required, records[i].fired, records[i].fired == 1 ? "" : "s");
+    }
+    return true;
+}
+
+fusec_status pipeline_optimize(Run *run) {
+    measure_input(run);
+    measure_lap(run, "read");
+    if (!state_shapes(run))
+        return FUSEC_BAD_OPTION;
+    if (!inline_calls(run) || !rewrite(run) || !finish(run))
+        return FUSEC_FAILED;
+    return meets_requirements(run) ? FUSEC_OK : FUSEC_UNMET;
+}

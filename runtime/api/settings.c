@@ -1,0 +1,296 @@
+#include "api/settings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "support/text.h"
+
+enum { DEFAULT_OPSET = 23, DEFAULT_FOLD_LIMIT = 256 << 10 };
+
+static const struct {
+    const char *name, *summary;
+} passes[PASS_COUNT] = {
+    [PASS_INLINE] = {"inline", "Replaces calls of local functions by their bodies."},
+    [PASS_FOLD] = {"fold", "Evaluates what is known before the model runs."},
+    [PASS_MERGE_CONSTANTS] = {"merge_constants", "Keeps one copy of equal constants."},
+    [PASS_SHAPE_ARITHMETIC] = {"shape_arithmetic", "Computes each shape once, from the model's inputs."},
+    [PASS_MERGE_NODES] = {"merge_nodes", "Keeps one of the nodes that compute the same thing."},
+    [PASS_DEAD_CODE] = {"dead_code", "Removes the nodes and functions that nothing uses."},
+};
+
+// The names come from an engine over an empty model, so that options are checked before any file is read.
+void settings_start(Settings *settings, Arena *arena, const RuleSet *rules) {
+    *settings = (Settings){.arena = arena, .opset = DEFAULT_OPSET, .fold_limit = DEFAULT_FOLD_LIMIT};
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        vec_push(arena, &settings->steps,
+                 (Step){.name = passes[pass].name, .summary = passes[pass].summary, .by_default = true});
+    Engine *engine = engine_new(model_new(arena), rules, NEW(arena, EngineOptions));
+    size_t count;
+    const RuleRecord *records = engine_rules(engine, &count);
+    for (size_t i = 0; i < count; i++)
+        vec_push(arena, &settings->steps,
+                 (Step){.name = records[i].name,
+                        .stage = records[i].stage,
+                        .summary = records[i].summary ? records[i].summary : "",
+                        .by_default = records[i].enabled});
+    const char *const *assumptions = engine_assumptions(engine, &count);
+    for (size_t i = 0; i < count; i++)
+        vec_push(arena, &settings->known_assumptions, assumptions[i]);
+}
+
+bool step_is_enabled(const Settings *settings, const Step *step) {
+    return !step->disable && (step->enable || step->only || (step->by_default && !settings->has_only));
+}
+
+// One option being set.
+typedef struct {
+    Settings *settings;
+    const char *option, *value;
+    Error *error;
+} Request;
+
+static bool expected(const Request *request, const char *form) {
+    return fail(request->error, "--%s takes %s, not '%s'", request->option, form, request->value);
+}
+
+static bool unknown(const Request *request, const char *kind, const Suggestion *suggestion) {
+    if (suggestion->best)
+        return fail(request->error, "--%s: no %s is called '%s'; did you mean '%s'?", request->option, kind,
+                    suggestion->wanted, suggestion->best);
+    return fail(request->error, "--%s: no %s is called '%s'; --list shows the names", request->option, kind,
+                suggestion->wanted);
+}
+
+// Returns what follows the number, or NULL if `text` does not start with one that fits.
+static const char *skip_number(const char *text, int64_t *number) {
+    if (*text < '0' || *text > '9')
+        return NULL;
+    char *rest;
+    errno = 0;
+    *number = strtoll(text, &rest, 10);
+    return errno ? NULL : rest;
+}
+
+static bool parse_number(const char *text, int64_t *number) {
+    const char *rest = skip_number(text, number);
+    return rest && !*rest;
+}
+
+static bool parse_dim(const char *text, DeclaredDim *dim) {
+    *dim = (DeclaredDim){-1, NULL};
+    if (strchr("+-.0123456789", *text)) // the empty string too
+        return parse_number(text, &dim->size);
+    dim->name = text;
+    return true;
+}
+
+static Names split_at_commas(Arena *arena, const char *text) {
+    Names parts = {0};
+    for (char *rest = arena_strdup(arena, text); rest;)
+        vec_push(arena, &parts, strsep(&rest, ","));
+    return parts;
+}
+
+// Cuts at the last `separator`, since names in models may hold one. `*tail` is NULL if there is none.
+static const char *split_name(const Request *request, char separator, const char **tail) {
+    char *name = arena_strdup(request->settings->arena, request->value), *cut = strrchr(name, separator);
+    if (cut)
+        *cut++ = '\0';
+    *tail = cut;
+    return name;
+}
+
+static bool set_target(const Request *request) {
+    if (!text_equal(request->value, "onnx") && !text_equal(request->value, "ort"))
+        return expected(request, "onnx or ort");
+    request->settings->target_ort = text_equal(request->value, "ort");
+    return true;
+}
+
+static bool set_opset(const Request *request) {
+    int64_t opset = 0;
+    if (!text_equal(request->value, "keep") &&
+        (!parse_number(request->value, &opset) || opset < 1 || opset > NEWEST_OPSET))
+        return expected(request,
+                        arena_printf(request->error->arena, "keep or a number from 1 to %d", NEWEST_OPSET));
+    request->settings->opset = (int)opset;
+    return true;
+}
+
+static bool set_fold_limit(const Request *request) {
+    static const char *const units[] = {"", "K", "M", "G"};
+    int64_t number;
+    const char *unit = skip_number(request->value, &number);
+    for (size_t i = 0; unit && i < COUNT_OF(units); i++)
+        if (text_equal(unit, units[i]) && (uint64_t)number <= SIZE_MAX >> (10 * i + 2)) {
+            request->settings->fold_limit = (size_t)number << (10 * i);
+            return true;
+        }
+    return expected(request, "a number of bytes, such as 4096, 64K or 2M");
+}
+
+static bool add_input_shape(const Request *request) {
+    Settings *settings = request->settings;
+    const char *sizes;
+    InputShape shape = {.input = split_name(request, ':', &sizes)};
+    bool valid = sizes && *shape.input;
+    Names parts = valid && *sizes ? split_at_commas(settings->arena, sizes) : (Names){0};
+    vec_each(part, &parts) {
+        DeclaredDim dim;
+        valid &= parse_dim(*part, &dim);
+        vec_push(settings->arena, &shape.dims, dim);
+    }
+    if (!valid)
+        return expected(request, "an input and its sizes, such as image:1,3,224,224");
+    vec_push(settings->arena, &settings->input_shapes, shape);
+    return true;
+}
+
+static bool add_dim(const Request *request) {
+    const char *value;
+    DimSetting dim = {.name = split_name(request, '=', &value)};
+    if (!value || !*dim.name || !parse_dim(value, &dim.value))
+        return expected(request, "NAME=SIZE or NAME=OTHER_NAME");
+    vec_push(request->settings->arena, &request->settings->dims, dim);
+    return true;
+}
+
+static bool add_assumptions(const Request *request) {
+    Settings *settings = request->settings;
+    Names names = split_at_commas(settings->arena, request->value);
+    vec_each(name, &names) {
+        Suggestion suggestion = {.wanted = *name};
+        bool found = false;
+        vec_each(known, &settings->known_assumptions) {
+            found |= text_equal(*known, *name);
+            suggestion_offer(&suggestion, *known);
+        }
+        if (!found)
+            return unknown(request, "assumption", &suggestion);
+    }
+    vec_each(name, &names)
+        vec_push(settings->arena, &settings->assumptions, *name);
+    return true;
+}
+
+typedef Vec(Step *) Steps;
+
+// "stage:NAME" stands for the rules of that stage that are on by default.
+static bool is_called(const Step *step, const char *name) {
+    static const char prefix[] = "stage:";
+    if (strncmp(name, prefix, strlen(prefix)) == 0)
+        return step->stage && step->by_default && text_equal(step->stage, name + strlen(prefix));
+    return text_equal(step->name, name);
+}
+
+static bool find_steps(const Request *request, const char *name, bool rules_only, Steps *found) {
+    Suggestion suggestion = {.wanted = name};
+    size_t known = found->count;
+    vec_each(step, &request->settings->steps) {
+        if (rules_only && !step->stage)
+            continue;
+        if (is_called(step, name))
+            vec_push(request->error->arena, found, step);
+        suggestion_offer(&suggestion, step->name);
+    }
+    return found->count > known || unknown(request, rules_only ? "rule" : "rule or pass", &suggestion);
+}
+
+static bool choose_steps(const Request *request) {
+    bool only = text_equal(request->option, "only"), why_not = text_equal(request->option, "why-not");
+    Names names = split_at_commas(request->error->arena, request->value);
+    Steps steps = {0};
+    vec_each(name, &names)
+        if (!find_steps(request, *name, why_not, &steps))
+            return false;
+    request->settings->has_only |= only;
+    vec_each(step, &steps) {
+        (*step)->enable |= text_equal(request->option, "enable");
+        (*step)->disable |= text_equal(request->option, "disable");
+        (*step)->only |= only;
+        (*step)->why_not |= why_not;
+    }
+    return true;
+}
+
+static bool add_requirement(const Request *request) {
+    const char *times, *name = split_name(request, '=', &times);
+    int64_t count;
+    if (!times || !parse_number(times, &count))
+        return expected(request, "RULE=COUNT");
+    Steps steps = {0};
+    if (!find_steps(request, name, true, &steps))
+        return false;
+    vec_each(step, &steps)
+        (*step)->required = (size_t)count;
+    return true;
+}
+
+static bool place_data(const Request *request, DataPlacement placement) {
+    DataPlacement *chosen = &request->settings->write.placement;
+    if (*chosen != DATA_AUTO && *chosen != placement)
+        return fail(request->error, "--external-data and --inline-data exclude each other");
+    *chosen = placement;
+    return true;
+}
+
+static bool set_external_data(const Request *request) {
+    return place_data(request, DATA_EXTERNAL);
+}
+
+static bool set_inline_data(const Request *request) {
+    return place_data(request, DATA_INLINE);
+}
+
+static bool set_keep_functions(const Request *request) {
+    request->settings->keep_functions = true;
+    return true;
+}
+
+static bool set_functions(const Request *request) {
+    request->settings->add_functions = true;
+    return true;
+}
+
+static bool set_details(const Request *request) {
+    request->settings->details = true;
+    return true;
+}
+
+static const struct {
+    const char *name;
+    bool takes_value;
+    bool (*set)(const Request *request);
+} options[] = {
+    {"target", true, set_target},
+    {"opset", true, set_opset},
+    {"fold-limit", true, set_fold_limit},
+    {"input-shape", true, add_input_shape},
+    {"dim", true, add_dim},
+    {"assume", true, add_assumptions},
+    {"enable", true, choose_steps},
+    {"disable", true, choose_steps},
+    {"only", true, choose_steps},
+    {"why-not", true, choose_steps},
+    {"require", true, add_requirement},
+    {"keep-functions", false, set_keep_functions},
+    {"functions", false, set_functions},
+    {"external-data", false, set_external_data},
+    {"inline-data", false, set_inline_data},
+    {"details", false, set_details},
+};
+
+bool settings_set(Settings *settings, const char *option, const char *value, Error *error) {
+    Suggestion suggestion = {.wanted = option};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        suggestion_offer(&suggestion, options[i].name);
+        if (!text_equal(options[i].name, option))
+            continue;
+        if (options[i].takes_value != (value != NULL))
+            return fail(error, "--%s takes %s value", option, value ? "no" : "a");
+        return options[i].set(&(Request){settings, option, value, error});
+    }
+    if (suggestion.best)
+        return fail(error, "unknown option --%s; did you mean --%s?", option, suggestion.best);
+    return fail(error, "unknown option --%s", option);
+}

@@ -1,0 +1,49 @@
+// What the user asked for, parsed and checked against the names that the rule set has.
+#pragma once
+
+#include "io/io.h"
+#include "match/engine.h"
+
+typedef enum {
+    PASS_INLINE,
+    PASS_FOLD,
+    PASS_MERGE_CONSTANTS,
+    PASS_SHAPE_ARITHMETIC,
+    PASS_MERGE_NODES,
+    PASS_DEAD_CODE,
+    PASS_COUNT
+} Pass;
+
+// The choices about one pass or rule.
+typedef struct {
+    const char *name, *stage, *summary;
+    bool by_default, enable, disable, only, why_not;
+    size_t required;
+} Step;
+
+typedef struct {
+    const char *input;
+    Vec(DeclaredDim) dims;
+} InputShape;
+
+typedef struct {
+    const char *name;
+    DeclaredDim value;
+} DimSetting;
+
+typedef struct {
+    Arena *arena;
+    Vec(Step) steps; // the passes, then the rules in the engine's order
+    Names known_assumptions, assumptions;
+    bool target_ort, keep_functions, add_functions, details, has_only;
+    int opset; // 0 keeps the model's
+    size_t fold_limit;
+    Vec(InputShape) input_shapes;
+    Vec(DimSetting) dims;
+    WriteOptions write;
+} Settings;
+
+void settings_start(Settings *settings, Arena *arena, const RuleSet *rules);
+// A refused value changes nothing.
+bool settings_set(Settings *settings, const char *option, const char *value, Error *error);
+bool step_is_enabled(const Settings *settings, const Step *step);

@@ -1,0 +1,94 @@
+// The report as JSON. Jansson passes a failed allocation up as NULL, so only the root is checked.
+#include <errno.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+
+// Names in models need not be UTF-8, as JSON must. Such a name has its high bytes written as \xNN.
+static json_t *text(const char *chars) {
+    json_t *string = chars ? json_string(chars) : json_null();
+    char *escaped = string ? NULL : malloc(4 * strlen(chars) + 1), *end = escaped;
+    if (!escaped)
+        return string;
+    for (const unsigned char *c = (const unsigned char *)chars; *c; c++)
+        end += *c < 0x80 ? sprintf(end, "%c", *c) : sprintf(end, "\\x%02x", *c);
+    string = json_stringn(escaped, (size_t)(end - escaped));
+    free(escaped);
+    return string;
+}
+
+static json_t *append(json_t *array, json_t *item) {
+    if (json_array_append_new(array, item) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
+static json_t *texts(const char *const *list) {
+    json_t *array = json_array();
+    for_each_item(item, list)
+        array = append(array, text(item));
+    return array;
+}
+
+static json_t *change(uint64_t before, uint64_t after) {
+    return json_pack("{sI sI}", "before", (json_int_t)before, "after", (json_int_t)after);
+}
+
+static json_t *near_miss(const fusec_near_miss *miss) {
+    return json_pack("{so si si so si si so so so so}", "node", text(miss->node), "matched", miss->matched,
+                     "total", miss->total, "file", text(miss->file), "line", miss->line, "column",
+                     miss->column, "source", text(miss->source), "reason", text(miss->reason), "detail",
+                     text(miss->detail), "remedy", text(miss->remedy));
+}
+
+static json_t *rule_entry(const fusec_step *rule) {
+    json_t *sites = json_array(), *misses = json_array();
+    for_each_item(site, rule->sites)
+        sites = append(
+            sites, json_pack("{so so}", "replaced", texts(site->replaced), "created", texts(site->created)));
+    for_each_item(miss, rule->near_misses)
+        misses = append(misses, near_miss(miss));
+    return json_pack("{so sb sI so so}", "stage", text(rule->stage), "enabled", rule->enabled, "fired",
+                     (json_int_t)rule->fired, "sites", sites, "near_misses", misses);
+}
+
+static json_t *put(json_t *object, const char *name, json_t *value) {
+    json_t *key = text(name);
+    bool stored = json_object_set_new(object, json_string_value(key), value) == 0;
+    json_decref(key);
+    if (stored)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static json_t *document(const fusec_report *report) {
+    json_t *passes = json_object(), *rules = json_object(), *operators = json_object();
+    json_t *timings = json_object();
+    for_each_item(pass, report->passes)
+        passes = put(passes, pass->name,
+                     json_pack("{sb sI}", "enabled", pass->enabled, "fired", (json_int_t)pass->fired));
+    for_each_item(rule, report->rules)
+        rules = put(rules, rule->name, rule_entry(rule));
+    for_each_item(op, report->operators)
+        operators = put(operators, op->name, change(op->before, op->after));
+    for_each_item(timing, report->timings)
+        timings = put(timings, timing->name, json_real(timing->seconds));
+    return json_pack("{ss so so so sf so so so so so}", "version", fusec_version(), "nodes",
+                     change(report->nodes_before, report->nodes_after), "opset",
+                     change(report->opset_before, report->opset_after), "bytes",
+                     change(report->bytes_before, report->bytes_after), "seconds", report->seconds, "notes",
+                     texts(report->notes), "operators", operators, "passes", passes, "rules", rules,
+                     "timings", timings);
+}
+
+bool write_json(const char *path, const fusec_report *report) {
+    json_t *root = document(report);
+    errno = ENOMEM;
+    bool written = root && json_dump_file(root, path, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
+    json_decref(root);
+    return written;
+}
