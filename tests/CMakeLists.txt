@@ -13,3 +13,20 @@ foreach(layer IN LISTS folders)
     FAIL_REGULAR_EXPRESSION "Tested: 0 "
     ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=halt_on_error=1")
 endforeach()
+
+# One test per file of e2e/, so that they run side by side.
+find_program(FUSEC_TEST_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin REQUIRED
+  DOC "A Python with the packages of scripts/requirements.txt")
+file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
+if(FUSEC_SANITIZE)
+  # A sanitized build is not for installing.
+  list(FILTER scripts EXCLUDE REGEX "/test_install\\.py$")
+endif()
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  string(REGEX REPLACE "^test_" "e2e_" name ${name})
+  add_test(NAME ${name} COMMAND ${FUSEC_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${script})
+  set_tests_properties(${name} PROPERTIES
+    LABELS e2e
+    ENVIRONMENT "FUSEC_BUILD=${PROJECT_BINARY_DIR};FUSEC_SANITIZED=${FUSEC_SANITIZE}")
+endforeach()
