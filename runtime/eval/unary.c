@@ -1,0 +1,201 @@
+// Elementwise operators of one operand. Floats are computed in double and rounded once.
+#include "eval/kernel.h"
+
+typedef struct {
+    OpId op;
+    double alpha, beta;
+    bool approximate;
+} Formula;
+
+static double sigmoid(double x) {
+    return 1 / (1 + exp(-x));
+}
+
+static double softplus(double x) {
+    return x > 0 ? x + log1p(exp(-x)) : log1p(exp(x));
+}
+
+static double unit_clamp(double x) {
+    return x < 0 ? 0 : x > 1 ? 1 : x;
+}
+
+static double reciprocal(double x) {
+    return 1 / x;
+}
+
+static double (*const PLAIN_FUNCTIONS[OP_STANDARD_COUNT])(double) = {
+    [OP_Abs] = fabs,        [OP_Acos] = acos,         [OP_Acosh] = acosh,
+    [OP_Asin] = asin,       [OP_Asinh] = asinh,       [OP_Atan] = atan,
+    [OP_Atanh] = atanh,     [OP_Ceil] = ceil,         [OP_Cos] = cos,
+    [OP_Cosh] = cosh,       [OP_Erf] = erf,           [OP_Exp] = exp,
+    [OP_Floor] = floor,     [OP_Log] = log,           [OP_Reciprocal] = reciprocal,
+    [OP_Round] = nearbyint, [OP_Sigmoid] = sigmoid,   [OP_Sin] = sin,
+    [OP_Sinh] = sinh,       [OP_Softplus] = softplus, [OP_Sqrt] = sqrt,
+    [OP_Tan] = tan,         [OP_Tanh] = tanh,
+};
+
+static double gelu(double x, bool approximate) {
+    return 0.5 * x *
+           (1 + (approximate ? tanh(sqrt(M_2_PI) * (x + 0.044715 * x * x * x)) : erf(x * M_SQRT1_2)));
+}
+
+static double activation(const Formula *formula, double x) {
+    double alpha = formula->alpha, beta = formula->beta;
+    switch (formula->op) {
+    case OP_Celu:
+        return fmax(0, x) + fmin(0, alpha * expm1(x / alpha));
+    case OP_Elu:
+        return x < 0 ? alpha * expm1(x) : x;
+    case OP_Gelu:
+        return gelu(x, formula->approximate);
+    case OP_HardSigmoid:
+        return unit_clamp(alpha * x + beta);
+    case OP_HardSwish:
+        return x * unit_clamp(x / 6 + 0.5);
+    case OP_LeakyRelu:
+        return x < 0 ? alpha * x : x;
+    case OP_Mish:
+        return x * tanh(softplus(x));
+    case OP_Relu:
+        return x < 0 ? 0 : x;
+    case OP_Selu:
+        return beta * (x > 0 ? x : alpha * expm1(x));
+    case OP_Shrink:
+        return x < -alpha ? x + beta : x > alpha ? x - beta : 0;
+    case OP_Sign:
+        return (x > 0) - (x < 0);
+    case OP_Softsign:
+        return x / (1 + fabs(x));
+    case OP_Swish:
+        return x * sigmoid(alpha * x);
+    case OP_ThresholdedRelu:
+        return x > alpha ? x : 0;
+    default:
+        return -x;
+    }
+}
+
+static bool map_floats(const Node *node, Tensor *y, const Tensor *x) {
+    double (*function)(double) = PLAIN_FUNCTIONS[node->op];
+    // Runtimes disagree on what the piecewise functions make of NaN.
+    REQUIRE(function || node->op == OP_Neg || !has_nan(x));
+    const char *approximation = node_string(node, "approximate", "none");
+    Formula formula = {
+        .op = node->op,
+        .alpha = node_float(node, node->op == OP_Shrink ? "lambd" : "alpha", 0),
+        .beta = node_float(node,
+                           node->op == OP_Shrink ? "bias"
+                           : node->op == OP_Selu ? "gamma"
+                                                 : "beta",
+                           0),
+        .approximate = text_equal(approximation, "tanh"),
+    };
+    REQUIRE(formula.approximate || text_equal(approximation, "none"));
+    for (int64_t i = 0; i < count_of(x); i++)
+        put(y, i, function ? function(get(x, i)) : activation(&formula, get(x, i)));
+    return true;
+}
+
+static bool map_integer(OpId op, bool is_signed, int64_t x, int64_t *y) {
+    bool negative = is_signed && x < 0;
+    int64_t negated = (int64_t)(0 - (uint64_t)x);
+    switch (op) {
+    case OP_Abs:
+        *y = negative ? negated : x;
+        return true;
+    case OP_BitwiseNot:
+        *y = ~x;
+        return true;
+    case OP_Neg:
+        *y = negated;
+        return true;
+    case OP_Not:
+        *y = !x;
+        return true;
+    case OP_Relu:
+        *y = negative ? 0 : x;
+        return true;
+    case OP_Sign:
+        *y = negative ? -1 : x != 0;
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool eval_unary(Call *call) {
+    const Tensor *x = call->inputs[0];
+    Tensor *y = call_output_like(call, x->elem, x);
+    REQUIRE(y);
+    if (elem_is_float(x->elem))
+        return map_floats(call->node, y, x);
+    for (int64_t i = 0, result; i < count_of(x); i++) {
+        REQUIRE(map_integer(call->node->op, elem_is_signed(x->elem), get_int(x, i), &result));
+        put_int(y, i, result);
+    }
+    return true;
+}
+
+// IsNaN and IsInf.
+bool eval_classify(Call *call) {
+    const Tensor *x = call->inputs[0];
+    Tensor *y = call_output_like(call, ELEM_BOOL, x);
+    REQUIRE(y);
+    bool positive = node_int(call->node, "detect_positive", 1),
+         negative = node_int(call->node, "detect_negative", 1);
+    for (int64_t i = 0; i < count_of(x); i++) {
+        double number = get(x, i);
+        put_int(y, i,
+                call->node->op == OP_IsNaN ? isnan(number)
+                                           : isinf(number) && (number > 0 ? positive : negative));
+    }
+    return true;
+}
+
+bool eval_cast(Call *call) {
+    const Tensor *x = call->inputs[0], *like = call_input(call, 1);
+    int64_t to = like ? like->elem : node_int(call->node, "to", ELEM_UNKNOWN);
+    REQUIRE(to > 0 && to < ELEM_COUNT && elem_is_plain((ElemType)to));
+    if (to == x->elem)
+        return eval_identity(call);
+    Tensor *y = call_output_like(call, (ElemType)to, x);
+    REQUIRE(y);
+    bool truncates = elem_is_float(x->elem) && elem_is_integer(y->elem);
+    bool rounds = elem_is_float(x->elem) || (x->elem == ELEM_UINT64 && elem_is_float(y->elem));
+    for (int64_t i = 0; i < count_of(x); i++) {
+        if (truncates)
+            REQUIRE(put_truncated(y, i, get(x, i)));
+        else if (rounds)
+            put(y, i, get(x, i));
+        else
+            put_int(y, i, get_int(x, i));
+    }
+    return true;
+}
+
+// An omitted bound is the type's lowest or highest number, which an infinity exceeds.
+static bool clip_bound(Call *call, const char *name, const Tensor **bound) {
+    const Tensor *x = call->inputs[0];
+    bool is_attribute = schema_attr(call->node->schema, name);
+    *bound = is_attribute ? tensor_of_number(call->scratch, x->elem, node_float(call->node, name, 0))
+                          : call_named_input(call, name);
+    if (*bound)
+        return (*bound)->count == 1 && (*bound)->rank <= 1 && !has_nan(*bound);
+    for (int64_t i = 0; i < count_of(x); i++)
+        REQUIRE(get(x, i) != (text_equal(name, "min") ? -INFINITY : INFINITY));
+    return true;
+}
+
+bool eval_clip(Call *call) {
+    const Tensor *x = call->inputs[0], *low, *high;
+    Tensor *y = call_output_like(call, x->elem, x);
+    REQUIRE(y && clip_bound(call, "min", &low) && clip_bound(call, "max", &high) && !has_nan(x));
+    copy_elements(y, 0, x, 0, count_of(x));
+    for (int64_t i = 0; i < count_of(x); i++) {
+        if (low && compare_elements(y, i, low, 0) < 0)
+            copy_elements(y, i, low, 0, 1);
+        if (high && compare_elements(y, i, high, 0) > 0)
+            copy_elements(y, i, high, 0, 1);
+    }
+    return true;
+}
