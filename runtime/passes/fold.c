@@ -1,0 +1,222 @@
+// Constant folding: the walk, and the evaluation of nodes whose operands are all constant.
+#include "passes/fold.h"
+
+#include "eval/eval.h"
+#include "graph/attr.h"
+#include "passes/passes.h"
+#include "shape/shape.h"
+
+enum {
+    // A result this large gets an arena of its own, so that a chain of folds holds only its last step.
+    LARGE_BYTES = 1 << 16,
+    // All folds of one walk together, unless the limit for a single one is higher still.
+    TOTAL_GROWTH = 1 << 30,
+};
+
+typedef struct {
+    Model *model;
+    Arena *scratch; // for one node
+    size_t growth_limit, growth_left;
+    uint32_t owner; // marks a constant whose `scratch` is an arena that holds its data and nothing else
+} Folder;
+
+bool fold_into(Node *node, Value *replacement) {
+    Value *output = node->outputs[0];
+    if (!replacement->name)
+        replacement->name = output->name;
+    value_replace(output, replacement);
+    node_remove(node);
+    return true;
+}
+
+Value *fold_value(Value *value, const Tensor *tensor) {
+    Value *constant = graph_constant(value->graph, tensor);
+    constant->name = value->name;
+    value_replace(value, constant);
+    return constant;
+}
+
+static bool operands_are_constant(const Node *node) {
+    for (int i = 0; i < node->input_count; i++)
+        if (node_input(node, i) && !node_input(node, i)->constant)
+            return false;
+    return true;
+}
+
+// True for just one of a value's uses, so that an operand given twice counts once.
+static bool is_last_reader(const Use *operand) {
+    if (!operand->value || operand->value->uses != operand)
+        return false;
+    for_each_use(use, operand->value)
+        if (use->node != operand->node)
+            return false;
+    return true;
+}
+
+static size_t bytes_released(const Node *node) {
+    size_t bytes = 0;
+    for (int i = 0; i < node->input_count; i++)
+        if (is_last_reader(&node->inputs[i]))
+            bytes += node_input(node, i)->constant->bytes;
+    return bytes;
+}
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static size_t growth_allowed(const Folder *folder) {
+    return smaller(folder->growth_limit, folder->growth_left);
+}
+
+// Copies a small result into the model. Data that is still an operand's stays where it is, as does a large
+// one.
+static const Tensor *settled(Folder *folder, const Tensor *result, bool shares_data) {
+    Tensor *tensor = tensor_reshaped(folder->model->arena, result, result->rank, result->dims);
+    if (!shares_data && result->bytes < LARGE_BYTES)
+        tensor->data = arena_copy(folder->model->arena, result->data, result->bytes, 1);
+    return tensor;
+}
+
+// Removes the node, and frees the results of earlier folds that only it read.
+static void retire(Folder *folder, Node *node) {
+    for (int i = 0; i < node->input_count; i++) {
+        Value *operand = node_input(node, i);
+        node_set_input(node, i, NULL);
+        if (operand && !operand->uses && operand->mark == folder->owner) {
+            arena_free(operand->scratch);
+            operand->constant = NULL;
+        }
+    }
+    node_remove(node);
+}
+
+// Puts the results in place of the node's outputs, and takes over the arena that they are in.
+static void adopt(Folder *folder, Node *node, const Tensor *const *results, Arena *arena) {
+    Value *first = node_input(node, 0), *large = NULL;
+    int large_count = 0;
+    for (int i = 0; i < node->output_count; i++) {
+        if (!node->outputs[i] || !node->outputs[i]->uses)
+            continue;
+        bool shares_data = first && results[i]->data == first->constant->data;
+        Value *constant = fold_value(node->outputs[i], settled(folder, results[i], shares_data));
+        if (shares_data) {
+            first->mark = 0;
+        } else if (results[i]->bytes >= LARGE_BYTES) {
+            large = constant;
+            large_count++;
+        }
+    }
+    if (large_count == 0)
+        arena_free(arena);
+    if (large_count == 1) {
+        large->mark = folder->owner;
+        large->scratch = arena;
+    }
+    retire(folder, node);
+}
+
+static bool fold_wholly(Folder *folder, Node *node) {
+    if (!operands_are_constant(node) || !eval_has_kernel(node))
+        return false;
+    if (node->op == OP_Identity) // exporters share a weight this way, and it should stay shared
+        return fold_into(node, node_input(node, 0));
+    arena_reset(folder->scratch);
+    const Tensor **operands = NEW_ARRAY(folder->scratch, const Tensor *, (size_t)node->input_count);
+    const Tensor **results = NEW_ARRAY(folder->scratch, const Tensor *, (size_t)node->output_count);
+    for (int i = 0; i < node->input_count; i++)
+        operands[i] = node_input(node, i) ? node_input(node, i)->constant : NULL;
+    size_t released = bytes_released(node), added = 0;
+    Arena *arena = arena_new(folder->model->arena);
+    if (!eval_node(arena, node, operands, results, released + growth_allowed(folder))) {
+        arena_free(arena);
+        return false;
+    }
+    for (int i = 0; i < node->output_count; i++)
+        added += results[i] ? results[i]->bytes : 0;
+    folder->growth_left = folder->growth_left + released - added;
+    adopt(folder, node, results, arena);
+    return true;
+}
+
+// Inference follows the contents of small integer tensors, such as the static part of a shape.
+static bool fold_known_elements(Folder *folder, Value *value) {
+    const Type *type = type_of(value);
+    if (!type->elements || type->rank < 0 || !(elem_is_integer(type->elem) || type->elem == ELEM_BOOL))
+        return false;
+    arena_reset(folder->scratch);
+    int64_t *dims = NEW_ARRAY(folder->scratch, int64_t, (size_t)type->rank);
+    for (int i = 0; i < type->rank; i++)
+        if (!dim_static(folder->model, type->dims[i], &dims[i]))
+            return false;
+    Tensor *tensor = tensor_new(folder->scratch, type->elem, type->rank, dims);
+    if (!tensor || tensor->bytes > growth_allowed(folder) || tensor->bytes >= LARGE_BYTES)
+        return false;
+    for (size_t i = 0; i < tensor->count; i++) {
+        int64_t element;
+        if (!dim_static(folder->model, type->elements[i], &element))
+            return false;
+        tensor_set_int(tensor, i, element);
+    }
+    fold_value(value, settled(folder, tensor, false));
+    return true;
+}
+
+static bool fold_known_outputs(Folder *folder, Node *node) {
+    bool changed = false;
+    for (int i = 0; i < node->output_count; i++)
+        if (node->outputs[i] && node->outputs[i]->uses)
+            changed |= fold_known_elements(folder, node->outputs[i]);
+    if (changed && !node_is_used(node))
+        node_remove(node);
+    return changed;
+}
+
+static bool fold_node(Folder *folder, Node *node) {
+    if (!node_is_used(node)) {
+        infer_node(node, false);
+        return false;
+    }
+    if (fold_branch(node) || fold_wholly(folder, node))
+        return true;
+    infer_node(node, !node->graph->owner);
+    return node_is_pure(node) &&
+           (fold_partly(node) || fold_known_outputs(folder, node) || fold_sequence(node));
+}
+
+static size_t fold_graph(Folder *folder, Graph *graph);
+
+static size_t fold_subgraphs(Folder *folder, Node *node) {
+    size_t changes = 0;
+    Graph *inner;
+    for (int i = 0; (inner = node_subgraph(node, i)); i++)
+        changes += fold_graph(folder, inner);
+    if (changes)
+        infer_node(node, false);
+    return changes;
+}
+
+static size_t fold_graph(Folder *folder, Graph *graph) {
+    size_t changes = 0;
+    for (Node *node = graph->first; node;) {
+        Node *previous = node->prev;
+        if (fold_node(folder, node)) {
+            changes++;
+            node = previous ? previous->next : graph->first;
+        } else {
+            changes += fold_subgraphs(folder, node);
+            node = node->next;
+        }
+    }
+    return changes;
+}
+
+size_t fold_constants(Graph *graph, size_t growth_limit) {
+    Model *model = graph->model;
+    Folder folder = {.model = model, .scratch = arena_new(model->arena), .owner = model_new_mark(model)};
+    folder.growth_limit = smaller(growth_limit, SIZE_MAX / 4);
+    folder.growth_left = folder.growth_limit > TOTAL_GROWTH ? folder.growth_limit : TOTAL_GROWTH;
+    size_t changes = fold_graph(&folder, graph);
+    arena_free(folder.scratch);
+    return changes;
+}

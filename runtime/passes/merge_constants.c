@@ -1,0 +1,71 @@
+// Equal constants become one. Weights lie in a mapped file, where reading costs time and memory, so a
+// constant is examined only as closely as it takes to tell it from those seen before.
+#include "passes/passes.h"
+
+typedef enum { BY_SHAPE, BY_SAMPLE, BY_CONTENTS } Scrutiny;
+
+enum { SAMPLE_BYTES = 64 };
+
+// The constants that share a fingerprint.
+typedef struct {
+    uint64_t fingerprint;
+    Value *only; // NULL once there are several, which are then filed under closer scrutiny
+} Group;
+
+typedef struct {
+    Map groups;
+    uint32_t seen;
+    size_t merged;
+} Merger;
+
+static uint64_t fingerprint(const Tensor *tensor, Scrutiny scrutiny) {
+    uint64_t seed = (uint64_t)tensor->elem << 2 | scrutiny;
+    uint64_t hash = hash_bytes(tensor->dims, (size_t)tensor->rank * sizeof *tensor->dims, seed);
+    size_t length = scrutiny == BY_SHAPE ? 0 : scrutiny == BY_SAMPLE ? SAMPLE_BYTES : tensor->bytes;
+    return hash_bytes(tensor->data, length, hash);
+}
+
+static void file_constant(Merger *merger, Value *value, Scrutiny scrutiny) {
+    Group key = {fingerprint(value->constant, scrutiny), value};
+    Group *group = map_get(&merger->groups, &key.fingerprint, sizeof key.fingerprint);
+    if (!group) {
+        group = arena_copy(merger->groups.arena, &key, 1, sizeof key);
+        *map_put(&merger->groups, &group->fingerprint, sizeof group->fingerprint) = group;
+    } else if (scrutiny != BY_CONTENTS) {
+        Value *earlier = group->only;
+        group->only = NULL;
+        if (earlier)
+            file_constant(merger, earlier, scrutiny + 1);
+        file_constant(merger, value, scrutiny + 1);
+    } else if (group->only && tensor_equal(group->only->constant, value->constant)) {
+        value_replace(value, group->only);
+        merger->merged++;
+    }
+}
+
+static void file_operands(Merger *merger, const Node *node) {
+    for (int i = 0; i < node->input_count; i++) {
+        Value *value = node_input(node, i);
+        if (!value || !value->constant || !value->constant->data || value->mark == merger->seen)
+            continue;
+        value->mark = merger->seen;
+        file_constant(merger, value, value->constant->bytes <= SAMPLE_BYTES ? BY_CONTENTS : BY_SHAPE);
+    }
+}
+
+static void file_graph(Merger *merger, const Graph *graph) {
+    for_each_node(node, graph) {
+        file_operands(merger, node);
+        Graph *inner;
+        for (int i = 0; (inner = node_subgraph(node, i)); i++)
+            file_graph(merger, inner);
+    }
+    file_operands(merger, graph->sink);
+}
+
+size_t merge_equal_constants(Graph *graph) {
+    Merger merger = {.groups.arena = arena_new(graph->model->arena), .seen = model_new_mark(graph->model)};
+    file_graph(&merger, graph);
+    arena_free(merger.groups.arena);
+    return merger.merged;
+}

@@ -1,0 +1,133 @@
+// Common subexpressions: one forward walk that looks each pure node up by a hash of what it computes.
+#include "graph/attr.h"
+#include "passes/passes.h"
+#include "support/text.h"
+
+// The nodes of one graph that run before the present one. A subgraph sees those of the graphs around it.
+typedef struct Scope {
+    Map nodes;
+    const struct Scope *outer;
+} Scope;
+
+// Max and Min are left out: which of two zeros they return depends on the order.
+static bool commutes(const Node *node) {
+    switch (node->op) {
+    case OP_Add:
+    case OP_And:
+    case OP_BitwiseAnd:
+    case OP_BitwiseOr:
+    case OP_BitwiseXor:
+    case OP_Equal:
+    case OP_Mean:
+    case OP_Mul:
+    case OP_Or:
+    case OP_Sum:
+    case OP_Xor:
+        return node->input_count == 2;
+    default:
+        return false;
+    }
+}
+
+// Omitted inputs at the end are the same as none.
+static int operand_count(const Node *node) {
+    int count = node->input_count;
+    while (count && !node_input(node, count - 1))
+        count--;
+    return count;
+}
+
+static const Value *operand(const Node *node, int index) {
+    bool swapped = commutes(node) && (uintptr_t)node_input(node, 0) > (uintptr_t)node_input(node, 1);
+    return node_input(node, swapped ? 1 - index : index);
+}
+
+static uint64_t hash_word(uint64_t word, uint64_t seed) {
+    return hash_bytes(&word, sizeof word, seed);
+}
+
+// An attribute that states its default hashes like an absent one.
+static uint64_t hash_attr(const Node *node, const AttrSchema *schema, uint64_t seed) {
+    const Attr *attr = node_attr(node, schema->name);
+    switch (schema->kind) {
+    case ATTR_INT:
+        return hash_word((uint64_t)node_int(node, schema->name, 0), seed);
+    case ATTR_FLOAT:
+        return hash_bytes(&(double){node_float(node, schema->name, 0)}, sizeof(double), seed);
+    case ATTR_STRING: {
+        const char *text = node_string(node, schema->name, "");
+        return hash_bytes(text, strlen(text), seed);
+    }
+    case ATTR_INTS:
+        return attr ? hash_bytes(attr->ints, attr->count * sizeof *attr->ints, seed) : seed;
+    case ATTR_FLOATS:
+        return attr ? hash_bytes(attr->floats, attr->count * sizeof *attr->floats, seed) : seed;
+    case ATTR_TENSOR:
+        if (!attr || !attr->tensor->data)
+            return seed;
+        return hash_bytes(attr->tensor->data, attr->tensor->bytes, hash_word(attr->tensor->elem, seed));
+    default:
+        return seed;
+    }
+}
+
+static uint64_t hash_node(const Node *node) {
+    uint64_t hash = hash_word((uintptr_t)node->schema, (uint64_t)node->output_count);
+    for (int i = 0, count = operand_count(node); i < count; i++)
+        hash = hash_word((uintptr_t)operand(node, i), hash);
+    for (int i = 0; i < node->schema->attr_count; i++)
+        hash = hash_attr(node, &node->schema->attrs[i], hash + 1);
+    return hash;
+}
+
+static bool same_computation(const Node *a, const Node *b) {
+    int count = operand_count(a);
+    for (int i = 0; i < count; i++)
+        if (operand(a, i) != operand(b, i))
+            return false;
+    return count == operand_count(b) && node_same_operation(a, b);
+}
+
+static const Node *find_twin(const Scope *scope, const Node *node, uint64_t hash) {
+    for (; scope; scope = scope->outer) {
+        const Node *twin = map_get(&scope->nodes, &hash, sizeof hash);
+        if (twin && same_computation(twin, node))
+            return twin;
+    }
+    return NULL;
+}
+
+static bool merge_node(Scope *scope, Node *node) {
+    uint64_t hash = hash_node(node);
+    const Node *twin = find_twin(scope, node, hash);
+    if (!twin) {
+        *map_put(&scope->nodes, arena_copy(scope->nodes.arena, &hash, 1, sizeof hash), sizeof hash) = node;
+        return false;
+    }
+    for (int i = 0; i < node->output_count; i++)
+        if (node->outputs[i])
+            value_replace(node->outputs[i], twin->outputs[i]);
+    node_remove(node);
+    return true;
+}
+
+static size_t merge_in(Graph *graph, const Scope *outer) {
+    Scope scope = {.nodes.arena = arena_new(graph->model->arena), .outer = outer};
+    size_t count = 0, merged = 0;
+    for_each_node(node, graph)
+        count++;
+    map_reserve(&scope.nodes, count);
+    for_each_node(node, graph) {
+        Graph *inner;
+        for (int i = 0; (inner = node_subgraph(node, i)); i++)
+            merged += merge_in(inner, &scope);
+        if (node_is_pure(node))
+            merged += merge_node(&scope, node);
+    }
+    arena_free(scope.nodes.arena);
+    return merged;
+}
+
+size_t merge_common_subexpressions(Graph *graph) {
+    return merge_in(graph, NULL);
+}
