@@ -86,6 +86,19 @@ Attr attr_of_ints(Arena *arena, const char *name, const int64_t *values, size_t 
     return (Attr){.name = name, .kind = ATTR_INTS, .count = count, .ints = copy};
 }
 
+const Tensor *attr_as_tensor(Arena *arena, const Attr *attr) {
+    bool list = attr->kind == ATTR_INTS || attr->kind == ATTR_FLOATS;
+    bool integer = attr->kind == ATTR_INTS || attr->kind == ATTR_INT;
+    if (!list && !integer && attr->kind != ATTR_FLOAT)
+        return attr->kind == ATTR_TENSOR ? attr->tensor : NULL;
+    Tensor *tensor =
+        tensor_new(arena, integer ? ELEM_INT64 : ELEM_FLOAT, list, &(int64_t){(int64_t)attr->count});
+    const void *items = !list ? (const void *)&attr->i : integer ? (const void *)attr->ints : attr->floats;
+    if (tensor->bytes)
+        memcpy((void *)tensor->data, items, tensor->bytes);
+    return tensor;
+}
+
 static bool dropout_is_off(const Node *node) {
     const Value *training = node_named_input(node, "training_mode");
     if (!training)

@@ -29,6 +29,8 @@ Attr attr_of_int(const char *name, int64_t value);
 Attr attr_of_float(const char *name, float value);
 Attr attr_of_string(const char *name, const char *value);
 Attr attr_of_ints(Arena *arena, const char *name, const int64_t *values, size_t count);
+// The tensor that a Constant node with this attribute gives; NULL for strings and sparse values.
+const Tensor *attr_as_tensor(Arena *arena, const Attr *attr);
 
 // Whether running the node twice on the same inputs gives the same outputs: false for random operators,
 // Dropout that may be training, unknown operators and nodes with subgraphs.

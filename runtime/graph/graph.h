@@ -26,6 +26,8 @@ typedef struct Value Value;
 typedef const struct DimExpr *Dim;
 
 enum { RANK_UNKNOWN = -1 };
+// Subgraphs are never nested deeper, so walks may recurse into them.
+enum { MAX_GRAPH_DEPTH = 64 };
 
 // What inference knows of a value. The arrays are never changed, so types may share them.
 typedef struct {
