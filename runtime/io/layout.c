@@ -1,0 +1,184 @@
+#include "io/layout.h"
+
+#include "support/text.h"
+
+// For an Identity in a model that had no standard operator.
+enum { FALLBACK_OPSET = 16 };
+
+// The state for one root graph.
+typedef struct {
+    Model *model;
+    OpsetImports *imports;
+    Arena *arena;
+    Map values, nodes; // the names given so far
+    uint32_t named;    // the mark of a value that has its final name
+    uint32_t listed;   // the mark of a constant that is named and in `constants`
+    Values *constants;
+    Arena *list_arena;
+} Namer;
+
+static const char *claim(Namer *namer, Map *taken, const char *wish, const char *base, void *holder) {
+    void **place = wish ? map_put_text(taken, wish) : NULL;
+    const char *name = wish;
+    while (!place || *place) {
+        name = model_fresh_name(namer->model, wish ? wish : base);
+        place = map_put_text(taken, name);
+    }
+    *place = holder;
+    return name;
+}
+
+static bool is_named(const Namer *namer, const Value *value) {
+    return value->mark == namer->named || value->mark == namer->listed;
+}
+
+static void name_value(Namer *namer, Value *value, const char *wish) {
+    if (is_named(namer, value))
+        return;
+    const char *base = value->producer ? value->producer->kind->name : value->constant ? "constant" : "input";
+    value->name = claim(namer, &namer->values, wish && *wish ? wish : NULL, base, value);
+    value->mark = namer->named;
+}
+
+static void list_constant(Namer *namer, Value *value) {
+    if (!value || !value->constant || value->mark == namer->listed)
+        return;
+    name_value(namer, value, value->name);
+    value->mark = namer->listed;
+    vec_push(namer->list_arena, namer->constants, value);
+}
+
+static void import(Namer *namer, const char *domain, int version) {
+    if (!imports_version(namer->imports, domain))
+        imports_set(namer->model, namer->imports, domain, version);
+    if (!imports_version(&namer->model->imports, domain))
+        imports_set(namer->model, &namer->model->imports, domain, version);
+}
+
+static int standard_opset(const Namer *namer) {
+    int version = imports_version(namer->imports, "");
+    if (!version)
+        version = imports_version(&namer->model->imports, "");
+    return version ? version : FALLBACK_OPSET;
+}
+
+// ONNX Runtime wants each output of a subgraph or function to be made by one of its own nodes.
+static bool can_be_output(const Graph *graph, const Value *value) {
+    return value->graph == graph && (value->producer || (value->constant && graph == graph->model->graph));
+}
+
+static bool bears_port_name(const Value *value, const Port *port) {
+    return value->name && port->name && text_equal(value->name, port->name);
+}
+
+static void name_output(Namer *namer, Graph *graph, int index) {
+    Value *value = node_input(graph->sink, index);
+    const Port *port = &graph->ports[index];
+    if (graph == namer->model->graph && map_get_text(&namer->values, port->name)) {
+        node_set_input(graph->sink, index,
+                       map_get_text(&namer->values, port->name)); // an input, or listed twice
+        return;
+    }
+    if (value->graph == graph && !value->constant && is_named(namer, value) && bears_port_name(value, port))
+        return;
+    if (is_named(namer, value) || !can_be_output(graph, value)) {
+        value = node_add(graph->sink, OP_Identity, standard_opset(namer), &value, 1, NULL, 0)->outputs[0];
+        node_set_input(graph->sink, index, value);
+    }
+    name_value(namer, value, port->name ? port->name : value->name);
+}
+
+static void name_interface(Namer *namer, Graph *graph) {
+    vec_each(input, &graph->inputs)
+        name_value(namer, *input, (*input)->name);
+    for (int i = 0; i < graph->sink->input_count; i++) {
+        Value *value = node_input(graph->sink, i);
+        if (can_be_output(graph, value) && bears_port_name(value, &graph->ports[i]) &&
+            !map_get_text(&namer->values, value->name))
+            name_value(namer, value, value->name);
+    }
+    for (int i = 0; i < graph->sink->input_count; i++)
+        name_output(namer, graph, i);
+}
+
+static void name_graph(Namer *namer, Graph *graph) {
+    name_interface(namer, graph);
+    const Operator *imported = NULL;
+    for_each_node(node, graph) {
+        if (node->name)
+            node->name = claim(namer, &namer->nodes, node->name, NULL, node);
+        if (!imported || !text_equal(imported->domain, node->kind->domain))
+            import(namer, (imported = node->kind)->domain, node->opset);
+        for (int i = 0; i < node->input_count; i++)
+            list_constant(namer, node_input(node, i));
+        for (int i = 0; i < node->output_count; i++)
+            if (node->outputs[i])
+                name_value(namer, node->outputs[i], node->outputs[i]->name);
+        Graph *inner;
+        for (int i = 0; (inner = node_subgraph(node, i)); i++)
+            name_graph(namer, inner);
+    }
+    for (int i = 0; i < graph->sink->input_count; i++)
+        list_constant(namer, node_input(graph->sink, i));
+}
+
+static bool annotation_holds(const Namer *namer, const Annotation *annotation) {
+    bool holds = annotation->tensor && is_named(namer, annotation->tensor);
+    for (size_t i = 0; holds && i < annotation->origin->n_quant_parameter_tensor_names; i++) {
+        const Value *parameter = annotation->parameters[i];
+        holds = parameter && (parameter->constant || is_named(namer, parameter));
+    }
+    return holds;
+}
+
+static void keep_annotations(Namer *namer, Layout *layout) {
+    const Source *source = namer->model->source;
+    vec_each(annotation, &source->annotations) {
+        if (!annotation_holds(namer, annotation))
+            continue;
+        for (size_t i = 0; i < annotation->origin->n_quant_parameter_tensor_names; i++)
+            list_constant(namer, annotation->parameters[i]);
+        vec_push(namer->list_arena, &layout->annotations, annotation);
+    }
+    if (layout->annotations.count < source->annotations.count)
+        model_note(namer->model,
+                   "%zu of %zu quantization annotations were dropped with the tensors they describe",
+                   source->annotations.count - layout->annotations.count, source->annotations.count);
+}
+
+static Namer name_root(Graph *root, OpsetImports *imports, Values *constants, Arena *arena) {
+    Model *model = root->model;
+    Arena *scratch = arena_new(arena);
+    Namer namer = {model,
+                   imports,
+                   scratch,
+                   {.arena = scratch},
+                   {.arena = scratch},
+                   .constants = constants,
+                   .list_arena = arena};
+    namer.named = model_new_mark(model);
+    namer.listed = model_new_mark(model);
+    size_t count = 0;
+    for_each_node(node, root)
+        count++;
+    map_reserve(&namer.values, count + count / 4);
+    map_reserve(&namer.nodes, count);
+    name_graph(&namer, root);
+    return namer;
+}
+
+Layout model_lay_out(Model *model, Arena *arena) {
+    Layout layout = {.function_constants = NEW_ARRAY(arena, Values, model->functions.count)};
+    Namer namer = name_root(model->graph, &model->imports, &layout.constants, arena);
+    if (model->source)
+        keep_annotations(&namer, &layout);
+    arena_free(namer.arena);
+    for (size_t i = 0; i < model->functions.count; i++) {
+        Function *function = model->functions.items[i];
+        namer = name_root(function->body, &function->imports, &layout.function_constants[i], arena);
+        if (layout.function_constants[i].count)
+            import(&namer, "", standard_opset(&namer));
+        arena_free(namer.arena);
+    }
+    return layout;
+}

@@ -1,0 +1,53 @@
+// The files that a model is read from, mapped for as long as the model lives.
+#pragma once
+
+#include <sys/stat.h>
+
+#include "graph/graph.h"
+#include "onnx-ml.pb-c.h"
+#include "support/error.h"
+
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+} Span;
+
+typedef struct MappedFile {
+    Span bytes;
+    int fd; // -1 if the file is only mapped
+    struct stat status;
+} MappedFile;
+
+// A quantization annotation of the main graph, with its names resolved. A value is NULL if there is none.
+typedef struct {
+    const Onnx__TensorAnnotation *origin;
+    Value *tensor, **parameters;
+} Annotation;
+
+typedef struct Source {
+    Arena *arena;
+    const Onnx__ModelProto *origin;
+    const MappedFile *model_file; // NULL for a model in memory
+    const char *folder;           // of external data, or NULL
+    const char *blob_folder;      // where the model lies once symbolic links are followed, or NULL
+    Map side_files;               // by location
+    Vec(MappedFile *) files;      // by address
+    Vec(Annotation) annotations;
+    uint64_t size;
+} Source;
+
+// Maps a regular file until `arena` is freed. The error is the cause alone, without the path.
+MappedFile *file_map(Arena *arena, const char *path, Error *error);
+// Gives the pages under `part` back to the system. They are read again when next touched.
+void file_release(const MappedFile *file, Span part);
+
+const char *path_folder(Arena *arena, const char *path);
+// With all symbolic links followed; NULL, with errno set, if there is no such file.
+const char *path_resolved(Arena *arena, const char *path);
+
+Source *source_new(Arena *arena);
+bool source_open_model(Source *source, const char *path, Error *error);
+// The file at a tensor's `location`, which must lie within the model's folder.
+const MappedFile *source_side_file(Source *source, const char *location, Error *error);
+// The file that `address` points into, or NULL.
+const MappedFile *source_file_at(const Source *source, const void *address);
