@@ -117,7 +117,7 @@ static bool state_shapes(Run *run) {
 
 static bool inline_calls(Run *run) {
     if (run->settings->keep_functions || !is_enabled(run, PASS_INLINE))
-        return true;
+        return check_functions(run->model, run->error);
     size_t inlined = 0;
     bool succeeded = inline_functions(run->model, &inlined, run->error);
     record(run, PASS_INLINE, inlined);

@@ -5,6 +5,8 @@
 #include "graph/graph.h"
 #include "support/error.h"
 
+// Refuses functions that are recursive, or whose calls are nested too deep.
+bool check_functions(Model *model, Error *error);
 // Replaces calls of local functions by their bodies, except calls of operators declared in .fuse.
 bool inline_functions(Model *model, size_t *inlined, Error *error);
 size_t remove_unused_functions(Model *model);

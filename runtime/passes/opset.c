@@ -1,0 +1,211 @@
+// Raising a model's opset. A node goes through each version of its operator in turn: by a step of
+// opset_steps.c, or unchanged if the two schemas show that it keeps its meaning.
+#include "passes/inline_calls.h"
+#include "passes/opset_steps.h"
+#include "support/text.h"
+
+// Older versions differ in ways that their schemas do not show.
+enum { OLDEST_STEP = 7 };
+
+typedef struct {
+    int opset; // the highest within reach
+    const Node *node;
+    const char *cause;
+} Ceiling;
+
+static bool is_standard(const Node *node) {
+    return standard_op_name(node->kind->id) && node->opset <= NEWEST_OPSET;
+}
+
+static bool same_default(const AttrSchema *a, const AttrSchema *b) {
+    if (a->presence != ATTR_DEFAULTED)
+        return a->presence == ATTR_REQUIRED || b->presence != ATTR_REQUIRED;
+    return b->presence == ATTR_DEFAULTED && a->number == b->number &&
+           (!a->text || text_equal(a->text, b->text));
+}
+
+static bool only_extends(const OpSchema *old, const OpSchema *next) {
+    if (next->since < OLDEST_STEP || next->deprecated || next->min_inputs > old->min_inputs ||
+        next->input_count < old->input_count || next->output_count < old->output_count)
+        return false;
+    for (const AttrSchema *attr = old->attrs; attr && attr < old->attrs + old->attr_count; attr++) {
+        const AttrSchema *kept = schema_attr(next, attr->name);
+        if (!kept || kept->kind != attr->kind || !same_default(attr, kept))
+            return false;
+    }
+    for (int i = 0; i < next->attr_count; i++)
+        if (next->attrs[i].presence == ATTR_REQUIRED && !schema_attr(old, next->attrs[i].name))
+            return false;
+    return true;
+}
+
+// The first version newer than `opset`, or NULL.
+static const OpSchema *next_version(OpId op, int opset) {
+    int count;
+    const OpSchema *versions = standard_op_versions(op, &count);
+    for (int i = 0; i < count; i++)
+        if (versions[i].since > opset)
+            return &versions[i];
+    return NULL;
+}
+
+// Whether an unbound node would fit its schema at `opset` if its attributes were not references.
+static bool would_bind(const Node *node, int opset) {
+    Attr attrs[32];
+    if ((size_t)node->attr_count > COUNT_OF(attrs))
+        return false;
+    Node trial = *node;
+    trial.opset = opset;
+    trial.attrs = attrs;
+    for (int i = 0; i < node->attr_count; i++) {
+        attrs[i] = node->attrs[i];
+        attrs[i].reference = NULL;
+    }
+    return node_bind(&trial);
+}
+
+static const char *step_obstacle(const Node *node, const OpSchema *next) {
+    const OpSchema *old = standard_op_at(next->op, next->since - 1);
+    // ONNX Runtime had LayerNormalization, with the same meaning, before the standard did.
+    int opset = next->op == OP_LayerNormalization && node->opset < 17 ? 17 : node->opset;
+    if (!node->schema && !would_bind(node, opset))
+        return "it does not fit its operator's schema";
+    const OpsetStep *step = opset_step(next->op, next->since);
+    if (!step)
+        return !old || only_extends(old, next) ? NULL : "no conversion is known";
+    if (!node->schema)
+        return "its attributes are set by the function's caller";
+    return step->obstacle ? step->obstacle(node) : NULL;
+}
+
+// The operators that replace deprecated ones need no check: what those become can take every later step.
+static void lower_ceiling(const Node *node, Ceiling *ceiling) {
+    const OpSchema *next = is_standard(node) ? next_version(node->kind->id, node->opset) : NULL;
+    for (; next && next->since <= ceiling->opset; next = next_version(next->op, next->since)) {
+        const char *cause = step_obstacle(node, next);
+        if (cause)
+            *ceiling = (Ceiling){next->since - 1, node, cause};
+    }
+}
+
+static void find_ceiling(const Graph *graph, Ceiling *ceiling) {
+    for_each_node(node, graph) {
+        lower_ceiling(node, ceiling);
+        Graph *inner;
+        for (int i = 0; (inner = node_subgraph(node, i)); i++)
+            find_ceiling(inner, ceiling);
+    }
+}
+
+static const char *describe(Model *model, const Ceiling *ceiling) {
+    const Node *node = ceiling->node;
+    const Value *output = node_output(node, 0);
+    const char *name = node->name ? node->name : output ? output->name : NULL;
+    return arena_printf(model->arena, "%s%s%s%s cannot be converted to opset %d: %s", node->kind->name,
+                        name ? " '" : "", name ? name : "", name ? "'" : "", ceiling->opset + 1,
+                        ceiling->cause);
+}
+
+int opset_ceiling(Model *model, int wanted, const char **reason) {
+    int own = imports_version(&model->imports, "");
+    Ceiling ceiling = {.opset = wanted < NEWEST_OPSET ? wanted : NEWEST_OPSET};
+    *reason = NULL;
+    if (ceiling.opset <= own)
+        return own;
+    find_ceiling(model->graph, &ceiling);
+    vec_each(function, &model->functions) {
+        if (function_has_graph_default(*function)) {
+            *reason = arena_printf(model->arena, "function '%s' has a graph as an attribute's default",
+                                   (*function)->kind->name);
+            return own;
+        }
+        find_ceiling((*function)->body, &ceiling);
+    }
+    *reason = ceiling.node ? describe(model, &ceiling) : NULL;
+    return ceiling.opset > own ? ceiling.opset : own;
+}
+
+// The lowest opset, from `opset` up, that has the version of each node.
+static int opset_needed(const Graph *graph, int opset) {
+    for_each_node(node, graph) {
+        const OpSchema *version = node->opset > opset ? standard_op_at(node->kind->id, node->opset) : NULL;
+        if (version && version->since > opset)
+            opset = version->since;
+        Graph *inner;
+        for (int i = 0; (inner = node_subgraph(node, i)); i++)
+            opset = opset_needed(inner, opset);
+    }
+    return opset;
+}
+
+static void convert_node(Node *node, int target) {
+    for (const OpSchema *next; (next = next_version(node->kind->id, node->opset)) && next->since <= target;) {
+        const OpsetStep *step = opset_step(next->op, next->since);
+        if (step && step->rewrite)
+            step->rewrite(node, target);
+        node->opset = next->since;
+        node_bind(node);
+    }
+    node->opset = target;
+}
+
+static void convert_graph(Graph *graph, int target) {
+    for_each_node(node, graph) {
+        if (is_standard(node) && node->opset != target)
+            convert_node(node, target);
+        Graph *inner;
+        for (int i = 0; (inner = node_subgraph(node, i)); i++)
+            convert_graph(inner, target);
+    }
+}
+
+static bool convert_root(Graph *root, OpsetImports *imports, int target, Error *error) {
+    Ceiling ceiling = {.opset = target};
+    find_ceiling(root, &ceiling);
+    if (ceiling.node)
+        return fail(error, "%s", describe(root->model, &ceiling));
+    convert_graph(root, target);
+    imports_set(root->model, imports, "", target);
+    return true;
+}
+
+static int ir_version_for(int opset) {
+    static const int FIRST_OPSETS[] = {[4] = 9, 10, 11, 12, 15, 19, 21, 23, 24, 25}; // by IR version
+    int version = (int)COUNT_OF(FIRST_OPSETS) - 1;
+    while (FIRST_OPSETS[version] > opset)
+        version--;
+    return version;
+}
+
+static void require_ir_version(Model *model, int version) {
+    if (model->ir_version < version)
+        model->ir_version = version;
+}
+
+bool opset_settle(Model *model, Error *error) {
+    int own = imports_version(&model->imports, ""), target = opset_needed(model->graph, own);
+    vec_each(function, &model->functions) {
+        target = opset_needed((*function)->body, target);
+        require_ir_version(model, (*function)->defaults.count ? 9 : 8);
+    }
+    // Without a standard node there is nothing to convert to, and past the table nothing to convert by.
+    if (!target || target > NEWEST_OPSET)
+        return true;
+    if (target > own)
+        require_ir_version(model, ir_version_for(target));
+    if (!convert_root(model->graph, &model->imports, target, error))
+        return false;
+    vec_each(place, &model->functions) {
+        Function *function = *place;
+        int opset = imports_version(&function->imports, "");
+        if (opset > NEWEST_OPSET)
+            continue;
+        // A function that was already behind its model may stay there.
+        Error ignored = {model->arena, NULL};
+        bool may_stay = target == own && opset_needed(function->body, opset) == opset;
+        if (!convert_root(function->body, &function->imports, target, may_stay ? &ignored : error) &&
+            !may_stay)
+            return false;
+    }
+    return true;
+}
