@@ -11,16 +11,17 @@ target_compile_definitions(layer_api PRIVATE FUSEC_VERSION="${PROJECT_VERSION}")
 # The build tree has the layout of an installation, so that fusec finds these files beside itself in both.
 configure_file(include/fusec.h ${PROJECT_BINARY_DIR}/include/fusec.h COPYONLY)
 
+find_library(JANSSON_LIBRARY libjansson.a)
+if(NOT JANSSON_LIBRARY)
+  message(FATAL_ERROR "Jansson was not found. Run `apt-get install libjansson-dev`.")
+endif()
+
 # Turns a system's static library into one object file, which can then be a member of our archive.
-function(bundle_library name package)
-  find_library(FUSEC_ARCHIVE_${name} lib${name}.a)
-  if(NOT FUSEC_ARCHIVE_${name})
-    message(FATAL_ERROR "lib${name}.a was not found. On Debian: apt-get install ${package}")
-  endif()
-  add_custom_command(OUTPUT ${name}.o
-    COMMAND ${CMAKE_LINKER} -r --whole-archive ${FUSEC_ARCHIVE_${name}} -o ${name}.o
-    DEPENDS ${FUSEC_ARCHIVE_${name}} VERBATIM)
-  target_sources(fusec_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+function(bundle_library archive object)
+  add_custom_command(OUTPUT ${object}
+    COMMAND ${CMAKE_LINKER} -r --whole-archive ${archive} -o ${object}
+    DEPENDS ${archive} VERBATIM)
+  target_sources(fusec_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${object})
 endfunction()
 
 # All that an optimizer needs besides its rules and its main, so that linking one asks for nothing but libm.
@@ -30,18 +31,17 @@ foreach(layer support ops graph io shape eval passes match api)
   add_dependencies(fusec_runtime layer_${layer})
 endforeach()
 target_sources(fusec_runtime PRIVATE $<TARGET_OBJECTS:onnx_schema>)
-bundle_library(protobuf-c libprotobuf-c-dev)
-bundle_library(jansson libjansson-dev)
+target_sources(fusec_runtime PRIVATE $<TARGET_OBJECTS:onnx_schema>)
+bundle_library(${PROTOBUF_C_LIBRARY} protobuf-c.o)
+bundle_library(${JANSSON_LIBRARY} jansson.o)
 target_link_libraries(fusec_runtime INTERFACE m)
-target_include_directories(fusec_runtime INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_include_directories(fusec_runtime INTERFACE ${PROJECT_BINARY_DIR}/include)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_library(fuseopt_main STATIC ${cli_sources})
 target_link_libraries(fuseopt_main PUBLIC fusec_runtime)
 
-set_target_properties(fusec_runtime PROPERTIES EXPORT_NAME runtime LINKER_LANGUAGE C)
-set_target_properties(fuseopt_main PROPERTIES EXPORT_NAME main)
+set_target_properties(fusec_runtime PROPERTIES LINKER_LANGUAGE C)
 set_target_properties(fusec_runtime fuseopt_main PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/fusec)
 add_library(fusec::runtime ALIAS fusec_runtime)
