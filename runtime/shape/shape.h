@@ -15,7 +15,7 @@ bool shapes_set_input(Model *model, const char *input, const DeclaredDim *dims, 
 bool shapes_set_dim(Model *model, const char *name, DeclaredDim value, Error *error);
 
 // A value's type. Constants and the inputs of root graphs get theirs on first use.
-// Where the rank is known, no dimension is NULL.
+// Where the rank is known, no dimension is NULL; any of the `elements` may be.
 const Type *type_of(Value *value);
 // Sets the types of a node's outputs from its inputs, walking its subgraphs too. With `learn`, the equalities
 // that the node implies are recorded; that is only right for a node that runs on every feed.
@@ -25,6 +25,8 @@ void infer_node(Node *node, bool learn);
 void infer_graph(Graph *graph);
 // Whether both have one element type and provably one shape.
 bool type_equal(Model *model, const Type *a, const Type *b);
+// How many `elements` a type of this shape has; -1 unless it is static and small enough to have them.
+int type_small_count(Model *model, const Type *type);
 // "float[batch,seq,32]"
 const char *type_text(Model *model, Arena *arena, const Type *type);
 
@@ -41,5 +43,6 @@ bool value_is_finite(Value *value);
 bool value_is_nonnegative(Value *value);
 
 // Sets every value's `declared` to what is inferred, for the writer. The types of the main graph's inputs
-// and outputs change only as far as the user's statements require.
+// and outputs change only as far as the user's statements require. It forgets what was learned and infers
+// the graph again, so that what is written follows from the graph that is written.
 void shapes_declare(Model *model);
