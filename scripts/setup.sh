@@ -1,6 +1,6 @@
 # Shared by the scripts beside it: installs what is missing, and builds.
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-python=$root/.venv/bin/python
+venv=$root/.venv
 
 build_packages=(gcc libc6-dev cmake ninja-build pkgconf flex bison protobuf-c-compiler libprotobuf-c-dev
     libjansson-dev libxxhash-dev python3 python3-venv)
@@ -23,8 +23,8 @@ need_packages() {
 
 # Takes the arguments of `pip install`.
 need_python() {
-    [[ -x $root/.venv/bin/pip ]] || python3 -m venv "$root/.venv"
-    "$python" -m pip install --quiet --disable-pip-version-check "$@"
+    [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
 }
 
 need_schema() {
