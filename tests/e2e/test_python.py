@@ -1,0 +1,81 @@
+"""fusec.optimize, over the programs of the build tree."""
+
+import shutil
+
+import fusec
+import onnx
+import pytest
+from harness import BUILD, MODELS, ROOT, count_ops, parse
+
+BERT, LLAMA = MODELS / "bert-script14.onnx", MODELS / "llama-script17.onnx"
+WRONG_RULE = "rule wrong(x: T[...]) { y = Sin(x); y => %s(x); }\n"
+SINE = parse("g (float[N] x) => (float[N] y) { y = Sin(x) }")
+
+
+@pytest.fixture(autouse=True)
+def cache(monkeypatch, tmp_path):
+    monkeypatch.setattr(fusec._native, "PREFIX", BUILD)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def test_a_path_and_a_proto_give_the_same_model(tmp_path):
+    proto = onnx.load(BERT)
+    model, report = fusec.optimize(proto, target="ort", verify=True)
+    assert proto == onnx.load(BERT)
+    assert report["rules"]["layer_norm"]["fired"] == 5
+    assert fusec.optimize(str(BERT), tmp_path / "out.onnx", target="ort").model == model
+    assert onnx.load(tmp_path / "out.onnx") == model
+
+
+def test_options_are_passed_on():
+    model, report = fusec.optimize(BERT, opset="keep", options=["--dim", "batch=2"])
+    assert report["opset"]["after"] == 14
+    assert model.graph.input[0].type.tensor_type.shape.dim[0].dim_value == 2
+
+
+def test_external_data_is_loaded_when_there_is_no_output():
+    model, _ = fusec.optimize(BERT, options=["--external-data"])
+    onnx.checker.check_model(model)
+    assert not any(tensor.external_data for tensor in model.graph.initializer)
+
+
+def test_in_place_with_verification(tmp_path):
+    path = shutil.copy(BERT, tmp_path / "model.onnx")
+    fusec.optimize(path, path, verify=BERT.with_suffix(".npz"))
+    assert count_ops(onnx.load(path))["LayerNormalization"] == 5
+
+
+def test_errors_carry_the_optimizers_message(tmp_path):
+    with pytest.raises(fusec.Error, match=r"missing\.onnx.*No such file"):
+        fusec.optimize(tmp_path / "missing.onnx")
+    with pytest.raises(fusec.Error, match=r"^--target takes onnx or ort"):
+        fusec.optimize(BERT, target="gpu")
+    with pytest.raises(fusec.Error, match=r"^ModelProto"):
+        fusec.optimize(onnx.ModelProto())
+    (tmp_path / "typo.fuse").write_text(WRONG_RULE % "Sigmod")
+    with pytest.raises(fusec.Error, match=r"(?s)typo\.fuse:1:.*Sigmoid"):
+        fusec.optimize(BERT, patterns=[tmp_path / "typo.fuse"])
+
+
+def test_patterns_are_compiled_once(cache):
+    builds = []
+    for _ in range(2):
+        model, _ = fusec.optimize(LLAMA, patterns=[ROOT / "examples/swiglu.fuse"])
+        assert count_ops(model)["SwiGLU"] == 2
+        builds.append({path: path.stat().st_mtime_ns for path in cache.rglob("fuseopt")})
+    assert len(builds[0]) == 1 and builds[1] == builds[0]
+
+
+def test_a_changed_import_is_compiled_again(tmp_path):
+    (tmp_path / "main.fuse").write_text('import "part.fuse";\n')
+    for op in ("Cos", "Tan"):
+        (tmp_path / "part.fuse").write_text(WRONG_RULE % op)
+        assert count_ops(fusec.optimize(SINE, patterns=[tmp_path / "main.fuse"]).model) == {op: 1}
+
+
+def test_a_failed_verification_writes_nothing(tmp_path):
+    (tmp_path / "wrong.fuse").write_text(WRONG_RULE % "Cos")
+    with pytest.raises(fusec.VerificationError, match="the models differ"):
+        fusec.optimize(SINE, tmp_path / "out.onnx", patterns=[tmp_path / "wrong.fuse"], verify=True)
+    assert not (tmp_path / "out.onnx").exists()
