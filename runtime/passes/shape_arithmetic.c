@@ -34,6 +34,7 @@ static void remove_unused_arithmetic(Graph *graph) {
 
 static size_t simplify_graph(Graph *graph) {
     size_t changes = 0;
+    recompute_offer_inputs(graph);
     for_each_node(node, graph) {
         Graph *inner;
         for (int i = 0; (inner = node_subgraph(node, i)); i++)

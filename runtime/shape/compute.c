@@ -258,6 +258,11 @@ static void offer_sizes(Value *value, Node *reader) {
     }
 }
 
+void recompute_offer_inputs(Graph *graph) {
+    vec_each(input, &graph->inputs)
+        offer_sizes(*input, graph->sink);
+}
+
 void recompute_offer(Node *node) {
     recipes_offer(node);
     for (int i = 0; i < node->output_count; i++)

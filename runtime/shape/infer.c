@@ -2,6 +2,7 @@
 // the file's word for whatever is still unknown.
 #include "shape/infer.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "shape/expr.h"
@@ -55,6 +56,15 @@ ArgumentState infer_ints(const Inference *in, const char *name, Ints *ints) {
 Dim infer_scalar(const Inference *in, int index) {
     const Type *type = infer_input(in, index);
     return type->elements && type_small_count(in->model, type) == 1 ? type->elements[0] : NULL;
+}
+
+Dim infer_whole_number(const Value *value, int index) {
+    const Tensor *tensor = value->constant;
+    if (!tensor || !tensor->data || !elem_is_float(tensor->elem) || (size_t)index >= tensor->count)
+        return NULL;
+    double number = tensor_float(tensor, (size_t)index);
+    bool whole = fabs(number) < 0x1p24 && number == floor(number);
+    return whole ? dim_constant(value->graph->model, (int64_t)number) : NULL;
 }
 
 int infer_axis(int64_t axis, int rank) {

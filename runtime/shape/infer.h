@@ -39,6 +39,8 @@ ArgumentState infer_list(const Inference *in, const char *name, DimList *list);
 ArgumentState infer_ints(const Inference *in, const char *name, Ints *ints);
 // The single element of an input; NULL if unknown.
 Dim infer_scalar(const Inference *in, int index);
+// An element of a float constant, if it is a small whole number; else NULL.
+Dim infer_whole_number(const Value *value, int index);
 
 // Counts a negative axis from the end; -1 when it is out of range.
 int infer_axis(int64_t axis, int rank);

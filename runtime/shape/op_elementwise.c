@@ -135,13 +135,15 @@ static Dim transform(const Inference *in, Dim a) {
 
 static void transform_elements(Inference *in) {
     infer_copy_shape(in, 0, 0);
-    const Type *input = infer_input(in, 0);
-    int count = input->elements ? infer_element_count(in, 0) : -1;
+    Value *input = node_input(in->node, 0);
+    int count = infer_element_count(in, 0);
+    if (count < 0 || count != type_small_count(in->model, &input->type))
+        return;
     Dim result[MAX_ELEMENTS];
     for (int i = 0; i < count; i++)
-        result[i] = transform(in, input->elements[i]);
-    if (count >= 0)
-        infer_set_elements(in, 0, result);
+        result[i] =
+            transform(in, input->type.elements ? input->type.elements[i] : infer_whole_number(input, i));
+    infer_set_elements(in, 0, result);
 }
 
 static void layer_normalization(Inference *in) {

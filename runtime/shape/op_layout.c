@@ -1,6 +1,4 @@
 // Operators that read a shape, make a tensor from one, or put the same elements in another.
-#include <math.h>
-
 #include "shape/infer.h"
 
 static int clamped_axis(int64_t axis, int rank) {
@@ -200,8 +198,7 @@ static Dim range_operand(const Inference *in, int index) {
         Dim size = infer_scalar(&(Inference){.model = in->model, .node = value->producer}, 0);
         return dim_at_least(in->model, size, 1 << 24) ? NULL : size;
     }
-    double number = value->constant && value->constant->count == 1 ? tensor_float(value->constant, 0) : NAN;
-    return fabs(number) < 0x1p24 && number == floor(number) ? dim_constant(in->model, (int64_t)number) : NULL;
+    return infer_whole_number(value, 0);
 }
 
 static void range(Inference *in) {
