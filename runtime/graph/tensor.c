@@ -2,6 +2,8 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 bool dims_count(const int64_t *dims, int rank, size_t *count) {
     // Zeros are left out of the product, so that no subset of an empty tensor's dimensions overflows either.
@@ -151,6 +153,12 @@ void tensor_set_int(Tensor *tensor, size_t index, int64_t value) {
         STORE(float, value);
     else if (elem_is_plain(tensor->elem))
         tensor_set_float(tensor, index, (double)value);
+}
+
+void tensor_release_pages(const Tensor *tensor) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), slack = (uintptr_t)tensor->data % page;
+    if (tensor->file && tensor->bytes >= page)
+        madvise((char *)tensor->data - slack, tensor->bytes + slack, MADV_DONTNEED);
 }
 
 bool tensor_equal(const Tensor *a, const Tensor *b) {

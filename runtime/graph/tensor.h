@@ -33,5 +33,8 @@ int64_t tensor_int(const Tensor *tensor, size_t index);
 void tensor_set_float(Tensor *tensor, size_t index, double value); // rounds to nearest even
 void tensor_set_int(Tensor *tensor, size_t index, int64_t value);  // wraps
 
+// Gives back the memory that reading a mapped tensor took. Its data stays readable.
+void tensor_release_pages(const Tensor *tensor);
+
 // Same type, shape and bits. Tensors without `data` equal only themselves.
 bool tensor_equal(const Tensor *a, const Tensor *b);
