@@ -50,7 +50,7 @@ bool eval_one_hot(Call *call) {
     const Tensor *indices = call->inputs[0], *values = call->inputs[2];
     int axis;
     REQUIRE(call->inputs[1]->count == 1 && values->rank == 1 && values->count == 2);
-    REQUIRE(indices->rank > 0 && call_axis(call, -1, indices->rank + 1, &axis));
+    REQUIRE(indices->rank > 0 && indices->count && call_axis(call, -1, indices->rank + 1, &axis));
     int64_t depth = get_int(call->inputs[1], 0);
     Extent extent = {0};
     REQUIRE(depth > 0 && extent_add(&extent, indices->dims, axis) && extent_add(&extent, &depth, 1) &&

@@ -90,6 +90,7 @@ static bool reduce_group(OpId op, Groups *groups, Tensor *y, int64_t at) {
         copy_elements(y, at, groups->input, result, 1);
     } else if (elem_is_float(y->elem)) {
         put(y, at, reduce_floats(op, groups));
+        return op != OP_ReduceLogSumExp || get(y, at) != INFINITY; // which some runtimes make NaN
     } else {
         REQUIRE(reduce_integers(op, groups, &result));
         put_int(y, at, result);
@@ -124,6 +125,10 @@ bool eval_reduce(Call *call) {
     uint32_t mask;
     REQUIRE(call_list(call, "axes", &axes) && axes_mask(&axes, call->inputs[0]->rank, &mask));
     bool reduces_all = !axes.count && !node_int(call->node, "noop_with_empty_axes", 0);
+    // When the input is empty, ONNX Runtime overlooks negative axes and the request to reduce none.
+    REQUIRE(call->inputs[0]->count || axes.count || reduces_all);
+    for (size_t i = 0; i < axes.count; i++)
+        REQUIRE(call->inputs[0]->count || axes.items[i] >= 0);
     return reduce(call, call->node->op, reduces_all ? UINT32_MAX : mask);
 }
 
@@ -136,7 +141,7 @@ bool eval_global_pool(Call *call) {
 bool eval_arg_extreme(Call *call) {
     const Tensor *x = call->inputs[0];
     int axis;
-    REQUIRE(call_axis(call, 0, x->rank, &axis) && x->dims[axis] > 0 && !has_nan(x));
+    REQUIRE(call_axis(call, 0, x->rank, &axis) && x->count && !has_nan(x));
     Groups groups = groups_of(x, 1u << axis);
     Tensor *y = reduced_output(call, ELEM_INT64, 1u << axis);
     REQUIRE(y);

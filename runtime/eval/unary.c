@@ -77,8 +77,8 @@ static double activation(const Formula *formula, double x) {
 
 static bool map_floats(const Node *node, Tensor *y, const Tensor *x) {
     double (*function)(double) = PLAIN_FUNCTIONS[node->op];
-    // Runtimes disagree on what the piecewise functions make of NaN.
-    REQUIRE(function || node->op == OP_Neg || !has_nan(x));
+    // Runtimes disagree on what the piecewise functions, and their approximations of Erf, make of NaN.
+    REQUIRE((function && node->op != OP_Erf) || node->op == OP_Neg || !has_nan(x));
     const char *approximation = node_string(node, "approximate", "none");
     Formula formula = {
         .op = node->op,
@@ -173,17 +173,12 @@ bool eval_cast(Call *call) {
     return true;
 }
 
-// An omitted bound is the type's lowest or highest number, which an infinity exceeds.
+// NULL when omitted.
 static bool clip_bound(Call *call, const char *name, const Tensor **bound) {
-    const Tensor *x = call->inputs[0];
-    bool is_attribute = schema_attr(call->node->schema, name);
-    *bound = is_attribute ? tensor_of_number(call->scratch, x->elem, node_float(call->node, name, 0))
-                          : call_named_input(call, name);
-    if (*bound)
-        return (*bound)->count == 1 && (*bound)->rank <= 1 && !has_nan(*bound);
-    for (int64_t i = 0; i < count_of(x); i++)
-        REQUIRE(get(x, i) != (text_equal(name, "min") ? -INFINITY : INFINITY));
-    return true;
+    *bound = schema_attr(call->node->schema, name)
+                 ? tensor_of_number(call->scratch, call->inputs[0]->elem, node_float(call->node, name, 0))
+                 : call_named_input(call, name);
+    return !*bound || ((*bound)->count == 1 && (*bound)->rank <= 1 && !has_nan(*bound));
 }
 
 bool eval_clip(Call *call) {
@@ -196,6 +191,8 @@ bool eval_clip(Call *call) {
             copy_elements(y, i, low, 0, 1);
         if (high && compare_elements(y, i, high, 0) > 0)
             copy_elements(y, i, high, 0, 1);
+        // An omitted bound is the type's lowest or highest number, which some runtimes clip an infinity to.
+        REQUIRE(!isinf(get(y, i)) || (get(y, i) < 0 ? low : high));
     }
     return true;
 }

@@ -82,8 +82,11 @@ static const Tensor *settled(Folder *folder, const Tensor *result, bool shares_d
 static void retire(Folder *folder, Node *node) {
     for (int i = 0; i < node->input_count; i++) {
         Value *operand = node_input(node, i);
+        if (!operand)
+            continue;
         node_set_input(node, i, NULL);
-        if (operand && !operand->uses && operand->mark == folder->owner) {
+        tensor_release_pages(operand->constant);
+        if (!operand->uses && operand->mark == folder->owner) {
             arena_free(operand->scratch);
             operand->constant = NULL;
         }

@@ -22,7 +22,10 @@ static uint64_t fingerprint(const Tensor *tensor, Scrutiny scrutiny) {
     uint64_t seed = (uint64_t)tensor->elem << 2 | scrutiny;
     uint64_t hash = hash_bytes(tensor->dims, (size_t)tensor->rank * sizeof *tensor->dims, seed);
     size_t length = scrutiny == BY_SHAPE ? 0 : scrutiny == BY_SAMPLE ? SAMPLE_BYTES : tensor->bytes;
-    return hash_bytes(tensor->data, length, hash);
+    hash = hash_bytes(tensor->data, length, hash);
+    if (length)
+        tensor_release_pages(tensor);
+    return hash;
 }
 
 static void file_constant(Merger *merger, Value *value, Scrutiny scrutiny) {
@@ -38,6 +41,8 @@ static void file_constant(Merger *merger, Value *value, Scrutiny scrutiny) {
             file_constant(merger, earlier, scrutiny + 1);
         file_constant(merger, value, scrutiny + 1);
     } else if (group->only && tensor_equal(group->only->constant, value->constant)) {
+        tensor_release_pages(group->only->constant);
+        tensor_release_pages(value->constant);
         value_replace(value, group->only);
         merger->merged++;
     }
