@@ -8,21 +8,17 @@
 
 enum { MAX_IMPORTS = 4096, NEWEST_IR_VERSION = 13 };
 
-static bool holds_at(Span bytes, size_t offset, const char *text) {
-    return bytes.size >= offset + strlen(text) && !memcmp(bytes.data + offset, text, strlen(text));
-}
-
 // What people pass by mistake.
 static const char *other_format(Span bytes) {
     if (!bytes.size)
         return "the file is empty";
-    if (holds_at(bytes, 0, "version https://git-lfs"))
-        return "a Git LFS pointer, not the model itself; run `git lfs pull`";
-    if (holds_at(bytes, 0, "PK\3\4"))
+    if (placeholder_fault(bytes))
+        return placeholder_fault(bytes);
+    if (span_holds(bytes, 0, "PK\3\4"))
         return "a zip archive, such as a PyTorch checkpoint, not an ONNX model";
-    if (holds_at(bytes, 0, "<!") || holds_at(bytes, 0, "<html"))
+    if (span_holds(bytes, 0, "<!") || span_holds(bytes, 0, "<html"))
         return "a web page, not an ONNX model";
-    return holds_at(bytes, 4, "ORTM") ? "a model in ONNX Runtime's own format, not an ONNX model" : NULL;
+    return span_holds(bytes, 4, "ORTM") ? "a model in ONNX Runtime's own format, not an ONNX model" : NULL;
 }
 
 static bool read_imports(Reader *reader, Onnx__OperatorSetIdProto **protos, size_t count,

@@ -6,6 +6,8 @@
 #include "io/wire.h"
 #include "support/text.h"
 
+typedef Vec(const char *) Names;
+
 const char *side_file_free_path(Arena *arena, const char *model_path) {
     const char *path = arena_printf(arena, "%s.data", model_path);
     struct stat status;
@@ -60,19 +62,35 @@ static void close_folder(void *listing) {
     closedir(listing);
 }
 
+// Empty if the folder cannot be listed.
+static Names list_folder(Arena *arena, const char *folder) {
+    Names names = {0};
+    DIR *listing = opendir(folder);
+    if (listing)
+        arena_defer(arena, close_folder, listing);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        vec_push(arena, &names, arena_strdup(arena, entry->d_name));
+    return names;
+}
+
+static bool has_side_name(const Names *names, const char *model_name) {
+    vec_each(name, names)
+        if (is_side_name_of(*name, model_name))
+            return true;
+    return false;
+}
+
 // Every file is tried, whatever its name: a backup of the model may be called anything, and the scan of
 // another kind of file ends within its first bytes.
-static bool shared_in_folder(Arena *arena, const char *model_path, const struct stat *side) {
+static bool shared_in_folder(Arena *arena, const char *model_path, const Names *names,
+                             const struct stat *side) {
     const char *folder = path_folder(arena, model_path);
     Arena *scratch = arena_new(arena);
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return true;
-    arena_defer(arena, close_folder, listing);
-    for (const struct dirent *entry; (entry = readdir(listing)); arena_reset(scratch))
-        if (!text_equal(entry->d_name, basename(model_path)) &&
-            may_refer_to(scratch, folder, entry->d_name, side))
+    vec_each(name, names) {
+        if (!text_equal(*name, basename(model_path)) && may_refer_to(scratch, folder, *name, side))
             return true;
+        arena_reset(scratch);
+    }
     return false;
 }
 
@@ -88,13 +106,16 @@ static bool shared_with_input(const Source *input, const struct stat *model, con
 const char *side_file_owned(Arena *arena, const char *model_path, const Source *input) {
     struct stat model, side;
     Locations locations;
-    if (lstat(model_path, &model) || !S_ISREG(model.st_mode) || model.st_nlink > 1 ||
-        !find_locations(arena, model_path, &locations) || !locations.count ||
-        !is_side_name_of(locations.items[0], basename(model_path)))
+    if (lstat(model_path, &model) || !S_ISREG(model.st_mode) || model.st_nlink > 1)
+        return NULL;
+    Names names = list_folder(arena, path_folder(arena, model_path));
+    if (!has_side_name(&names, basename(model_path)) || !find_locations(arena, model_path, &locations) ||
+        !locations.count || !is_side_name_of(locations.items[0], basename(model_path)))
         return NULL;
     const char *path = arena_printf(arena, "%s/%s", path_folder(arena, model_path), locations.items[0]);
     bool owned = !lstat(path, &side) && S_ISREG(side.st_mode) && side.st_nlink == 1 &&
-                 !shared_with_input(input, &model, &side) && !shared_in_folder(arena, model_path, &side);
+                 !shared_with_input(input, &model, &side) &&
+                 !shared_in_folder(arena, model_path, &names, &side);
     return owned ? path : NULL;
 }
 

@@ -12,6 +12,7 @@
 
 // A model may have a file for each tensor, and a process only a thousand descriptors.
 enum { MAX_OPEN_FILES = 64 };
+enum { LARGEST_LFS_POINTER = 1024 };
 
 static void close_descriptor(MappedFile *file) {
     if (file->fd >= 0)
@@ -52,6 +53,16 @@ void file_release(const MappedFile *file, Span part) {
     size_t slack = offset % (size_t)sysconf(_SC_PAGESIZE);
     if (part.size)
         madvise((void *)(part.data - slack), part.size + slack, MADV_DONTNEED);
+}
+
+bool span_holds(Span bytes, size_t offset, const char *text) {
+    return bytes.size >= offset + strlen(text) && !memcmp(bytes.data + offset, text, strlen(text));
+}
+
+const char *placeholder_fault(Span bytes) {
+    return bytes.size < LARGEST_LFS_POINTER && span_holds(bytes, 0, "version https://git-lfs")
+               ? "a Git LFS pointer, not the file itself; run `git lfs pull`"
+               : NULL;
 }
 
 const char *path_folder(Arena *arena, const char *path) {
@@ -150,7 +161,9 @@ const MappedFile *source_side_file(Source *source, const char *location, Error *
     Error cause = {error->arena, NULL};
     const char *path = side_file_path(source, location, &cause);
     file = path ? add_file(source, path, &cause) : NULL;
-    if (!file) {
+    if (file && placeholder_fault(file->bytes))
+        fail(&cause, "%s", placeholder_fault(file->bytes));
+    if (cause.message) {
         fail(error, "external data '%s': %s", location, cause.message);
         return NULL;
     }

@@ -40,6 +40,9 @@ typedef struct Source {
 MappedFile *file_map(Arena *arena, const char *path, Error *error);
 // Gives the pages under `part` back to the system. They are read again when next touched.
 void file_release(const MappedFile *file, Span part);
+// Why these bytes stand in for a file that was never fetched, or NULL.
+const char *placeholder_fault(Span bytes);
+bool span_holds(Span bytes, size_t offset, const char *text);
 
 const char *path_folder(Arena *arena, const char *path);
 // With all symbolic links followed; NULL, with errno set, if there is no such file.

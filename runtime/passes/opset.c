@@ -86,6 +86,9 @@ static void lower_ceiling(const Node *node, Ceiling *ceiling) {
         if (cause)
             *ceiling = (Ceiling){next->since - 1, node, cause};
     }
+    // It has no kernel, and a body for its first opset alone.
+    if (node->op == OP_Swish && node->opset == 24 && ceiling->opset > 24)
+        *ceiling = (Ceiling){24, node, "ONNX Runtime cannot run it there"};
 }
 
 static void find_ceiling(const Graph *graph, Ceiling *ceiling) {

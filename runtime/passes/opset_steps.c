@@ -201,6 +201,17 @@ REWRITE(omit_empty_operands) {
         node_set_input(node, 2, NULL);
 }
 
+// The default is the same in the next version, but the checker cannot expand that version without it.
+REWRITE(state_default_axes) {
+    if (!node_attr(node, "axes"))
+        node_set_attr(node, attr_of_ints(arena_of(node), "axes", (int64_t[]){0, 2, 3}, 3));
+}
+
+OBSTACLE(counts_overhang) {
+    bool differs = node_int(node, "ceil_mode", 0) && node_int(node, "count_include_pad", 0);
+    return differs ? "ONNX Runtime's next version averages the last window differently" : NULL;
+}
+
 REWRITE(keep_roi_offsets) {
     node_set_attr(node, attr_of_string("coordinate_transformation_mode", "output_half_pixel"));
 }
@@ -238,6 +249,7 @@ static const OpsetStep STEPS[] = {
     {OP_Erf, 13, takes_integers, NULL},
     {OP_Hardmax, 13, NULL, keep_flattening},
     {OP_LogSoftmax, 13, NULL, keep_flattening},
+    {OP_MeanVarianceNormalization, 13, NULL, state_default_axes},
     {OP_ReduceSum, 13, NULL, move_axes},
     {OP_Resize, 13, uses_removed_mode, omit_empty_operands},
     {OP_Softmax, 13, NULL, keep_flattening},
@@ -256,6 +268,7 @@ static const OpsetStep STEPS[] = {
     {OP_ReduceProd, 18, NULL, move_axes},
     {OP_ReduceSumSquare, 18, NULL, move_axes},
     {OP_Split, 18, NULL, count_split_outputs},
+    {OP_AveragePool, 19, counts_overhang, NULL},
     {OP_DFT, 20, NULL, move_dft_axis},
     {OP_GridSample, 20, NULL, rename_sampling_mode},
     {OP_GroupNormalization, 21, scales_by_group, NULL},
