@@ -94,13 +94,18 @@ def optimize(model, *flags, program=FUSEOPT):
         return Result(onnx.load(target), json.loads(report.read_text()), done.stdout)
 
 
-def run(model, feeds):
-    """The outputs for each feed, with ONNX Runtime's own optimizations off."""
+def open_session(model):
+    """A session with ONNX Runtime's own optimizations off."""
     options = ort.SessionOptions()
     options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads, options.log_severity_level = 1, 4
     source = model.SerializeToString() if isinstance(model, onnx.ModelProto) else model
-    session = ort.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+    return ort.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+
+
+def run(model, feeds):
+    """The outputs for each feed."""
+    session = open_session(model)
     return [session.run(None, feed) for feed in feeds]
 
 
