@@ -5,7 +5,7 @@ static inline double arithmetic(OpId op, double a, double b) {
     return op == OP_Add ? a + b : op == OP_Mul ? a * b : op == OP_Sub ? a - b : a / b;
 }
 
-static bool combine_floats(const Node *node, OpId op, double a, double b, double *result) {
+static bool combine_floats(OpId op, double a, double b, double *result) {
     switch (op) {
     case OP_Max:
         *result = isnan(a) || a > b ? a : b;
@@ -15,7 +15,7 @@ static bool combine_floats(const Node *node, OpId op, double a, double b, double
         return true;
     case OP_Mod:
         *result = fmod(a, b);
-        return node_int(node, "fmod", 0) == 1;
+        return true;
     case OP_Pow:
         *result = pow(a, b);
         // Runtimes take an exponent of one half for a square root, which differs at this one point.
@@ -101,7 +101,7 @@ bool combine_elements(const Node *node, OpId op, Tensor *target, int64_t at, con
                       const Tensor *b, int64_t at_b) {
     if (elem_is_float(a->elem)) {
         double result;
-        REQUIRE(combine_floats(node, op, get(a, at_a), get(b, at_b), &result));
+        REQUIRE(combine_floats(op, get(a, at_a), get(b, at_b), &result));
         put(target, at, result);
         return true;
     }
@@ -149,6 +149,7 @@ bool eval_binary(Call *call) {
     const Tensor *a = call->inputs[0], *b = call->inputs[1];
     Extent first = extent_of(a);
     REQUIRE(call->node->op != OP_PRelu || extent_covers(&first, b));
+    REQUIRE(call->node->op != OP_Mod || !elem_is_float(a->elem) || node_int(call->node, "fmod", 0) == 1);
     Tensor *y = broadcast_output(call, a->elem);
     return y && combine(call->node, call->node->op, y, a, b);
 }
