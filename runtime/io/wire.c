@@ -249,9 +249,13 @@ static void leave_to_arena(void *arena, void *memory) {
     (void)memory;
 }
 
-void *wire_unpack(Scanner *scanner, const ProtobufCMessageDescriptor *type, Arena *arena) {
+void *unpack_into(Arena *arena, const ProtobufCMessageDescriptor *type, Span bytes) {
     ProtobufCAllocator allocator = {allocate, leave_to_arena, arena};
-    void *message = protobuf_c_message_unpack(type, &allocator, scanner->size, scanner->skeleton);
+    return protobuf_c_message_unpack(type, &allocator, bytes.size, bytes.data);
+}
+
+void *wire_unpack(Scanner *scanner, const ProtobufCMessageDescriptor *type, Arena *arena) {
+    void *message = unpack_into(arena, type, (Span){scanner->skeleton, scanner->size});
     if (!message)
         fail(scanner->error, "damaged or not an ONNX model: a %s cannot be decoded", type->short_name);
     return message;

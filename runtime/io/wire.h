@@ -43,3 +43,5 @@ typedef struct {
 bool wire_scan(Scanner *scanner, const ProtobufCMessageDescriptor *type, Span bytes);
 // The last message scanned, with a Ticket in each raw_data.
 void *wire_unpack(Scanner *scanner, const ProtobufCMessageDescriptor *type, Arena *arena);
+// protobuf-c alone, on bytes that need no scan. NULL if they are damaged.
+void *unpack_into(Arena *arena, const ProtobufCMessageDescriptor *type, Span bytes);

@@ -94,7 +94,8 @@ def test_held_back_with_a_reason(opset, body, reason):
 
 def test_roi_align_keeps_its_offsets():
     gelu = """root = Constant<value_float = 1.4142135>() one = Constant<value_float = 1.0>()
-        half = Constant<value_float = 0.5>() a = Div(x, root) b = Erf(a) c = Add(b, one) f = Mul(x, c) h = Mul(f, half)"""
+        half = Constant<value_float = 0.5>()
+        a = Div(x, root) b = Erf(a) c = Add(b, one) f = Mul(x, c) h = Mul(f, half)"""
     result = check(model_of(13, f"{gelu} y = RoiAlign<output_height = 2>(h, boxes, first)"))
     assert (opset_of(result.model), result.ops["Gelu"]) == (20, 1)
 
