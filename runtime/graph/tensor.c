@@ -54,12 +54,21 @@ static int fraction_bits(ElemType elem) {
     return elem == ELEM_FLOAT16 ? 10 : 7;
 }
 
+// These two work on a double's bits: ldexp and ilogb would take most of the time of casting a weight.
+static double power_of_two(int exponent) {
+    return *(double *)memcpy(&(double){0}, &(uint64_t){(uint64_t)(exponent + 1023) << 52}, sizeof(double));
+}
+
+static int exponent_of(double size) {
+    return (int)(*(uint64_t *)memcpy(&(uint64_t){0}, &size, sizeof size) >> 52) - 1023;
+}
+
 static double from_short_float(uint16_t bits, int fraction) {
     int top = (1 << (15 - fraction)) - 1, bias = top / 2;
     int exponent = (bits & 0x7fff) >> fraction, digits = bits & ((1 << fraction) - 1);
     double size = exponent == top ? (digits ? NAN : INFINITY)
-                  : exponent      ? ldexp(digits + (1 << fraction), exponent - bias - fraction)
-                                  : ldexp(digits, 1 - bias - fraction);
+                  : exponent      ? (digits + (1 << fraction)) * power_of_two(exponent - bias - fraction)
+                                  : digits * power_of_two(1 - bias - fraction);
     return bits >> 15 ? -size : size;
 }
 
@@ -69,11 +78,11 @@ static uint16_t to_short_float(double value, int fraction) {
     if (isnan(value))
         return (uint16_t)(sign | infinity | 1 << (fraction - 1));
     double size = fabs(value);
-    if (size >= ldexp(1, bias + 1))
+    if (exponent_of(size) > bias)
         return (uint16_t)(sign | infinity);
-    int exponent = size < ldexp(1, 1 - bias) ? 1 - bias : ilogb(size);
+    int exponent = exponent_of(size) < 1 - bias ? 1 - bias : exponent_of(size);
     // The leading digit, and a carry from rounding, add themselves to the exponent.
-    int digits = (int)nearbyint(ldexp(size, fraction - exponent));
+    int digits = (int)rint(size * power_of_two(fraction - exponent));
     return (uint16_t)(sign | (((exponent + bias - 1) << fraction) + digits));
 }
 

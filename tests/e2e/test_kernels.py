@@ -365,3 +365,12 @@ def test_what_folds_matches_onnx_runtime(make):
         except Exception as error:
             raise AssertionError(onnx.printer.to_text(model)) from error
     assert compared >= CASES // 4
+
+
+def test_every_half_float_and_the_ties_between_them_cast_as_in_numpy():
+    halves = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
+    finite = np.sort(halves[np.isfinite(halves)]).astype(np.float32)
+    for x, to in [(halves, np.float32), ((finite[1:] + finite[:-1]) / 2, np.float16)]:
+        model = case("CastLike", x, np.zeros(1, to))
+        (folded,) = optimize(model).model.graph.initializer
+        np.testing.assert_array_equal(numpy_helper.to_array(folded), x.astype(to), strict=True)
