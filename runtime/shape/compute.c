@@ -290,5 +290,6 @@ Value *recompute_value(Value *value, Node *before) {
     DimList list;
     if (!prepare_value(value, before, &b, &list))
         return value;
-    return value->type.rank ? make_vector(&b, list.items, list.count) : make_scalar(&b, list.items[0]);
+    return list.count == 1 && !value->type.rank ? make_scalar(&b, list.items[0])
+                                                : make_vector(&b, list.items, list.count);
 }

@@ -197,11 +197,22 @@ Dim dim_div(Model *model, Dim a, Dim b) {
     return expr_compound(shapes, ATOM_TRUNCATE, a, b);
 }
 
+// a / exact(x / y) is a * y / x.
+static Dim over_exact_quotient(Shapes *shapes, Dim a, Dim b) {
+    for (int i = 0; b->count == 1 && i < MAX_DEGREE && b->terms[0].atoms[i]; i++) {
+        const struct AtomKey *key = &atom_at(shapes, b->terms[0].atoms[i])->key;
+        if (key->kind == ATOM_EXACT)
+            return expr_quotient(shapes, expr_mul(shapes, a, key->b), expr_mul(shapes, b, key->b));
+    }
+    return NULL;
+}
+
 Dim dim_exact_div(Model *model, Dim a, Dim b) {
     Shapes *shapes = model->shapes;
     if (!resolve_both(model, &a, &b) || !b->count)
         return NULL;
     Dim quotient = expr_quotient(shapes, a, b);
+    quotient = quotient ? quotient : over_exact_quotient(shapes, a, b);
     if (quotient || !cancel(shapes, &a, &b) || (expr_is_constant(a) && expr_is_constant(b)))
         return quotient;
     return expr_compound(shapes, ATOM_EXACT, a, b);

@@ -55,12 +55,31 @@ static Dim reshape_entry(const Inference *in, Dim entry, int axis, bool *certain
     return dim_at_least(model, entry, 0) ? entry : NULL;
 }
 
+// The size of the one open axis. Sizes that both sides have are struck out first, since their product may be
+// too long to express or to divide.
+static Dim remaining_size(const Inference *in, const Shape *shape, int open) {
+    Shape input;
+    if (!infer_input_shape(in, 0, &input))
+        return NULL;
+    Dim divisor = dim_constant(in->model, 1);
+    for (int i = 0; i < shape->rank; i++) {
+        int twin = 0;
+        while (twin < input.rank && !dim_equal(in->model, input.dims[twin], shape->dims[i]))
+            twin++;
+        if (twin < input.rank)
+            input.dims[twin] = input.dims[--input.rank];
+        else if (i != open)
+            divisor = dim_mul(in->model, divisor, shape->dims[i]);
+    }
+    return dim_exact_div(in->model, dim_product(in->model, input.dims, input.rank), divisor);
+}
+
 static void reshape(Inference *in) {
     Model *model = in->model;
     Shape shape;
     if (!listed_shape(in, "shape", &shape))
         return;
-    Dim total = count_of(in, infer_input(in, 0)), rest = dim_constant(model, 1);
+    Dim rest = dim_constant(model, 1);
     int open = -1;
     bool certain = true, has_minus_one = false;
     for (int i = 0; i < shape.rank; i++) {
@@ -75,9 +94,9 @@ static void reshape(Inference *in) {
     for (int i = 0; in->learn && certain && has_minus_one && i < shape.rank; i++)
         dim_learn_at_least(model, shape.dims[i], 1);
     if (open >= 0 && (has_minus_one || dim_at_least(model, rest, 1)))
-        shape.dims[open] = dim_exact_div(model, total, rest);
+        shape.dims[open] = remaining_size(in, &shape, open);
     else if (open < 0 && in->learn && certain)
-        dim_learn_equal(model, total, rest);
+        dim_learn_equal(model, count_of(in, infer_input(in, 0)), rest);
     set_reshaped(in, &shape);
 }
 
