@@ -48,26 +48,18 @@ static Place other_place(const Builder *b, Dim dim) {
     return (Place){0};
 }
 
-// The operator that computes an atom from its operands; OP_OTHER if no single one does.
+// The operator that computes an atom from its operands; OP_OTHER unless inference would know the result for
+// it.
 static OpId atom_operator(const Builder *b, const Atom *atom) {
-    bool min_max = b->recipes->opset >= OPSET_MIN_MAX;
-    switch (atom->key.kind) {
-    case ATOM_FLOOR:
-        return dim_at_least(b->model, atom->key.a, 0) ? OP_Div : OP_OTHER;
-    case ATOM_TRUNCATE:
-    case ATOM_EXACT:
-        return OP_Div;
-    case ATOM_MIN:
-        return min_max ? OP_Min : OP_OTHER;
-    case ATOM_MAX:
-        return min_max ? OP_Max : OP_OTHER;
-    case ATOM_BROADCAST:
-        return min_max && dim_at_least(b->model, atom->key.a, 1) && dim_at_least(b->model, atom->key.b, 1)
-                   ? OP_Max
-                   : OP_OTHER;
-    default:
+    int64_t kind = atom->key.kind;
+    if (kind == ATOM_SYMBOL || kind == ATOM_BROADCAST)
         return OP_OTHER;
-    }
+    OpId op = kind == ATOM_MIN ? OP_Min : kind == ATOM_MAX ? OP_Max : OP_Div;
+    Dim result = (op == OP_Div   ? dim_div
+                  : op == OP_Min ? dim_min
+                                 : dim_max)(b->model, atom->key.a, atom->key.b);
+    bool exists = op == OP_Div || b->recipes->opset >= OPSET_MIN_MAX;
+    return exists && dim_equal(b->model, result, atom->self) ? op : OP_OTHER;
 }
 
 static bool can_make(const Builder *b, Dim dim, bool inputs_only);

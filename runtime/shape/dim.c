@@ -131,10 +131,23 @@ static Dim merged_floors(Shapes *shapes, Dim a, int64_t divisor) {
                          divisor);
 }
 
+static bool only_subtracts(Dim dim) {
+    for (int i = 0; i < dim->count; i++)
+        if (dim->terms[i].atoms[0] && dim->terms[i].factor > 0)
+            return false;
+    return true;
+}
+
 // `a` has no term that the divisor divides, and an offset below it.
 static Dim floor_of_rest(Shapes *shapes, Dim a, int64_t divisor) {
     if (expr_is_constant(a))
         return expr_constant(shapes, 0);
+    // floor(-x / n) is -floor((x + n - 1) / n), which Div can compute.
+    if (only_subtracts(a)) {
+        Dim turned = expr_add(shapes, expr_constant(shapes, divisor - 1), -1, a);
+        return turned ? expr_add(shapes, expr_constant(shapes, 0), -1, floor_of_rest(shapes, turned, divisor))
+                      : NULL;
+    }
     int64_t offset = expr_offset(a);
     Dim bare = expr_offset_by(shapes, a, -offset);
     int64_t common = greatest_divisor(expr_common_term(bare, (Term){0}).factor, divisor);

@@ -36,6 +36,7 @@ typedef struct DimExpr {
     Bounds bounds;
     bool nonnegative;
     uint32_t resolved_at, bounds_at, proved_at;
+    uint32_t occurs_at; // see expr_learn_occurs
     Place input, holder;
 
     int weight; // the size of its tree
@@ -128,6 +129,9 @@ bool expr_nonnegative(Shapes *shapes, Dim dim);
 // Whether `b` is 1 whenever `a` is, so that broadcasting them gives `a`. Both are resolved sizes.
 bool expr_never_stretched(Shapes *shapes, Dim a, Dim b);
 
+// Records that a tensor has this resolved size on every feed: it is not negative, and its exact quotients are
+// what Div gives.
+void expr_learn_occurs(Shapes *shapes, Dim size);
 void shapes_forget(Shapes *shapes);
 // False for NULL, and for the placeholders that some exporters write for every size they do not know.
 bool names_a_size(const char *name);

@@ -141,8 +141,8 @@ void infer_set_shape(Inference *in, int index, const Shape *shape) {
         Bounds bounds = dims[i] ? expr_bounds(in->model->shapes, dims[i]) : (Bounds){-1, -1};
         if (bounds.high < 0)
             dims[i] = type->rank == shape->rank ? type->dims[i] : dim_fresh(in->model);
-        else if (bounds.low < 0 && in->learn)
-            dim_learn_at_least(in->model, dims[i], 0);
+        else if (in->learn)
+            expr_learn_occurs(in->model->shapes, dims[i]);
     }
     in->old_elements = type->elements;
     in->old_count = type->elements ? type_small_count(in->model, type) : -1;

@@ -143,6 +143,33 @@ void dim_learn_compatible(Model *model, Dim a, Dim b) {
         dim_learn_equal(model, a, b);
 }
 
+// Makes the result of Div stand for the exact quotient, which says more.
+static void learn_divisible(Shapes *shapes, const Atom *exact) {
+    Model *model = shapes->model;
+    Dim zero = dim_sub(model, dim_div(model, exact->key.a, exact->key.b), exact->self);
+    for (int i = 0; zero && i < zero->count; i++) {
+        Dim solution = solve(shapes, zero, &zero->terms[i]);
+        Atom *rounded = atom_at(shapes, zero->terms[i].atoms[0]);
+        if (solution && (rounded->key.kind == ATOM_FLOOR || rounded->key.kind == ATOM_TRUNCATE)) {
+            bind(shapes, rounded, solution);
+            return;
+        }
+    }
+}
+
+void expr_learn_occurs(Shapes *shapes, Dim size) {
+    if (expr_is_constant(size) || size->occurs_at == shapes->epoch)
+        return;
+    dim_learn_at_least(shapes->model, size, 0);
+    for (int i = 0; i < size->count; i++)
+        for (int j = 0; j < MAX_DEGREE && size->terms[i].atoms[j]; j++) {
+            const Atom *atom = atom_at(shapes, size->terms[i].atoms[j]);
+            if (atom->key.kind == ATOM_EXACT)
+                learn_divisible(shapes, atom);
+        }
+    ((DimExpr *)size)->occurs_at = shapes->epoch;
+}
+
 void shapes_forget(Shapes *shapes) {
     for (size_t id = 1; id < shapes->atoms.count; id++) {
         shapes->atoms.items[id]->binding = NULL;

@@ -159,6 +159,11 @@ IDIOMS = {
         "n = Shape<start=1, end=2>(x) r = Mod(n, at2) p = Concat<axis=0>(at0, at0, at0, at0, r, at0) y = Pad(x, p)",
         ["B", "2*S - 2*floordiv(S, 2)", 8],
     ),
+    "padding by a remainder": (
+        "n = Shape<start=1, end=2>(x) m = Neg(n) r = Mod(m, width) p = Concat<axis=0>(at0, at0, at0, at0, r, at0) "
+        "y = Pad(x, p)",
+        ["B", "8*floordiv(S + 7, 8)", 8],
+    ),
     "einsum": ('y = Einsum<equation="...qd,...kd->...qk">(x, x)', ["B", "S", "S"]),
 }
 
@@ -204,6 +209,16 @@ def test_a_product_teaches_equal_lengths_and_broadcasting_does_not():
     assert dims_of(inferred["v"]) == ["K + S", 4]
     assert dims_of(inferred["p"]) == ["S", "K + S"]
     assert dims_of(inferred["m"]) == ["M"]
+
+
+def test_div_gives_a_size_that_a_reshape_divided_exactly():
+    body = """
+        heads = Reshape(x, target) n = Shape<start=1>(x) k = Div(n, at2) t = Concat<axis=0>(at1, k, at1)
+        e = ConstantOfShape(t) both = Add(heads, e) y = Flatten(both)
+    """
+    model = graph("float[B,H] x", body, target=[0, -1, 2], **INTEGERS)
+    inferred = assert_all_inferred(model, feeds_for(model, {"B": 1, "H": 2}, {"B": 3, "H": 6}))
+    assert dims_of(inferred["y"]) == ["B", "H"]
 
 
 def test_a_branch_teaches_nothing():
