@@ -56,13 +56,19 @@ static double rounded(ElemType elem, double x) {
     return tensor_float(&tensor, 0);
 }
 
-// What a result becomes when stored as `elem`. Rounding keeps order; integers that may wrap could be
-// anything.
-static Interval stored_as(ElemType elem, Interval a) {
+// Whether an operator can give integers that none of its operands holds.
+static bool makes_numbers(OpId op) {
+    return op == OP_Abs || op == OP_Add || op == OP_Cast || op == OP_CastLike || op == OP_CumSum ||
+           op == OP_Div || op == OP_Mul || op == OP_Neg || op == OP_ReduceSum || op == OP_Sub;
+}
+
+// What a result becomes when stored as `elem`. Rounding keeps order; an integer that may wrap is anything.
+static Interval stored_as(ElemType elem, OpId op, Interval a) {
     if (elem_is_float(elem))
         return (Interval){rounded(elem, a.low), rounded(elem, a.high)};
     Interval all = of_elem(elem);
-    bool fits = a.low >= fmax(all.low, -0x1p53) && a.high <= fmin(all.high, 0x1p53);
+    double exact = makes_numbers(op) ? 0x1p53 : INFINITY;
+    bool fits = a.low >= fmax(all.low, -exact) && a.high <= fmin(all.high, exact);
     return fits && elem_is_integer(elem) ? (Interval){trunc(a.low), trunc(a.high)} : all;
 }
 
@@ -230,7 +236,7 @@ static Interval interval_of(Walk *walk, Value *value) {
         return of_elem(type->elem);
     walk->visits++;
     walk->depth++;
-    Interval result = stored_as(type->elem, of_node(walk, value->producer));
+    Interval result = stored_as(type->elem, value->producer->op, of_node(walk, value->producer));
     walk->depth--;
     return result;
 }

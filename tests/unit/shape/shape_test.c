@@ -147,6 +147,8 @@ Test(shape, positions_are_nonnegative_and_ids_are_not) {
     Value *ids = input(ELEM_INT64, "batch,seq"), *length = OP(Gather, OP(Shape, ids), INT(1));
     cr_assert(value_is_nonnegative(OP(Add, OP(Range, length, OP(Add, length, length), INT(1)), INT(2))));
     cr_assert(value_is_nonnegative(OP(Expand, INTS(0), OP(Shape, ids))));
+    cr_assert(value_is_nonnegative(OP(Max, ids, INT(0))));
+    cr_assert_not(value_is_nonnegative(OP(Add, OP(Max, ids, INT(0)), INT(1))));
     cr_assert_not(value_is_nonnegative(ids));
     cr_assert_not(value_is_nonnegative(OP(Abs, ids)));
     cr_assert_not(value_is_nonnegative(OP(Range, OP(Sub, length, INT(1)), length, INT(1))));
