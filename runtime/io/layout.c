@@ -1,9 +1,10 @@
 #include "io/layout.h"
 
+#include "graph/attr.h"
 #include "support/text.h"
 
-// For an Identity in a model that had no standard operator.
-enum { FALLBACK_OPSET = 16 };
+// From this opset on, Identity takes every kind of value.
+enum { GENERAL_IDENTITY_OPSET = 16 };
 
 // The state for one root graph.
 typedef struct {
@@ -59,7 +60,7 @@ static int standard_opset(const Namer *namer) {
     int version = imports_version(namer->imports, "");
     if (!version)
         version = imports_version(&namer->model->imports, "");
-    return version ? version : FALLBACK_OPSET;
+    return version ? version : GENERAL_IDENTITY_OPSET;
 }
 
 // ONNX Runtime wants each output of a subgraph or function to be made by one of its own nodes.
@@ -69,6 +70,21 @@ static bool can_be_output(const Graph *graph, const Value *value) {
 
 static bool bears_port_name(const Value *value, const Port *port) {
     return value->name && port->name && text_equal(value->name, port->name);
+}
+
+// An older Identity refuses sequences and optionals, so the node that makes one is repeated instead.
+static Value *copy_for_output(Namer *namer, Graph *graph, Value *value) {
+    const Node *maker = value->producer;
+    int opset = standard_opset(namer);
+    if (opset >= GENERAL_IDENTITY_OPSET || !maker || !node_is_pure(maker) || maker->output_count != 1 ||
+        schema_output(maker->schema, 0)->types != ELEM_BIT(0))
+        return node_add(graph->sink, OP_Identity, opset, &value, 1, NULL, 0)->outputs[0];
+    Node *copy = node_add(graph->sink, maker->op, maker->opset, NULL, 0, maker->attrs, maker->attr_count);
+    node_resize_inputs(copy, maker->input_count);
+    for (int i = 0; i < maker->input_count; i++)
+        node_set_input(copy, i, node_input(maker, i));
+    node_bind(copy);
+    return copy->outputs[0];
 }
 
 static void name_output(Namer *namer, Graph *graph, int index) {
@@ -82,7 +98,7 @@ static void name_output(Namer *namer, Graph *graph, int index) {
     if (value->graph == graph && !value->constant && is_named(namer, value) && bears_port_name(value, port))
         return;
     if (is_named(namer, value) || !can_be_output(graph, value)) {
-        value = node_add(graph->sink, OP_Identity, standard_opset(namer), &value, 1, NULL, 0)->outputs[0];
+        value = copy_for_output(namer, graph, value);
         node_set_input(graph->sink, index, value);
     }
     name_value(namer, value, port->name ? port->name : value->name);

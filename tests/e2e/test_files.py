@@ -67,6 +67,12 @@ def test_outputs_may_be_inputs_constants_and_each_other():
     assert check(parse(text, w=normal(4))).ops == {"Neg": 1, "Identity": 3}
 
 
+def test_equal_sequences_are_outputs_where_identity_takes_none():
+    text = """g (float[4] x) => (seq(float[4]) a, seq(float[4]) b) {
+        a = SequenceConstruct(x, x) b = SequenceConstruct(x, x) }"""
+    assert check(parse(text, opset=13)).ops == {"SequenceConstruct": 2}
+
+
 def test_an_overridable_initializer_stays_one():
     model = parse("g (float[4] x, float[4] w) => (float[4] y) { n = Neg(w) y = Add(x, n) }", w=normal(4))
     check(model, feeds=[{"x": normal(4)}, {"x": normal(4), "w": normal(4, seed=1)}])
