@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
@@ -12,7 +13,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
 #endif
 
-enum { ALIGNMENT = 8, FIRST_BLOCK = 4096, LARGEST_BLOCK = 1 << 20 };
+enum { ALIGNMENT = 8, FIRST_BLOCK = 4096, HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 4 * HUGE_PAGE };
 
 typedef struct Block {
     struct Block *next;
@@ -107,6 +108,17 @@ void arena_defer(Arena *arena, void (*release)(void *), void *resource) {
     arena->deferred = deferred;
 }
 
+// Large graphs are walked out of order, where huge pages save most page faults and TLB misses.
+static Block *allocate_block(size_t bytes) {
+    if (bytes < HUGE_PAGE)
+        return malloc(bytes);
+    void *memory;
+    if (posix_memalign(&memory, HUGE_PAGE, bytes) != 0)
+        return NULL;
+    madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
+
 // A large request gets a block of its own, behind the one being filled.
 static Block *add_block(Arena *arena, size_t needed) {
     Block *current = arena->blocks;
@@ -114,7 +126,7 @@ static Block *add_block(Arena *arena, size_t needed) {
     size = size < LARGEST_BLOCK ? size : LARGEST_BLOCK;
     Block **link = needed > size && current ? &current->next : &arena->blocks;
     size = needed > size ? needed : size;
-    Block *block = malloc(sizeof *block + size);
+    Block *block = allocate_block(sizeof *block + size);
     if (!block)
         exhausted(arena);
     *block = (Block){*link, size, 0};

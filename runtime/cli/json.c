@@ -8,7 +8,9 @@
 
 // Names in models need not be UTF-8, as JSON must. Such a name has its high bytes written as \xNN.
 static json_t *text(const char *chars) {
-    json_t *string = chars ? json_string(chars) : json_null();
+    if (!chars)
+        return json_null();
+    json_t *string = json_string(chars);
     char *escaped = string ? NULL : malloc(4 * strlen(chars) + 1), *end = escaped;
     if (!escaped)
         return string;
