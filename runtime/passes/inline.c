@@ -161,13 +161,19 @@ static bool is_returned(const Value *value) {
     return false;
 }
 
-// A call that does not fit its function stays, and so does one of an operator that has a meaning of its own.
-static bool can_inline(const Model *model, const Node *call, const Function *function) {
-    const Graph *body = function->body;
+// An operator with a meaning of its own keeps its calls, and so does a body that the model's opset cannot
+// hold.
+static bool may_be_inlined(const Model *model, const Function *function) {
     int opset = imports_version(&function->imports, ""), model_opset = imports_version(&model->imports, "");
-    if (call->kind->id != OP_OTHER || (size_t)call->input_count > body->inputs.count ||
-        call->output_count > body->sink->input_count || function_has_graph_default(function) ||
-        (opset && opset != model_opset && (opset > NEWEST_OPSET || model_opset > NEWEST_OPSET)))
+    if (function->kind->id != OP_OTHER || function_has_graph_default(function))
+        return false;
+    return !opset || opset == model_opset ||
+           (opset <= NEWEST_OPSET && model_opset <= NEWEST_OPSET &&
+            opset_within_reach(function->body, model_opset));
+}
+
+static bool call_fits(const Node *call, const Graph *body) {
+    if ((size_t)call->input_count > body->inputs.count || call->output_count > body->sink->input_count)
         return false;
     for (size_t i = 0; i < body->inputs.count; i++)
         if (!node_input(call, (int)i) && is_returned(body->inputs.items[i]))
@@ -201,7 +207,7 @@ static bool replace_call(Inliner *inliner, Node *call, const Function *function,
 static bool inline_graph(Inliner *inliner, Graph *graph, int depth) {
     for (Node *node = graph->first; node;) {
         const Callee *callee = callee_of(&inliner->callees, node);
-        if (callee && can_inline(inliner->model, node, callee->function)) {
+        if (callee && callee->inlinable && call_fits(node, callee->function->body)) {
             Node *previous = node->prev;
             if (!replace_call(inliner, node, callee->function, depth))
                 return false;
@@ -222,6 +228,8 @@ bool inline_functions(Model *model, size_t *inlined, Error *error) {
     if (!model->functions.count)
         return true;
     Inliner inliner = {model, error, callees_index(model), .copied = model_new_mark(model)};
+    for (size_t i = 0; i < model->functions.count; i++)
+        inliner.callees.items[i].inlinable = may_be_inlined(model, model->functions.items[i]);
     size_t size;
     bool done = callees_measure(&inliner.callees, model, &size, error) &&
                 (size <= MAX_INLINED_SIZE || too_large(error)) && inline_graph(&inliner, model->graph, 0);

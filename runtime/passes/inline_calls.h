@@ -11,7 +11,7 @@ typedef struct {
     enum { UNSEEN, OPEN, MEASURED } state;
     int height;  // of its longest chain of calls
     size_t size; // at most MAX_INLINED_SIZE + 1
-    bool used;
+    bool used, inlinable;
 } Callee;
 
 typedef struct {

@@ -100,6 +100,12 @@ static void find_ceiling(const Graph *graph, Ceiling *ceiling) {
     }
 }
 
+bool opset_within_reach(const Graph *graph, int opset) {
+    Ceiling ceiling = {.opset = opset};
+    find_ceiling(graph, &ceiling);
+    return !ceiling.node;
+}
+
 static const char *describe(Model *model, const Ceiling *ceiling) {
     const Node *node = ceiling->node;
     const Value *output = node_output(node, 0);

@@ -25,6 +25,8 @@ size_t simplify_shape_arithmetic(Graph *graph);
 // The highest opset, up to `wanted`, to which every node can be converted; never below the model's own.
 // When it falls short, `reason` says which node is in the way and why.
 int opset_ceiling(Model *model, int wanted, const char **reason);
+// Whether every node of one graph can be converted to `opset`.
+bool opset_within_reach(const Graph *graph, int opset);
 // Raises the model to the newest opset among its standard nodes, converting all older ones, in subgraphs and
 // functions too, and the IR version with it.
 bool opset_settle(Model *model, Error *error);

@@ -76,3 +76,9 @@ def test_a_body_at_an_older_opset_is_converted():
     x = normal(4)
     for flags in ([], ["--keep-functions"]):
         assert_same([[x[None]]], run(optimize(model, *flags).model, [{"x": x}]))
+
+
+def test_a_body_that_cannot_be_converted_stays_a_function():
+    function = '<domain: "l", opset_import: ["": 6]> f (x) => (y) { y = Add<broadcast = 1>(x, x) }'
+    model = parse(f"g (float[4] x) => (float[4] y) {{ y = l.f(x) }} {function}", imports={"l": 1})
+    assert optimize(model).model.functions[0].opset_import == model.functions[0].opset_import
