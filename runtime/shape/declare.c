@@ -9,19 +9,14 @@ typedef struct {
     char nameless;
 } Declarer;
 
-static void clear_shape(Value *value) {
-    if (value)
-        value->type = (Type){value->type.elem, RANK_UNKNOWN, NULL, NULL};
-}
-
-static void clear_shapes(Graph *graph) {
-    for_each_node(node, graph) {
-        Graph *inner;
-        for (int i = 0; (inner = node_subgraph(node, i)); i++)
-            clear_shapes(inner);
-        for (int i = 0; i < node->output_count; i++)
-            clear_shape(node->outputs[i]);
-    }
+static void clear_shapes(const Node *node) {
+    Graph *inner;
+    for (int i = 0; (inner = node_subgraph(node, i)); i++)
+        for_each_node(member, inner)
+            clear_shapes(member);
+    for (int i = 0; i < node->output_count; i++)
+        if (node->outputs[i])
+            node->outputs[i]->type = (Type){node->outputs[i]->type.elem, RANK_UNKNOWN, NULL, NULL};
 }
 
 static bool has_name(const Atom *atom) {
@@ -110,8 +105,10 @@ static void visit_port(Declarer *declarer, Declared *port, const Type *type) {
 void shapes_declare(Model *model) {
     Graph *graph = model->graph;
     shapes_forget(model->shapes);
-    clear_shapes(graph);
-    infer_graph(graph);
+    for_each_node(node, graph) {
+        clear_shapes(node);
+        infer_node(node, true);
+    }
     Arena *scratch = arena_new(model->arena);
     Declarer declarer = {.model = model};
     declarer.names.arena = declarer.owners.arena = declarer.shared.arena = scratch;
