@@ -23,7 +23,11 @@ include(cmake/Layers.cmake)
 
 add_layer(support support)
 add_layer(ops ops USES support)
+add_subdirectory(dsl)
+add_subdirectory(compiler)
 add_subdirectory(runtime)
+add_subdirectory(generated)
+include(cmake/Install.cmake)
 
 if(FUSEC_TESTS)
   enable_testing()

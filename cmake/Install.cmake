@@ -10,9 +10,9 @@ list(TRANSFORM functions REPLACE "\\(" "")
 list(TRANSFORM functions PREPEND --undefined= OUTPUT_VARIABLE wanted)
 list(TRANSFORM functions PREPEND --keep-global-symbol= OUTPUT_VARIABLE visible)
 add_custom_command(OUTPUT libfusec.o
-  COMMAND ${CMAKE_LINKER} -r ${wanted} $<TARGET_FILE:fusec_library> $<TARGET_FILE:fusec_runtime> -o libfusec.o
+  COMMAND ${CMAKE_LINKER} -r ${wanted} $<TARGET_FILE:fuseopt_rules> $<TARGET_FILE:fusec_runtime> -o libfusec.o
   COMMAND ${CMAKE_OBJCOPY} ${visible} libfusec.o
-  DEPENDS fusec_library fusec_runtime VERBATIM)
+  DEPENDS fuseopt_rules fusec_runtime VERBATIM)
 add_library(libfusec STATIC ${PROJECT_BINARY_DIR}/libfusec.o)
 set_target_properties(libfusec PROPERTIES
   OUTPUT_NAME fusec LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

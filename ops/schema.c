@@ -78,6 +78,11 @@ const AttrSchema *schema_attr(const OpSchema *schema, const char *name) {
     return NULL;
 }
 
+bool schema_is_legacy(const OpSchema *schema) {
+    return schema->op < OP_STANDARD_COUNT && schema->since < 7 &&
+           (schema_attr(schema, "broadcast") || schema_attr(schema, "consumed_inputs"));
+}
+
 int schema_input_index(const OpSchema *schema, const char *name) {
     for (int i = 0; i < schema->input_count; i++)
         if (text_equal(schema->inputs[i].name, name))

@@ -32,17 +32,12 @@ static bool attrs_fit(const Node *node, const OpSchema *schema) {
     return true;
 }
 
-// Before opset 7 elementwise operators broadcast by rules of their own, which nothing here implements.
-static bool has_legacy_semantics(const OpSchema *schema) {
-    return schema->since < 7 && (schema_attr(schema, "broadcast") || schema_attr(schema, "consumed_inputs"));
-}
-
 static const OpSchema *schema_of(const Node *node) {
     const OpSchema *declared = node->kind->declaration;
     if (declared)
         return node->opset == declared->since ? declared : NULL;
     const OpSchema *schema = standard_op_at(node->kind->id, node->opset);
-    return schema && !has_legacy_semantics(schema) ? schema : NULL;
+    return schema && !schema_is_legacy(schema) ? schema : NULL;
 }
 
 bool node_bind(Node *node) {

@@ -54,9 +54,11 @@ const char *const *engine_stages(const Engine *engine, size_t *count);
 // Applies one stage to a sorted, inferred root graph and its subgraphs until nothing changes; it leaves them
 // sorted and inferred. Fails when rules rewrite each other without end.
 bool engine_run_stage(Engine *engine, Graph *graph, size_t stage, size_t *fired, Error *error);
-// Tries every rule once more on the finished graph, changing nothing, to fill in the near misses.
+// Adds the graph's near misses to the records. Call it once, after the last stage.
 void engine_find_misses(Engine *engine, Graph *graph);
 // Replaces the internal operators that are left by their bodies. Call it after the last stage.
 bool engine_expand_internal(Engine *engine, Graph *graph, size_t *expanded, Error *error);
+// The same for every declared operator that has a body, at whatever opset that takes.
+bool engine_expand_all(Engine *engine, Graph *graph, Error *error);
 // Adds a local function for each declared operator in use that has a body. Call it before opset_settle.
 bool engine_add_functions(Engine *engine, Error *error);

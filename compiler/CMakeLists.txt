@@ -1,0 +1,9 @@
+add_layer(compiler . USES dsl ops)
+# What `fusec build` must pass to the C compiler to link with this build's runtime.
+target_compile_definitions(layer_compiler PRIVATE
+  FUSEC_RUNTIME_FLAGS="$<$<BOOL:${FUSEC_SANITIZE}>:-fsanitize=address,undefined>")
+
+add_executable(fusec main.c)
+target_link_libraries(fusec PRIVATE layer_compiler)
+target_compile_definitions(fusec PRIVATE FUSEC_VERSION="${PROJECT_VERSION}")
+add_executable(fusec::fusec ALIAS fusec)

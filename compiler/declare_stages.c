@@ -1,0 +1,99 @@
+// Puts the stages of all files into one order.
+#include "compiler/program.h"
+
+static int stage_index(const Program *program, const char *name) {
+    for (size_t i = 0; i < program->stages.count; i++)
+        if (text_equal(program->stages.items[i], name))
+            return (int)i;
+    return -1;
+}
+
+int find_stage(Program *program, const Expr *name) {
+    int index = stage_index(program, name->text);
+    if (index >= 0 || text_equal(name->text, "any"))
+        return index >= 0 ? index : IN_EVERY_STAGE;
+    Suggestion suggestion = {.wanted = name->text};
+    vec_each(stage, &program->stages)
+        suggestion_offer(&suggestion, *stage);
+    report_unknown(&program->diagnostics, name->span, "stage", &suggestion);
+    return 0;
+}
+
+static void add_stage(Program *program, const char *name) {
+    if (stage_index(program, name) < 0)
+        vec_push(program->arena, &program->stages, name);
+}
+
+static void add_edge(Program *program, Edges *edges, const Expr *first, const Expr *second) {
+    Edge edge = {find_stage(program, first), find_stage(program, second)};
+    if (edge.first >= 0 && edge.second >= 0)
+        vec_push(program->arena, edges, edge);
+    else
+        report(&program->diagnostics, (edge.first < 0 ? first : second)->span,
+               "'any' is every stage, so it has no place among them");
+}
+
+static void add_edges(Program *program, Edges *edges, const Decl *decl) {
+    for (size_t i = 1; i < decl->names.count; i++)
+        add_edge(program, edges, decl->names.items[i - 1], decl->names.items[i]);
+    vec_each(later, &decl->before)
+        add_edge(program, edges, vec_last(&decl->names), *later);
+    vec_each(earlier, &decl->after)
+        add_edge(program, edges, *earlier, decl->names.items[0]);
+}
+
+// `after s` alone means right after it: ahead of the stages that were declared to follow s.
+static void keep_close(Program *program, Edges *edges, const Decl *decl, size_t declared_edges) {
+    if (decl->before.count || decl->after.count != 1)
+        return;
+    int earlier = stage_index(program, decl->after.items[0]->text),
+        own = stage_index(program, vec_last(&decl->names)->text);
+    for (size_t i = 0; i < declared_edges && own >= 0; i++)
+        if (edges->items[i].first == earlier && edges->items[i].second < own)
+            vec_push(program->arena, edges, (Edge){own, edges->items[i].second});
+}
+
+static void sort_stages(Program *program, const Decls *decls) {
+    Edges edges = {0};
+    vec_each(decl, decls) {
+        size_t before = edges.count;
+        add_edges(program, &edges, *decl);
+        keep_close(program, &edges, *decl, before);
+    }
+    Strings unsorted = program->stages;
+    int *order = NEW_ARRAY(program->arena, int, unsorted.count);
+    int looping = order_by_edges(program->arena, (int)unsorted.count, &edges, order);
+    if (looping >= 0) {
+        report(&program->diagnostics, vec_last(decls)->span, "stage '%s' would come before itself",
+               unsorted.items[looping]);
+        return;
+    }
+    program->stages = (Strings){0};
+    for (size_t i = 0; i < unsorted.count; i++)
+        vec_push(program->arena, &program->stages, unsorted.items[order[i]]);
+}
+
+enum { MAX_STAGES = 100 };
+
+void declare_stages(Program *program) {
+    // The optimizer alternates the first with folding, and rules that name no stage go into the second.
+    add_stage(program, "simplify");
+    add_stage(program, "custom");
+    Decls decls = {0};
+    vec_each(file, &program->files)
+        vec_each(decl, &(*file)->decls) {
+            if ((*decl)->kind == DECL_STAGE)
+                vec_push(program->arena, &decls, *decl);
+            vec_each(name, &(*decl)->names)
+                if (text_equal((*name)->text, "any") || strchr((*name)->text, '.') ||
+                    program->stages.count == MAX_STAGES)
+                    report(&program->diagnostics, (*name)->span,
+                           "a stage's name has no dot and is not 'any', and there are at most %d",
+                           MAX_STAGES);
+                else
+                    add_stage(program, (*name)->text);
+        }
+    sort_stages(program, &decls);
+    if (!text_equal(program->stages.items[0], "simplify"))
+        report(&program->diagnostics, vec_last(&decls)->span, "no stage may come before 'simplify'");
+}

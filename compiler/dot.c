@@ -1,0 +1,206 @@
+// Draws rules and decision trees for Graphviz.
+#include "compiler/output.h"
+
+typedef struct {
+    Program *program;
+    Text dot;
+    int nodes;
+    Map drawn; // the node of each variable or definition in the picture being drawn
+    const char *fill;
+    bool in_arm;
+} Drawing;
+
+static const char *quoted(Arena *arena, const char *label) {
+    Text text = {.arena = arena};
+    for (; *label; label++)
+        text_add(&text,
+                 *label == '\n'                    ? "\\n"
+                 : *label == '&'                   ? "&amp;"
+                 : *label == '"' || *label == '\\' ? "\\%c"
+                                                   : "%c",
+                 *label);
+    return arena_printf(arena, "\"%s\"", text_string(&text));
+}
+
+static int add_node(Drawing *drawing, const char *label, const char *style) {
+    text_add(&drawing->dot, "    n%d [label=%s, %s];\n", ++drawing->nodes, quoted(drawing->dot.arena, label),
+             style);
+    return drawing->nodes;
+}
+
+static int add_box(Drawing *drawing, const char *label, bool optional) {
+    return add_node(drawing, label,
+                    arena_printf(drawing->dot.arena,
+                                 "shape=box, style=\"rounded,filled%s\", fillcolor=\"%s\"",
+                                 optional ? ",dashed" : "", drawing->fill));
+}
+
+static void add_edge(Drawing *drawing, int from, int to, const char *label, bool optional) {
+    text_add(&drawing->dot, "    n%d -> n%d [label=%s%s];\n", from, to, quoted(drawing->dot.arena, label),
+             optional ? ", style=dashed" : "");
+}
+
+static int draw_term(Drawing *drawing, const Term *term);
+
+static int draw_variable(Drawing *drawing, Variable *variable) {
+    Arena *arena = drawing->dot.arena;
+    bool opens = variable->definition && (!drawing->in_arm || variable->is_let);
+    const void **key = NEW(arena, const void *);
+    *key = opens ? (void *)variable->definition : variable;
+    int *node = map_get(&drawing->drawn, key, sizeof *key);
+    if (node)
+        return *node;
+    node = NEW(arena, int);
+    const char *name = arena_printf(arena, "%s%s", variable->name,
+                                    variable->optional ? "?"
+                                    : variable->list   ? "..."
+                                                       : "");
+    *node = opens ? draw_term(drawing, variable->definition->value)
+                  : add_node(drawing, name, "shape=plaintext, fontname=\"Helvetica-Oblique\"");
+    *map_put(&drawing->drawn, key, sizeof *key) = node;
+    return *node;
+}
+
+static const char *box_label(Drawing *drawing, const Term *term) {
+    Text label = {.arena = drawing->dot.arena};
+    if (term->kind == TERM_OP)
+        text_add(&label, "%s", ops_text(label.arena, &term->ops));
+    else if (term->kind == TERM_CHAIN)
+        text_add(&label, "%s", term->product ? "product" : "sum");
+    else
+        text_add(&label, "%s",
+                 term->kind == TERM_EITHER ? "one of"
+                 : term->kind == TERM_WHEN ? "when"
+                                           : term->builtin->name);
+    vec_each(arg, &term->args)
+        if ((*arg)->label)
+            text_add(&label, "\n%s=%s", (*arg)->label, span_summary(label.arena, (*arg)->span));
+    return label.chars;
+}
+
+static int draw_term(Drawing *drawing, const Term *term) {
+    Arena *arena = drawing->dot.arena;
+    double number;
+    if (term->kind == TERM_VARIABLE)
+        return draw_variable(drawing, term->variable);
+    if (term_inner(term))
+        return draw_term(drawing, term_inner(term));
+    if (term->kind == TERM_NUMBER && term_number(term->args.items[0], &number))
+        return add_node(drawing, arena_printf(arena, "%g", number), "shape=plaintext");
+    if (term->sort != SORT_TENSOR || term->kind == TERM_WILDCARD)
+        return add_node(drawing, span_summary(arena, term->span), "shape=plaintext");
+    int node = add_box(drawing, box_label(drawing, term), term->optional);
+    if (term->coefficient)
+        add_edge(drawing, draw_term(drawing, term->coefficient), node,
+                 term->coefficient->divides ? " 1/" : "", false);
+    vec_each(arg, &term->args)
+        if (!(*arg)->label)
+            add_edge(drawing, draw_term(drawing, *arg), node,
+                     (*arg)->divides               ? " 1/"
+                     : (*arg)->kind == TERM_REPEAT ? " each"
+                                                   : "",
+                     term_is_optional(*arg) || term->kind == TERM_EITHER);
+    return node;
+}
+
+static void begin_cluster(Drawing *drawing, const char *label, const char *fill) {
+    text_add(&drawing->dot, "  subgraph cluster_%d {\n    label=%s;\n", ++drawing->nodes,
+             quoted(drawing->dot.arena, label));
+    drawing->drawn = (Map){.arena = drawing->dot.arena};
+    drawing->fill = fill;
+}
+
+static void draw_output(Drawing *drawing, int from, const Variable *output) {
+    add_edge(drawing, from, add_node(drawing, output->name, "shape=plaintext, fontname=\"Helvetica-Bold\""),
+             "", false);
+}
+
+static void draw_arm(Drawing *drawing, const Arm *arm, size_t number) {
+    Arena *arena = drawing->dot.arena;
+    const char *condition =
+        arm->condition ? arena_printf(arena, "\nif %s", span_summary(arena, arm->condition->span)) : "";
+    begin_cluster(drawing, arena_printf(arena, "%s%s", number ? "or else" : "becomes", condition), "#d3f0d8");
+    drawing->in_arm = true;
+    int node = 0;
+    for (size_t i = 0; i < arm->outputs.count; i++) {
+        node = i < arm->values.count ? draw_term(drawing, arm->values.items[i]) : node;
+        if (arm->outputs.items[i])
+            draw_output(drawing, node, arm->outputs.items[i]);
+    }
+    text_add(&drawing->dot, "  }\n");
+}
+
+static void draw_rule(Drawing *drawing, const RuleDecl *rule) {
+    begin_cluster(drawing, arena_printf(drawing->dot.arena, "rule %s", rule->name), "#dbe8fb");
+    drawing->in_arm = false;
+    vec_each(root, &rule->roots)
+        draw_output(drawing, draw_variable(drawing, (*root)->names.items[0]), (*root)->names.items[0]);
+    text_add(&drawing->dot, "  }\n");
+    for (size_t i = 0; i < rule->arms.count; i++)
+        draw_arm(drawing, &rule->arms.items[i], i);
+}
+
+static bool shows_a_rule(const Branch *branch) {
+    vec_each(rule, &branch->rules)
+        if ((*rule)->file->is_input)
+            return true;
+    vec_each(child, &branch->children)
+        if (shows_a_rule(*child))
+            return true;
+    return false;
+}
+
+static void draw_branch(Drawing *drawing, const Branch *branch, int node) {
+    Text rules = {.arena = drawing->dot.arena};
+    vec_each(rule, &branch->rules)
+        text_add(&rules, "%s%s", rules.length ? "\n" : "", (*rule)->name);
+    if (rules.length)
+        add_edge(drawing, node,
+                 add_node(drawing, rules.chars, "shape=plaintext, fontname=\"Helvetica-Bold\""), "", false);
+    vec_each(child, &branch->children) {
+        if (!shows_a_rule(*child))
+            continue;
+        int next = add_box(drawing, probe_text(rules.arena, &(*child)->probe), false);
+        add_edge(drawing, node, next, "", false);
+        draw_branch(drawing, *child, next);
+    }
+}
+
+static void draw_trees(Drawing *drawing) {
+    const Program *program = drawing->program;
+    drawing->fill = "#fdf0d0";
+    text_add(&drawing->dot, "  rankdir=LR;\n");
+    for (size_t i = 0; i <= program->stages.count; i++) {
+        const char *stage = stage_name(program, i < program->stages.count ? (int)i : IN_EVERY_STAGE);
+        if (shows_a_rule(&program->trees[i]))
+            draw_branch(drawing, &program->trees[i],
+                        add_node(drawing, arena_printf(program->arena, "stage %s", stage), "shape=box"));
+    }
+}
+
+static void begin_graph(Drawing *drawing, const char *name) {
+    text_add(&drawing->dot,
+             "digraph \"%s\" {\n  graph [fontname=Helvetica, color=gray70, style=rounded, ranksep=0.25, "
+             "nodesep=0.2];\n"
+             "  node [fontname=Helvetica, fontsize=11, height=0.3, width=0.3, color=gray40];\n"
+             "  edge [fontname=Helvetica, fontsize=10, arrowsize=0.6, color=gray40];\n",
+             name);
+}
+
+// A graph for each rule and, unless one rule is asked for, a last one of the decision trees.
+const char *draw(Program *program, const RuleDecl *only) {
+    Drawing drawing = {.program = program, .dot = {.arena = program->arena}};
+    vec_each(rule, &program->rules) {
+        if (!is_shown(*rule, only))
+            continue;
+        begin_graph(&drawing, (*rule)->name);
+        draw_rule(&drawing, *rule);
+        text_add(&drawing.dot, "}\n");
+    }
+    if (!only) {
+        begin_graph(&drawing, "decision tree");
+        draw_trees(&drawing);
+        text_add(&drawing.dot, "}\n");
+    }
+    return text_string(&drawing.dot);
+}

@@ -1,0 +1,147 @@
+#include "dsl/source.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+Source *source_new(Arena *arena, const char *path, const char *bytes, size_t length) {
+    Source *source = NEW(arena, Source);
+    char *text = arena_alloc(arena, length + 1, 1);
+    *source = (Source){.path = arena_strdup(arena, path), .text = text};
+    vec_push(arena, &source->line_starts, 0);
+    for (size_t i = length >= 3 && !memcmp(bytes, "\xef\xbb\xbf", 3) ? 3 : 0; i < length; i++) {
+        if (bytes[i] == '\r' && i + 1 < length && bytes[i + 1] == '\n')
+            continue;
+        bool ends_line = bytes[i] == '\n' || bytes[i] == '\r';
+        text[source->length++] = (char)(ends_line ? '\n' : bytes[i]);
+        if (ends_line)
+            vec_push(arena, &source->line_starts, source->length);
+    }
+    return source;
+}
+
+Source *source_read(Arena *arena, const char *path) {
+    struct stat status;
+    if (stat(path, &status))
+        return NULL;
+    errno = S_ISDIR(status.st_mode)             ? EISDIR
+            : !S_ISREG(status.st_mode)          ? EINVAL
+            : status.st_size > MAX_SOURCE_BYTES ? EFBIG
+                                                : 0;
+    if (errno)
+        return NULL;
+    char *bytes = arena_alloc(arena, (size_t)status.st_size, 1);
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return NULL;
+    size_t length = fread(bytes, 1, (size_t)status.st_size, file);
+    bool failed = ferror(file);
+    fclose(file);
+    return failed ? NULL : source_new(arena, path, bytes, length);
+}
+
+const char *source_name(const Source *source) {
+    const char *slash = strrchr(source->path, '/');
+    return slash ? slash + 1 : source->path;
+}
+
+int span_line(Span span) {
+    size_t low = 0, high = span.source->line_starts.count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(span.source->line_starts.items[middle] <= span.start ? &low : &high) = middle;
+    }
+    return (int)low + 1;
+}
+
+static const char *line_start(const Source *source, int line) {
+    return source->text + source->line_starts.items[line - 1];
+}
+
+static bool starts_character(char byte) {
+    return (byte & 0xc0) != 0x80;
+}
+
+int span_column(Span span) {
+    int column = 1;
+    for (const char *c = line_start(span.source, span_line(span)); c < span.source->text + span.start; c++)
+        column += starts_character(*c);
+    return column;
+}
+
+const char *span_text(Arena *arena, Span span) {
+    return arena_strndup(arena, span.source->text + span.start, span.end - span.start);
+}
+
+enum { LONGEST_SHOWN_LINE = 400 };
+
+const char *span_line_text(Arena *arena, Span span) {
+    const char *start = line_start(span.source, span_line(span));
+    size_t length = 0;
+    while (start[length] && start[length] != '\n' &&
+           (length < LONGEST_SHOWN_LINE || !starts_character(start[length])))
+        length++;
+    char *line = arena_strndup(arena, start, length);
+    for (char *c = line; *c; c++)
+        if ((unsigned char)*c < ' ' && *c != '\t')
+            *c = '?';
+    return line;
+}
+
+const char *span_comment(Arena *arena, Span span) {
+    int last = span_line(span), line = last;
+    while (line > 1 && !strncmp(line_start(span.source, line - 1), "//", 2))
+        line--;
+    Text comment = {.arena = arena};
+    for (; line < last; line++) {
+        const char *words = line_start(span.source, line);
+        words += strspn(words, "/ \t");
+        text_add(&comment, "%s%.*s", comment.length ? " " : "", (int)strcspn(words, "\n"), words);
+    }
+    return text_string(&comment);
+}
+
+// Tabs are repeated under themselves, so the caret lines up at any tab width.
+static void add_caret(Text *text, Span span, const char *line) {
+    size_t offset = (size_t)(span.source->text + span.start - line_start(span.source, span_line(span)));
+    size_t i = 0;
+    for (; i < offset && line[i]; i++)
+        if (starts_character(line[i]))
+            text_add(text, "%c", line[i] == '\t' ? '\t' : ' ');
+    text_add(text, "^");
+    while (line[i] && line[++i] && i < offset + span.end - span.start)
+        if (starts_character(line[i]))
+            text_add(text, "~");
+}
+
+void report(Diagnostics *diagnostics, Span span, const char *format, ...) {
+    if (diagnostics->printed.count == MAX_ERRORS) {
+        diagnostics->count++;
+        return;
+    }
+    Arena *arena = diagnostics->arena;
+    va_list args;
+    va_start(args, format);
+    const char *message = text_printable(arena, arena_vprintf(arena, format, args));
+    va_end(args);
+    const char *line = span_line_text(arena, span);
+    Text text = {.arena = arena};
+    text_add(&text, "%s:%d:%d: error: %s\n  %s\n  ", text_printable(arena, span.source->path),
+             span_line(span), span_column(span), message, line);
+    add_caret(&text, span, line);
+    diagnostics->count++;
+    vec_each(earlier, &diagnostics->printed)
+        if (text_equal(*earlier, text.chars))
+            return;
+    vec_push(arena, &diagnostics->printed, text.chars);
+    fprintf(diagnostics->stream, "%s\n", text.chars);
+    if (diagnostics->printed.count == MAX_ERRORS)
+        fprintf(diagnostics->stream, "only the first %d errors are shown\n", MAX_ERRORS);
+}
+
+void report_unknown(Diagnostics *diagnostics, Span span, const char *what, const Suggestion *suggestion) {
+    if (suggestion->best)
+        report(diagnostics, span, "unknown %s '%s'; did you mean '%s'?", what, suggestion->wanted,
+               suggestion->best);
+    else
+        report(diagnostics, span, "unknown %s '%s'", what, suggestion->wanted);
+}

@@ -1,0 +1,48 @@
+// Source files, places in them, and the errors reported at those places.
+#pragma once
+
+#include <stdio.h>
+
+#include "support/text.h"
+
+typedef struct {
+    const char *path;
+    const char *text; // without a byte order mark or carriage returns
+    size_t length;
+    Vec(size_t) line_starts;
+} Source;
+
+typedef struct {
+    const Source *source;
+    size_t start, end; // bytes
+} Span;
+
+typedef struct {
+    Arena *arena;
+    FILE *stream;
+    int count;
+    Vec(const char *) printed;
+} Diagnostics;
+
+enum { MAX_SOURCE_BYTES = 16 << 20, MAX_ERRORS = 20 };
+
+Source *source_new(Arena *arena, const char *path, const char *bytes, size_t length);
+// NULL with errno set when the file cannot be read.
+Source *source_read(Arena *arena, const char *path);
+// The path without its folders.
+const char *source_name(const Source *source);
+
+// Both count from 1; a column is a character, however many bytes it takes.
+int span_line(Span span);
+int span_column(Span span);
+const char *span_text(Arena *arena, Span span);
+// The whole line on which the span starts.
+const char *span_line_text(Arena *arena, Span span);
+// The run of // lines right above the span, joined, without the slashes.
+const char *span_comment(Arena *arena, Span span);
+
+// Prints file:line:column, the message, the line and a caret. A repeated error is printed once.
+void report(Diagnostics *diagnostics, Span span, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+// Reports an unknown `what`, with the suggestion if there is one.
+void report_unknown(Diagnostics *diagnostics, Span span, const char *what, const Suggestion *suggestion);

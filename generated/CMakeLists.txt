@@ -1,0 +1,21 @@
+# fuseopt: the runtime with the rules of patterns/. Their C goes to the build tree.
+include(${PROJECT_SOURCE_DIR}/cmake/FusecAddOptimizer.cmake)
+file(GLOB patterns CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/patterns/*.fuse)
+
+# What generated C includes, where an installation has it.
+foreach(header runtime/match/rules.h ops/schema.h ops/elem.h ops/standard_names.inc ops/builtins.inc)
+  string(REPLACE runtime/ "" included ${header})
+  configure_file(${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/include/fusec/${included} COPYONLY)
+endforeach()
+
+fusec_add_optimizer(fuseopt PATTERNS ${patterns} NO_STDLIB)
+
+# The same rules, compiled and as text, are the standard library of `fusec build`.
+set_target_properties(fuseopt_rules PROPERTIES
+  OUTPUT_NAME fusec_library ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/fusec)
+add_library(fusec::library ALIAS fuseopt_rules)
+set(copies ${PROJECT_BINARY_DIR}/share/fusec/patterns)
+add_custom_command(TARGET fuseopt_rules POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${copies}
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${copies}
+  COMMAND ${CMAKE_COMMAND} -E copy ${patterns} ${copies} VERBATIM)

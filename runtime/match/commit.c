@@ -1,0 +1,173 @@
+// The one place where a rewrite changes the graph.
+#include "match/state.h"
+
+// The part of the matched nodes' names that they share, up to a slash; else the root's name.
+static const char *name_stem(State *state) {
+    const char *root = node_label(state->root);
+    size_t length = strlen(root);
+    vec_each(matched, &state->matched) {
+        const char *name = matched->node->name;
+        size_t same = 0;
+        while (name && same < length && name[same] == root[same])
+            same++;
+        length = name && !matched->shared ? same : length;
+    }
+    while (length && root[length - 1] != '/')
+        length--;
+    return length ? arena_strndup(state->scratch, root, length)
+                  : arena_printf(state->scratch, "%.200s/", root);
+}
+
+static void name_new_nodes(State *state) {
+    Node *first = first_new_node(state);
+    const char *stem = first == state->root ? NULL : name_stem(state);
+    for (Node *node = first; node != state->root; node = node->next)
+        node->name =
+            model_fresh_name(state->model, arena_printf(state->scratch, "%s%s", stem, node->kind->name));
+}
+
+// Keeps `order` monotone where a reader now follows a later producer. The list itself is sorted afterwards.
+static void push_readers_back(State *state, Node *start) {
+    Nodes pending = {0};
+    for (Node *node = start; node; node = pending.count ? vec_pop(&pending) : NULL)
+        for (int i = 0; i < node->output_count; i++)
+            for (Use *use = node->outputs[i] ? node->outputs[i]->uses : NULL; use; use = use->next) {
+                Node *reader = node_in_graph(use->node, node->graph);
+                if (reader->order >= node->order)
+                    continue;
+                reader->order = node->order;
+                vec_push(state->scratch, &pending, reader);
+            }
+}
+
+static void restore_order(State *state, Item new) {
+    state->engine->unsorted = true;
+    for (Node *node = first_new_node(state); node != state->root; node = node->next) {
+        for (int i = 0; i < node->input_count; i++) {
+            const Node *producer = node_input(node, i) ? node_input(node, i)->producer : NULL;
+            if (producer && producer->graph == node->graph && producer->order > node->order)
+                node->order = producer->order;
+        }
+        push_readers_back(state, node);
+    }
+    for (int i = 0; i < new.count; i++)
+        if (new.items[i].kind ==
+            ITEM_VALUE &&new.items[i].value->producer &&new.items[i].value->producer->graph)
+            push_readers_back(state, new.items[i].value->producer);
+}
+
+static void remove_if_dead(State *state, Node *start, Site *site) {
+    Nodes pending = {0};
+    for (Node *node = start; node; node = pending.count ? vec_pop(&pending) : NULL) {
+        if (!node->graph || node_is_used(node))
+            continue;
+        for (int i = 0; i < node->input_count; i++)
+            if (node_input(node, i) && node_input(node, i)->producer)
+                vec_push(state->scratch, &pending, node_input(node, i)->producer);
+        if (site)
+            vec_push(state->model->arena, &site->replaced, node_label(node));
+        node_remove(node);
+    }
+}
+
+static void take_over(State *state, Value *old, Value *new) {
+    for_each_use(use, old)
+        enqueue(state->engine, use->node);
+    value_replace(old, new);
+    if (new->name)
+        return;
+    new->name = old->name;
+    new->declared = new->constant ? NULL : old->declared;
+    // Its node lives on if another of its outputs is read.
+    if (old->producer->output_count > 1)
+        old->name = NULL;
+}
+
+void replace_values(State *state, Item old, Item new) {
+    Engine *engine = state->engine;
+    Site site = {0}, *recorded = engine->current && engine->options->record_sites ? &site : NULL;
+    name_new_nodes(state);
+    for (Node *node = first_new_node(state); node != state->root; node = node->next) {
+        enqueue(engine, node);
+        if (recorded)
+            vec_push(state->model->arena, &site.created, node->name);
+    }
+    bool late = false;
+    for (int i = 0; i < old.count; i++)
+        if (is_present(old.items[i])) {
+            late |= old.items[i].value->producer != state->root;
+            take_over(state, old.items[i].value, new.items[i].value);
+        }
+    vec_each(matched, &state->matched)
+        late |= matched->node != state->root && matched->node->order >= state->root->order;
+    if (late)
+        restore_order(state, new);
+    for (int i = 0; i < old.count; i++)
+        if (is_present(old.items[i]))
+            remove_if_dead(state, old.items[i].value->producer, recorded);
+    if (recorded)
+        vec_push(state->model->arena, &engine->current->sites, site);
+}
+
+static bool is_wanted(const Node *node, Item old, Item new) {
+    for (int i = 0; i < old.count; i++)
+        if (is_present(old.items[i]) && new.items[i].value->producer == node)
+            return true;
+    return node_is_used(node);
+}
+
+void prune_new_nodes(State *state, Item old, Item new) {
+    for (Node *node = state->root->prev, *earlier; node != state->boundary; node = earlier) {
+        earlier = node->prev;
+        if (!is_wanted(node, old, new))
+            node_remove(node);
+    }
+}
+
+Item replacement_values(State *state, Item old, Item replacements) {
+    if (replacements.kind != ITEM_LIST || replacements.count < old.count)
+        return UNKNOWN;
+    Item *values, list = item_new_list(state, old.count, &values);
+    for (int i = 0; i < old.count; i++) {
+        Item item = replacements.items[i];
+        if (!is_present(old.items[i]))
+            continue;
+        Value *value =
+            item.kind > ITEM_UNKNOWN ? literal_value(state, item, type_of(old.items[i].value)->elem) : NULL;
+        if (!value || !old.items[i].value->producer || old.items[i].value->graph != state->root->graph)
+            return UNKNOWN;
+        values[i] = item_of_value(value);
+    }
+    return list;
+}
+
+bool new_nodes_are_allowed(State *state) {
+    Plan *plan = &state->plan;
+    for (Node *node = first_new_node(state); node != state->root; node = node->next) {
+        const DeclaredOp *declared = declared_op(state->engine, node->op);
+        if (declared && declared->scope == OP_FOR_ORT && !state->engine->options->target_ort)
+            plan->needs_ort = node->kind;
+        if (!declared && node->opset > state->max_opset && node->opset > plan->needs_opset)
+            plan->needs_opset = node->opset;
+    }
+    if (plan->needs_ort)
+        return MISS(state, "target", "%s is of the domain %s", plan->needs_ort->name,
+                    plan->needs_ort->domain);
+    return !plan->needs_opset ||
+           MISS(state, "opset", "the replacement is from opset %d, and the highest allowed is %d",
+                plan->needs_opset, state->max_opset);
+}
+
+bool match_commit(Match *m, Item old, Item replacements) {
+    State *state = state_of(m);
+    Item new = replacement_values(state, old, replacements);
+    if (new.kind != ITEM_LIST)
+        return MISS(state, "arm", "%s",
+                    state->plan.failure ? state->plan.failure : "the replacement cannot be built");
+    prune_new_nodes(state, old, new);
+    if (!keeps_types(state, old, new) || !forms_no_cycle(state, old, new) ||
+        !frees_interior(state, old, new) || !new_nodes_are_allowed(state) || !evaluate_folds(state))
+        return false;
+    replace_values(state, old, new);
+    return true;
+}

@@ -1,0 +1,160 @@
+// Keeps the failure that got furthest in an attempt, and puts it into words for --why-not.
+#include <stdlib.h>
+
+#include "match/state.h"
+
+enum { PER_NODE = 1000, FOR_STRUCTURE = 1 << 24, FOR_REMEDY = 1 << 25, FOR_LIMIT = 1 << 26 };
+
+static bool improves(State *state, const char *reason, int bonus) {
+    const Plan *plan = &state->plan;
+    bool remedied = text_equal(reason, "target") || text_equal(reason, "opset");
+    int score = 1 + state->head.step + bonus + (remedied ? FOR_REMEDY : 0) +
+                (state->structure_done ? FOR_STRUCTURE : (int)state->matched.count * PER_NODE);
+    if (score <= state->miss.score || (remedied && state->miss.score > FOR_REMEDY))
+        return false;
+    state->miss = (Miss){.score = score,
+                         .step = state->head.step,
+                         .structure_done = state->structure_done,
+                         .reason = remedied ? "arm" : reason,
+                         .wants_ort = remedied && plan->needs_ort,
+                         .wants_opset = remedied && !plan->needs_ort};
+    size_t count = state->matched.count;
+    state->miss.matched = (MatchedNodes){
+        arena_copy(state->scratch, state->matched.items, count, sizeof(Matched)), count, count};
+    return true;
+}
+
+bool miss_is_wanted(State *state, const char *reason) {
+    return (state->tracing || state->structure_done) && improves(state, reason, 0) && state->tracing;
+}
+
+bool miss_limit(State *state, const char *what, int limit) {
+    state->engine->limit_hit = true;
+    return improves(state, "limit", FOR_LIMIT) &&
+           miss_describe(state, "the search stopped after %d %s", limit, what);
+}
+
+bool miss_is_near(const State *state, const Rule *rule) {
+    const Miss *miss = &state->miss;
+    int matched = (int)miss->matched.count;
+    if (!state->tracing)
+        return miss->structure_done && matched >= 2;
+    return miss->structure_done || miss->score > FOR_LIMIT || 2 * matched >= rule->operators + (matched < 2);
+}
+
+// Reads the next "slot:name" from a step's list; NULL at its end.
+static const char *next_name(State *state, const char **names, int *slot) {
+    char *colon;
+    if (!**names)
+        return NULL;
+    *slot = (int)strtol(*names, &colon, 10);
+    size_t length = strcspn(colon + 1, " ");
+    *names = colon + 1 + length;
+    return arena_strndup(state->scratch, colon + 1, length);
+}
+
+const char *slot_name(State *state, int slot) {
+    const char *names = state->routine->steps[state->head.step].names, *name;
+    for (int named; (name = next_name(state, &names, &named));)
+        if (named == slot)
+            return name;
+    return "the value";
+}
+
+static void add_bindings(State *state, Text *text) {
+    const char *names = state->routine->steps[state->head.step].names, *name, *joint = ", with ";
+    for (int slot; (name = next_name(state, &names, &slot));) {
+        if (state->head.slots[slot].kind == ITEM_UNBOUND)
+            continue;
+        text_add(text, "%s%s = %s", joint, name, item_text(state, state->head.slots[slot]));
+        joint = ", ";
+    }
+}
+
+typedef Vec(Dim) Dims;
+
+static Dims named_sizes(State *state) {
+    Dims sizes = {0};
+    vec_each(input, &state->model->graph->inputs) {
+        const Type *type = type_of(*input);
+        for (int i = 0; i < type->rank; i++)
+            if (dim_name(state->model, type->dims[i]))
+                vec_push(state->scratch, &sizes, type->dims[i]);
+    }
+    return sizes;
+}
+
+// The --dim that would close the gap between two sizes, if one would.
+static const char *dim_remedy(State *state, Dim a, Dim b) {
+    Model *model = state->model;
+    Dims sizes = named_sizes(state);
+    Dim gaps[] = {dim_sub(model, a, b), dim_sub(model, b, a)};
+    for (size_t i = 0; i < COUNT_OF(gaps); i++)
+        vec_each(size, &sizes) {
+            Dim other = dim_sub(model, *size, gaps[i]);
+            int64_t fixed;
+            if (dim_name(model, other) || (dim_static(model, other, &fixed) && fixed > 0))
+                return arena_printf(state->scratch, "would match with --dim %s=%s", dim_name(model, *size),
+                                    dim_text(model, state->scratch, other));
+        }
+    return NULL;
+}
+
+static const char *remedy(State *state) {
+    const Plan *plan = &state->plan;
+    if (state->miss.wants_ort)
+        return "needs --target ort";
+    if (state->miss.wants_opset)
+        return arena_printf(state->scratch, "needs --opset %d", plan->needs_opset);
+    if (text_equal(state->miss.reason, "unknown") && state->unproved[0])
+        return dim_remedy(state, state->unproved[0], state->unproved[1]);
+    return NULL;
+}
+
+bool miss_describe(State *state, const char *format, ...) {
+    const char *reason = state->miss.reason;
+    bool about_bindings =
+        state->structure_done &&
+        (text_equal(reason, "guard") || text_equal(reason, "unknown") || text_equal(reason, "shape"));
+    Text text = {.arena = state->scratch};
+    if (about_bindings)
+        text_add(&text, "%s: ", state->routine->steps[state->head.step].text);
+    va_list args;
+    va_start(args, format);
+    text_vadd(&text, format, args);
+    va_end(args);
+    if (about_bindings)
+        add_bindings(state, &text);
+    state->miss.detail = text_string(&text);
+    state->miss.remedy = remedy(state);
+    return false;
+}
+
+static NearMiss published(Engine *engine, const RecordedMiss *recorded) {
+    const Rule *rule = engine->rules->rules[recorded->rule].rule;
+    const Miss *miss = &recorded->miss;
+    const StepInfo *step = &rule->routine.steps[miss->step];
+    int matched = (int)miss->matched.count;
+    int total = miss->structure_done ? matched : matched < rule->operators ? rule->operators : matched + 1;
+    const char *detail =
+        recorded->root->graph
+            ? miss->detail
+            : arena_printf(engine->model->arena, "%s (another rule then took the node)", miss->detail);
+    return (NearMiss){recorded->name, matched,      total,        step->file, step->source,
+                      step->line,     step->column, miss->reason, detail,     miss->remedy};
+}
+
+void engine_find_misses(Engine *engine, Graph *graph) {
+    // They were met from the last node to the first.
+    for (size_t i = engine->misses.count; i--;) {
+        const RecordedMiss *recorded = &engine->misses.items[i];
+        RuleRecord *record = &engine->records[recorded->rule];
+        if (recorded->graph != graph || (!record->traced && !recorded->root->graph))
+            continue;
+        record->miss_count++;
+        record->wants_ort += recorded->miss.wants_ort;
+        record->wants_opset += recorded->miss.wants_opset;
+        if (record->traced)
+            vec_push(engine->model->arena, &record->misses, published(engine, recorded));
+    }
+}

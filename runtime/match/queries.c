@@ -1,0 +1,181 @@
+// Built-in questions about lists, tensors, types and options.
+#include "match/state.h"
+
+Item fuse_has(Match *m, const Item *args) {
+    (void)m;
+    return args[0].kind == ITEM_UNKNOWN ? UNKNOWN : TRUTH(is_present(args[0]));
+}
+
+Item fuse_len(Match *m, const Item *args) {
+    (void)m;
+    return args[0].kind == ITEM_LIST ? INTEGER(args[0].count) : is_present(args[0]) ? UNKNOWN : INTEGER(0);
+}
+
+Item fuse_index(Match *m, const Item *args) {
+    Item list = args[0], index = args[1];
+    if (index.kind == ITEM_LIST) {
+        Item *items, picked = item_new_list(state_of(m), index.count, &items);
+        for (int i = 0; i < index.count; i++)
+            items[i] = CALL(index, list, index.items[i]);
+        return picked;
+    }
+    if (list.kind != ITEM_LIST || index.kind != ITEM_INTEGER)
+        return is_present(list) ? UNKNOWN : ABSENT;
+    int64_t at = index.integer < 0 ? index.integer + list.count : index.integer;
+    return at >= 0 && at < list.count ? list.items[at] : ABSENT;
+}
+
+Item fuse_range(Match *m, const Item *args) {
+    Item first = is_present(args[1]) ? args[0] : INTEGER(0), end = is_present(args[1]) ? args[1] : args[0];
+    Item count = CALL(max, CALL(subtract, end, first), INTEGER(0));
+    if (first.kind != ITEM_INTEGER || count.kind != ITEM_INTEGER || count.integer > MAX_LIST)
+        return UNKNOWN;
+    Item *items, list = item_new_list(state_of(m), (int)count.integer, &items);
+    for (int i = 0; i < list.count; i++)
+        items[i] = INTEGER(first.integer + i);
+    return list;
+}
+
+Item build_list(Match *m, const Argument *arguments, int count) {
+    Vec(Item) items = {0};
+    for (const Argument *argument = arguments; count--; argument++) {
+        Item item = argument->item;
+        if (argument->spread && is_present(item) && item.kind != ITEM_LIST)
+            return UNKNOWN;
+        for (int i = 0; i < (argument->spread ? item.count : 1); i++)
+            vec_push(state_of(m)->scratch, &items, argument->spread ? item.items[i] : item);
+    }
+    static const Item NO_ITEMS[1];
+    return (Item){
+        .kind = ITEM_LIST, .count = (int)items.count, .items = items.count ? items.items : NO_ITEMS};
+}
+
+static const Type *type_in(Item item) {
+    static const Type NO_TYPE = {.rank = RANK_UNKNOWN};
+    return item.kind == ITEM_VALUE ? type_of(item.value) : &NO_TYPE;
+}
+
+Item fuse_shape(Match *m, const Item *args) {
+    const Type *type = type_in(args[0]);
+    if (type->rank == RANK_UNKNOWN || type->rank > MAX_LIST)
+        return UNKNOWN;
+    Item *items, list = item_new_list(state_of(m), type->rank, &items);
+    for (int i = 0; i < type->rank; i++)
+        items[i] = item_of_dim(state_of(m)->model, type->dims[i]);
+    return list;
+}
+
+Item fuse_rank(Match *m, const Item *args) {
+    (void)m;
+    int rank = type_in(args[0])->rank;
+    return rank == RANK_UNKNOWN ? UNKNOWN : INTEGER(rank);
+}
+
+Item fuse_type(Match *m, const Item *args) {
+    (void)m;
+    ElemType elem = type_in(args[0])->elem;
+    return elem ? ELEM(elem) : UNKNOWN;
+}
+
+Item fuse_static(Match *m, const Item *args) {
+    Item item = args[0];
+    for (int i = 0; item.kind == ITEM_LIST && i < item.count; i++)
+        if (!is_true(CALL(static, item.items[i])))
+            return TRUTH(false);
+    return TRUTH(item.kind == ITEM_VALUE ? item.value->constant != NULL
+                                         : item.kind != ITEM_DIM && item.kind != ITEM_UNKNOWN);
+}
+
+Item fuse_uniform(Match *m, const Item *args) {
+    const Tensor *tensor = args[0].kind == ITEM_VALUE ? args[0].value->constant : NULL;
+    if (!tensor || !tensor->count)
+        return UNKNOWN;
+    Item first = item_of_element(tensor, 0);
+    for (size_t i = 1; i < tensor->count; i++)
+        if (!is_true(CALL(equal, first, item_of_element(tensor, i))))
+            return UNKNOWN;
+    return first;
+}
+
+Item fuse_halves_equal(Match *m, const Item *args) {
+    (void)m;
+    const Tensor *tensor = args[0].kind == ITEM_VALUE ? args[0].value->constant : NULL;
+    if (!tensor || !tensor->rank || !tensor->count || !elem_is_plain(tensor->elem))
+        return UNKNOWN;
+    int64_t width = tensor->dims[tensor->rank - 1];
+    size_t half = (size_t)(width / 2 * elem_bits(tensor->elem) / 8);
+    const char *data = tensor->data;
+    for (size_t row = 0; width % 2 == 0 && row < tensor->bytes; row += 2 * half)
+        if (memcmp(data + row, data + row + half, half) != 0)
+            return TRUTH(false);
+    return TRUTH(width % 2 == 0);
+}
+
+Item fuse_name(Match *m, const Item *args) {
+    (void)m;
+    return args[0].kind == ITEM_NODE ? TEXT(args[0].node->kind->name) : ABSENT;
+}
+
+Item fuse_finite(Match *m, const Item *args) {
+    (void)m;
+    if (item_is_number(args[0]))
+        return TRUTH(isfinite(item_real(args[0])));
+    return args[0].kind == ITEM_VALUE && value_is_finite(args[0].value) ? TRUTH(true) : UNKNOWN;
+}
+
+Item fuse_nonnegative(Match *m, const Item *args) {
+    (void)m;
+    return args[0].kind == ITEM_VALUE && value_is_nonnegative(args[0].value) ? TRUTH(true) : UNKNOWN;
+}
+
+static ElemType elem_in(Item item) {
+    bool integral = item.kind == ITEM_ELEM || item.kind == ITEM_INTEGER;
+    return integral && item.integer > 0 && item.integer < ELEM_COUNT ? (ElemType)item.integer : ELEM_UNKNOWN;
+}
+
+Item fuse_floating(Match *m, const Item *args) {
+    (void)m;
+    return elem_in(args[0]) ? TRUTH(elem_is_float(elem_in(args[0]))) : UNKNOWN;
+}
+
+Item fuse_fits(Match *m, const Item *args) {
+    (void)m;
+    ElemType from = elem_in(args[0]), to = elem_in(args[1]);
+    return from && to ? TRUTH(elem_fits(from, to)) : UNKNOWN;
+}
+
+Item fuse_reshape_target(Match *m, const Item *args) {
+    State *state = state_of(m);
+    Item shape = args[1], *items;
+    if (args[0].kind != ITEM_VALUE || shape.kind != ITEM_LIST)
+        return UNKNOWN;
+    Dim *dims = NEW_ARRAY(state->scratch, Dim, (size_t)shape.count);
+    int64_t *target = NEW_ARRAY(state->scratch, int64_t, (size_t)shape.count);
+    for (int i = 0; i < shape.count; i++)
+        if (!(dims[i] = item_dim(state->model, shape.items[i])))
+            return UNKNOWN;
+    const Type *from = type_of(args[0].value);
+    if (!shape_reshape_target(state->model, from, &(Type){from->elem, shape.count, dims, NULL}, target))
+        return UNKNOWN;
+    Item list = item_new_list(state, shape.count, &items);
+    for (int i = 0; i < shape.count; i++)
+        items[i] = INTEGER(target[i]);
+    return list;
+}
+
+Item fuse_opset(Match *m, const Item *args) {
+    (void)args;
+    return INTEGER(state_of(m)->engine->options->max_opset);
+}
+
+Item fuse_target_ort(Match *m, const Item *args) {
+    (void)args;
+    return TRUTH(state_of(m)->engine->options->target_ort);
+}
+
+Item fuse_assume(Match *m, const Item *args) {
+    vec_each(assumption, &state_of(m)->engine->options->assumptions)
+        if (text_equal(*assumption, args[0].text))
+            return TRUTH(true);
+    return TRUTH(false);
+}

@@ -1,0 +1,304 @@
+// Everything that generated C uses: the tables it fills in, and the functions that its matchers call.
+//
+// A matcher keeps what it has found in numbered slots. Every write to a slot goes on a trail; a choice
+// remembers the trail's length and a label, and a failure undoes the trail and resumes at the newest label.
+#pragma once
+
+#include <math.h>
+
+#include "ops/schema.h"
+
+typedef enum {
+    ITEM_UNBOUND,
+    ITEM_ABSENT,
+    ITEM_UNKNOWN, // not proved, or not computable; it spreads to whatever is computed from it
+    ITEM_TRUTH,
+    ITEM_INTEGER,
+    ITEM_REAL,
+    ITEM_DIM, // an integer known only by its formula
+    ITEM_ELEM,
+    ITEM_TEXT,
+    ITEM_LIST,
+    ITEM_VALUE,
+    ITEM_NODE,
+} ItemKind;
+
+// What a slot holds or an expression gives.
+typedef struct Item {
+    ItemKind kind;
+    union {
+        int count;   // of a list
+        float slack; // of a real read from the model: its relative rounding error
+    };
+    union {
+        int64_t integer; // also a truth or an element type
+        double real;
+        const struct DimExpr *dim;
+        const char *text;
+        const struct Item *items;
+        struct Value *value;
+        struct Node *node;
+    };
+} Item;
+
+#define ABSENT ((Item){.kind = ITEM_ABSENT})
+#define UNKNOWN ((Item){.kind = ITEM_UNKNOWN})
+#define TRUTH(x) ((Item){.kind = ITEM_TRUTH, .integer = (x) ? 1 : 0})
+#define INTEGER(x) ((Item){.kind = ITEM_INTEGER, .integer = (x)})
+#define REAL(x) ((Item){.kind = ITEM_REAL, .real = (x)})
+#define ELEM(x) ((Item){.kind = ITEM_ELEM, .integer = (x)})
+#define TEXT(x) ((Item){.kind = ITEM_TEXT, .text = (x)})
+
+// The part of a match that generated code touches.
+typedef struct {
+    Item *slots; // a rule starts with its root node in slot 0
+    int step;
+} Match;
+
+typedef bool (*Matcher)(Match *m);
+
+typedef struct {
+    const char *file;
+    int line, column;
+    const char *source; // the whole line
+    const char *text;   // what the step demands
+    const char *names;  // of the variables it reads, as "slot:name slot:name"
+} StepInfo;
+
+typedef struct {
+    Matcher run;
+    int slot_count;
+    int variable_count; // the first slots hold the parameters, which lie outside the match
+    const StepInfo *steps;
+} Routine;
+
+typedef struct {
+    const char *name, *summary;
+    Routine routine;
+    int operators; // in the shortest graph that matches
+    bool enabled;
+} Rule;
+
+enum { EVERY_STAGE = -1 };
+
+// A rule's place in a rule set.
+typedef struct {
+    const Rule *rule;
+    int stage;
+} RuleEntry;
+
+typedef enum { OP_FOR_ANY_TARGET, OP_FOR_ORT, OP_INTERNAL } OpScope;
+
+typedef struct {
+    OpSchema schema;
+    OpScope scope;
+    Routine signature; // binds the node's operands and gives its outputs their types
+    Matcher limits;    // then, for a node that a rule makes: what the kernel accepts
+    Matcher body;      // or then: builds the node's meaning from other operators. May be NULL
+} DeclaredOp;
+
+typedef struct {
+    const char *name;
+    ElemType elem;
+    bool constant;
+    int rank;
+    const Item *dims; // integers, and texts for named sizes
+    double low, high; // the range of its random contents; the default if equal
+} TestInput;
+
+typedef struct {
+    const char *name, *file;
+    int line;
+    const char *rule;               // the one under test, or NULL for all
+    const char *const *also;        // other rules that run; ends with NULL
+    const char *const *assumptions; // ends with NULL
+    bool target_ort;
+    int opset; // the only one to build at and the highest to use, or 0
+    const TestInput *inputs;
+    int input_count;
+    Routine build; // inputs are in slots from 1
+    bool changes;
+    Routine expect; // likewise; its root reads the graph's outputs. `run` may be NULL
+} RuleTest;
+
+// A stage's decision tree: calls match_candidate for each rule that may match at the node.
+typedef void (*Dispatcher)(Match *m, Item n0);
+
+typedef struct {
+    const char *name;
+    Dispatcher dispatch;
+} Stage;
+
+struct fusec_rules {
+    const RuleEntry *rules; // highest priority first
+    int rule_count;
+    const Stage *stages;
+    int stage_count;
+    Dispatcher dispatch_any; // for the rules of every stage
+    const DeclaredOp *const *ops;
+    int op_count;
+    const char *const *assumptions;
+    int assumption_count;
+    const RuleTest *const *tests;
+    int test_count;
+};
+
+// ---- Control
+
+#define MAYBE_UNUSED __attribute__((unused))
+#define CHECK(number, condition)                                                                             \
+    if (m->step = (number), !(condition))                                                                    \
+    goto fail
+
+static inline bool is_present(Item item) {
+    return item.kind > ITEM_ABSENT;
+}
+
+static inline bool is_true(Item item) {
+    return item.kind == ITEM_TRUTH && item.integer;
+}
+
+static inline Item or_else(Item item, Item fallback) {
+    return is_present(item) ? item : fallback;
+}
+
+void match_choice(Match *m, int label);
+// The label to resume at, or 0 when no choice is left.
+int match_backtrack(Match *m);
+// Binds a slot, or checks that it holds the same already.
+bool match_same(Match *m, int slot, Item item);
+void match_set(Match *m, int slot, Item item);
+// After match_chain or match_search: binds the next solution to `count` slots from `first`, and leaves a
+// choice to come back to `label` for the one after.
+void match_next(Match *m, int label, int solutions, int first, int count);
+// Moves the head of the list in `list` to `element`, and unbinds the slots after it up to `end`.
+bool match_each(Match *m, int list, int element, int end);
+// Moves what `element` holds to the end of `list`.
+void match_collect(Match *m, int list, int element);
+// Marks the end of the structural steps: a failure from here on is a near miss.
+void match_structure_done(Match *m);
+
+// ---- Structure
+
+#define OPS(...) ((const OpId[]){__VA_ARGS__, OP_OTHER})
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+// Binds `slot` to the node that makes `value`, if it is one of `ops`. With `outputs` 1 the value must be its
+// first. A `shared` node may outlive the rewrite.
+bool match_producer(Match *m, int slot, Item value, const OpId *ops, int outputs, bool shared);
+Item node_result(Item node, int index);
+Item node_operand(Item node, int index);
+// The operands from `first`, less the last `but`; absent if there are none.
+Item node_operands(Match *m, Item node, int first, int but);
+bool match_present(Match *m, Item item);
+bool match_arity(Match *m, Item node, int positional);
+bool match_distinct(Match *m, Item a, Item b);
+
+typedef enum { TERM_NEVER, TERM_ONCE, TERM_MAYBE, TERM_MANY } TermCount;
+
+typedef struct {
+    TermCount count;
+    bool divides;
+    const OpId *heads; // the operators it may start with, or NULL for any value
+} ChainTerm;
+
+typedef struct {
+    OpId op;               // OP_Add or OP_Mul
+    TermCount coefficient; // scalars are gathered into one
+    bool shared;
+    int term_count;
+    const ChainTerm *terms;
+} Chain;
+
+// Finds the ways to read `value` as the chain. Each solution is the coefficient and then the terms.
+bool match_chain(Match *m, int solutions, Item value, const Chain *chain);
+// Finds the values made by `ops` within `depth` steps downstream of `anchor`.
+bool match_search(Match *m, int solutions, Item anchor, const OpId *ops, int depth);
+
+// ---- Attributes, constants and types
+
+// The attribute or input of that name, or its default. Axes come back negative where the rank is known.
+Item node_argument(Match *m, Item node, const char *name);
+bool match_argument(Match *m, Item node, const char *name, Item expected);
+// Every input, and if asked every attribute, holds its default, but the `positional` first and the
+// `mentioned`.
+bool match_defaults(Match *m, Item node, int positional, const char *const *mentioned, bool attributes);
+// The number in a one-element constant; a number is returned as it is.
+Item item_scalar(Match *m, Item item);
+// Binds a slot to a list, or to what is not one; never to a tensor whose contents are unknown.
+bool match_bind(Match *m, int slot, Item item, bool list);
+bool match_scalar(Match *m, int slot, Item item);
+// A negative tolerance stands for the default.
+bool match_number(Match *m, Item found, Item expected, double tolerance);
+bool match_constant(Match *m, Item value);
+// Binds `slot` to a list of `length` items, or of at least that many if it is `open`.
+bool match_list(Match *m, int slot, Item list, int length, bool open);
+Item list_part(Item list, int first, int but);
+bool match_guard(Match *m, Item condition);
+
+// ---- Decision trees
+
+void match_candidate(Match *m, int rule);
+OpId node_op(Item node);
+// The node that makes an operand; its op is OP_OTHER if there is none.
+Item operand_producer(Item node, int index);
+// The nodes that may make a term of the chain at `node`.
+Item chain_producers(Match *m, Item node, OpId chain);
+// A list of the coefficients that the chain at `node` may have, or unknown if there are too many to list.
+Item chain_coefficients(Match *m, Item node, OpId chain);
+// A list of the number in an operand, or in the first two if `index` is negative.
+Item operand_numbers(Match *m, Item node, int index);
+bool may_lie_in(Item numbers, double low, double high);
+
+static inline bool may_hold(Item numbers, double wanted) {
+    return may_lie_in(numbers, wanted, wanted);
+}
+
+static inline bool take_item(Item *list, Item *item) {
+    if (!list->count)
+        return false;
+    *item = list->items[--list->count];
+    return true;
+}
+
+// ---- Replacements
+
+typedef struct {
+    const char *label; // NULL for a positional one
+    Item item;
+    bool spread; // a list whose items are the arguments
+} Argument;
+
+#define ARGUMENTS(...)                                                                                       \
+    (const Argument[]){__VA_ARGS__}, (int)(sizeof((const Argument[]){__VA_ARGS__}) / sizeof(Argument))
+#define NO_ARGUMENTS NULL, 0
+
+typedef struct {
+    int count;
+    uint64_t wanted; // a bit for each that must be produced
+} Outputs;
+
+#define ONE_OUTPUT ((Outputs){1, 1})
+
+// Adds a node, for now. The result is its output, or a list of them if there are several.
+Item build_op(Match *m, OpId op, Outputs outputs, const Argument *arguments, int count);
+// The same with the operator and attributes of a matched node; the first argument if that is absent.
+Item build_like(Match *m, Item node, Outputs outputs, const Argument *arguments, int count);
+Item build_list(Match *m, const Argument *arguments, int count);
+bool is_read_outside(Match *m, Item value);
+// Checks the rewrite and makes it. Where `old` is absent, nothing is replaced.
+bool match_commit(Match *m, Item old, Item replacements);
+// The result of an operator's body or a test's graph.
+bool match_return(Match *m, Item values);
+// `shape` is a list of dimensions, in which an unknown stands for any size; or itself unknown.
+void declare_output(Match *m, int index, Item elem, Item shape);
+
+// ---- Built-in functions
+
+#define BUILTIN(name, function, result, arguments) Item fuse_##function(Match *m, const Item *args);
+#include "ops/builtins.inc"
+#undef BUILTIN
+
+// Arguments that a call leaves out are absent.
+enum { MAX_BUILTIN_ARGUMENTS = 3 };
+#define CALL(function, ...) fuse_##function(m, (const Item[MAX_BUILTIN_ARGUMENTS]){__VA_ARGS__})

@@ -1,0 +1,182 @@
+// The inside of a match in progress, shared by the files of this folder.
+#pragma once
+
+#include "match/engine.h"
+#include "match/rules.h"
+#include "shape/shape.h"
+#include "support/text.h"
+
+enum {
+    MAX_BACKTRACKS = 20000, // for one rule at one node
+    MAX_LIST = 256,         // items in a list
+};
+
+typedef struct {
+    int slot;
+    Item was;
+} Undo;
+
+typedef struct {
+    int label;
+    bool structure_done;
+    size_t trail, matched;
+} Choice;
+
+typedef struct {
+    Node *node;
+    bool shared;
+} Matched;
+typedef Vec(Matched) MatchedNodes;
+typedef Vec(Node *) Nodes;
+
+// The failure that got furthest in one attempt.
+typedef struct {
+    int score, step;
+    bool structure_done, wants_ort, wants_opset;
+    MatchedNodes matched;
+    const char *reason, *detail, *remedy; // the last two only when tracing
+} Miss;
+
+// What the arm being built has run into.
+typedef struct {
+    const char *failure;
+    const Operator *needs_ort;
+    int needs_opset;
+    Vec(Value *) folds;
+} Plan;
+
+typedef struct State {
+    Match head;
+    Engine *engine;
+    Model *model;
+    Arena *scratch;       // emptied for each attempt
+    struct State *nested; // for the signatures and bodies that this one calls
+    const Routine *routine;
+    Node *root;
+    Node *boundary; // new nodes are those between it and the root
+    int max_opset, backtracks;
+    bool structure_done, tracing;
+    Vec(Undo) trail;
+    Vec(Choice) choices;
+    MatchedNodes matched;
+    Plan plan;
+    Miss miss;
+    Dim unproved[2]; // the last pair that could not be shown equal
+    Item returned;
+} State;
+
+typedef struct {
+    int rule;
+    size_t stage;
+    Graph *graph;
+    Node *root;
+    Miss miss;
+    const char *name;
+} RecordedMiss;
+
+struct Engine {
+    Model *model;
+    const RuleSet *rules;
+    const EngineOptions *options;
+    RuleRecord *records;
+    RuleRecord *current;   // the rule being tried
+    State *state, *active; // the outermost, and the innermost that is running
+    Nodes worklist;
+    Vec(int) candidates;
+    Vec(RecordedMiss) misses;
+    bool unsorted, limit_hit;
+};
+
+static inline State *state_of(Match *m) {
+    return (State *)m;
+}
+
+// state.c
+// Readies the state after the active one for a routine at `root`, and makes it the active one.
+State *state_enter(Engine *engine, const Routine *routine, Node *root);
+void state_leave(Engine *engine, State *state);
+Node *first_new_node(const State *state);
+void discard_new_nodes(State *state);
+void add_matched(State *state, Node *node, bool shared);
+
+// structure.c
+bool is_among(OpId op, const OpId *ops);
+
+// numbers.c
+// The number in a one-element constant, if reading it as a scalar cannot raise the rank of `reader`; else
+// unknown.
+Item scalar_operand(Value *value, const Node *reader);
+
+// misses.c
+// Records a failure and is false. The message is only put together when it is wanted.
+#define MISS(state, reason, ...) (miss_is_wanted((state), (reason)) && miss_describe((state), __VA_ARGS__))
+bool miss_is_wanted(State *state, const char *reason);
+bool miss_describe(State *state, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool miss_limit(State *state, const char *what, int limit);
+// Whether an attempt got far enough to interest anyone.
+bool miss_is_near(const State *state, const Rule *rule);
+// The name that the running step has for a slot, or NULL.
+const char *slot_name(State *state, int slot);
+
+// item.c
+Item item_of_value(Value *value);
+Item item_of_node(Node *node);
+Item item_of_dim(Model *model, Dim dim);
+// A list of `count` absent items, to be filled through `items`.
+Item item_new_list(State *state, int count, Item **items);
+Item item_of_element(const Tensor *tensor, size_t index);
+bool item_is_number(Item item); // an integer or a real
+bool item_is_size(Item item);   // an integer or a dim
+double item_real(Item item);
+Dim item_dim(Model *model, Item item);
+// A truth, or unknown.
+Item item_equal(State *state, Item a, Item b);
+const char *item_text(State *state, Item item);
+const char *node_label(const Node *node);
+
+// literal.c
+// A value for a number or a list of them; NULL if `elem` cannot hold it.
+Value *literal_value(State *state, Item item, ElemType elem);
+bool literal_attr(State *state, Item item, const AttrSchema *schema, Attr *attr);
+bool literal_is_whole(Item item);
+
+// build.c
+int model_opset(const Model *model);
+// Notes why the arm cannot be built, and is unknown.
+#define UNBUILT(state, ...) ((state)->tracing ? unbuilt_because((state), __VA_ARGS__) : UNKNOWN)
+Item unbuilt_because(State *state, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// fold.c
+bool evaluate_folds(State *state);
+
+// safety.c: `old` and `new` are lists of values, absent where nothing is replaced.
+bool keeps_types(State *state, Item old, Item new);
+bool forms_no_cycle(State *state, Item old, Item new);
+bool frees_interior(State *state, Item old, Item new);
+
+// commit.c
+// `replacements` with its literals made values of the types in `old`; unknown if one is missing.
+Item replacement_values(State *state, Item old, Item replacements);
+// Removes the new nodes that no replacement needs.
+void prune_new_nodes(State *state, Item old, Item new);
+// Whether the target and the highest opset allow them.
+bool new_nodes_are_allowed(State *state);
+void replace_values(State *state, Item old, Item new);
+
+// declared.c
+const DeclaredOp *declared_op(const Engine *engine, OpId op);
+bool declared_infer(void *engine, Node *node);
+// Whether a new node meets its operator's signature and limits.
+bool declared_accepts(State *state, Node *node);
+// Replaces each declared operator that `wanted` picks by its body, and those in the bodies in turn.
+bool expand_declared(Engine *engine, Graph *graph, bool (*wanted)(const DeclaredOp *), int max_opset,
+                     size_t *expanded, Error *error);
+bool declared_has_body(const DeclaredOp *op);
+
+// engine.c
+// A graph's nodes in order, with those of a subgraph ahead of its owner.
+void collect_nodes(Arena *arena, Graph *graph, Nodes *nodes);
+void fill_worklist(Engine *engine, Graph *graph);
+void enqueue(Engine *engine, Node *node);
+// The next node worth trying, or NULL.
+Node *dequeue(Engine *engine);

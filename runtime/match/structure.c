@@ -1,0 +1,127 @@
+// Walking from values to the nodes that make them, and on to their operands and readers.
+#include "match/state.h"
+
+bool is_among(OpId op, const OpId *ops) {
+    while (*ops && *ops != op)
+        ops++;
+    return *ops;
+}
+
+static const char *ops_text(State *state, const OpId *ops) {
+    Text text = {.arena = state->scratch};
+    for (; *ops; ops++)
+        text_add(&text, "%s%s", text.length ? " or " : "", model_operator_by_id(state->model, *ops)->name);
+    return text_string(&text);
+}
+
+static bool outputs_are_listed(const Node *node, const Value *value, int outputs) {
+    if (outputs == 1 && node->outputs[0] != value)
+        return false;
+    const OpSchema *schema = node->schema;
+    return schema->outputs[schema->output_count - 1].arity != OPERAND_VARIADIC ||
+           node->output_count == outputs;
+}
+
+bool match_producer(Match *m, int slot, Item value, const OpId *ops, int outputs, bool shared) {
+    State *state = state_of(m);
+    Node *node = value.kind == ITEM_VALUE ? value.value->producer : NULL;
+    if (!node || !is_among(node->op, ops))
+        return MISS(state, "structure", "expected %s, found %s", ops_text(state, ops),
+                    item_text(state, node ? item_of_node(node) : value));
+    if (node->graph != state->root->graph)
+        return MISS(state, "structure", "%s is outside this subgraph", item_text(state, item_of_node(node)));
+    if (!outputs_are_listed(node, value.value, outputs))
+        return MISS(state, "structure", "the outputs of %s are not those listed",
+                    item_text(state, item_of_node(node)));
+    add_matched(state, node, shared);
+    return match_same(m, slot, item_of_node(node));
+}
+
+Item node_result(Item node, int index) {
+    return item_of_value(node_output(node.node, index));
+}
+
+Item node_operand(Item node, int index) {
+    return item_of_value(node_input(node.node, index < 0 ? node.node->input_count + index : index));
+}
+
+Item node_operands(Match *m, Item node, int first, int but) {
+    int count = node.node->input_count - first - but;
+    if (count < 1 || count > MAX_LIST)
+        return ABSENT;
+    Item *items, list = item_new_list(state_of(m), count, &items);
+    for (int i = 0; i < count; i++)
+        items[i] = node_operand(node, first + i);
+    return list;
+}
+
+bool match_present(Match *m, Item item) {
+    return is_present(item) ||
+           MISS(state_of(m), "structure", "%s, but it is omitted", state_of(m)->routine->steps[m->step].text);
+}
+
+bool match_arity(Match *m, Item node, int positional) {
+    return node.node->input_count == positional ||
+           MISS(state_of(m), "structure", "%s has %d operands, not %d", item_text(state_of(m), node),
+                node.node->input_count, positional);
+}
+
+bool match_distinct(Match *m, Item a, Item b) {
+    (void)m;
+    return !is_present(a) || !is_present(b) || a.value->producer != b.value->producer;
+}
+
+typedef struct {
+    State *state;
+    const OpId *ops;
+    uint32_t seen;
+    int visits;
+    Vec(Item) found;
+} Search;
+
+enum { MAX_SEARCH_VISITS = 4096 };
+
+static void visit_readers(Search *search, const Value *value, Nodes *next) {
+    State *state = search->state;
+    for (const Use *use = value->uses; use && ++search->visits <= MAX_SEARCH_VISITS; use = use->next) {
+        Node *reader = use->node;
+        if (reader->mark == search->seen || reader->graph != state->root->graph || reader->op == OP_RETURN)
+            continue;
+        reader->mark = search->seen;
+        vec_push(state->scratch, next, reader);
+        if (!is_among(reader->op, search->ops))
+            continue;
+        Item *items, solution = item_new_list(state, 1, &items);
+        items[0] = item_of_value(reader->outputs[0]);
+        vec_push(state->scratch, &search->found, solution);
+    }
+}
+
+bool match_search(Match *m, int solutions, Item anchor, const OpId *ops, int depth) {
+    State *state = state_of(m);
+    Search search = {.state = state, .ops = ops, .seen = model_new_mark(state->model)};
+    Nodes nodes = {0};
+    if (anchor.kind == ITEM_VALUE)
+        visit_readers(&search, anchor.value, &nodes);
+    for (size_t next = 0; --depth > 0;)
+        for (size_t end = nodes.count; next < end; next++)
+            for (int i = 0; i < nodes.items[next]->output_count; i++)
+                if (nodes.items[next]->outputs[i])
+                    visit_readers(&search, nodes.items[next]->outputs[i], &nodes);
+    if (search.visits > MAX_SEARCH_VISITS)
+        miss_limit(state, "readers", MAX_SEARCH_VISITS);
+    if (!search.found.count)
+        return MISS(state, "structure", "no %s reads %s", ops_text(state, ops), item_text(state, anchor));
+    match_set(m, solutions,
+              (Item){.kind = ITEM_LIST, .count = (int)search.found.count, .items = search.found.items});
+    return true;
+}
+
+OpId node_op(Item node) {
+    return node.kind == ITEM_NODE ? node.node->op : OP_OTHER;
+}
+
+Item operand_producer(Item node, int index) {
+    const Value *operand = node_input(node.node, index);
+    return item_of_node(operand ? operand->producer : NULL);
+}
