@@ -13,6 +13,10 @@ foreach(layer IN LISTS folders)
     FAIL_REGULAR_EXPRESSION "Tested: 0 "
     ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=halt_on_error=1")
 endforeach()
+# The API is tested as an embedder gets it.
+find_package(Threads REQUIRED)
+set_property(TARGET test_api PROPERTY LINK_LIBRARIES libfusec PkgConfig::CRITERION Threads::Threads)
+target_compile_definitions(test_api PRIVATE TEST_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
 
 # One test per file of e2e/, so that they run side by side.
 find_program(FUSEC_TEST_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin REQUIRED
