@@ -46,3 +46,8 @@ set_target_properties(fusec_runtime fuseopt_main PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/fusec)
 add_library(fusec::runtime ALIAS fusec_runtime)
 add_library(fusec::main ALIAS fuseopt_main)
+
+# The main of the program that `fusec test` links.
+add_layer(tester tester USES api)
+set_target_properties(layer_tester PROPERTIES
+  OUTPUT_NAME fusec_tester ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/fusec)

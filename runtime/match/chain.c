@@ -52,6 +52,13 @@ static Item combine(OpId chain, Item coefficient, Part part) {
     return isnormal(scalar.real) ? scalar : UNKNOWN;
 }
 
+// 1 / x is a reciprocal, with no coefficient.
+static bool is_numerator_one(Part part) {
+    Item scalar =
+        part.reader && part.reader->op == OP_Div ? scalar_operand(part.value, part.reader) : UNKNOWN;
+    return scalar.kind == ITEM_REAL && scalar.real == 1;
+}
+
 typedef struct {
     Value *value;
     int term;
@@ -114,7 +121,9 @@ static void solve(Solver *solver, int depth, uint64_t taken, Item coefficient) {
         return;
     }
     Part part = solver->pending[--depth], parts[HIGHEST_POWER];
-    Item merged = chain->coefficient ? combine(chain->op, coefficient, part) : UNKNOWN;
+    Item merged = chain->coefficient       ? combine(chain->op, coefficient, part)
+                  : is_numerator_one(part) ? ABSENT
+                                           : UNKNOWN;
     if (merged.kind != ITEM_UNKNOWN)
         solve(solver, depth, taken, merged);
     int count = solver->opened_count < MAX_OPENED ? open_part(solver->state, part, chain->op, parts) : 0;

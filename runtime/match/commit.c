@@ -163,7 +163,7 @@ bool match_commit(Match *m, Item old, Item replacements) {
     Item new = replacement_values(state, old, replacements);
     if (new.kind != ITEM_LIST)
         return MISS(state, "arm", "%s",
-                    state->plan.failure ? state->plan.failure : "the replacement cannot be built");
+                    state->plan.failure ? state->plan.failure : "the replacement is absent or not known");
     prune_new_nodes(state, old, new);
     if (!keeps_types(state, old, new) || !forms_no_cycle(state, old, new) ||
         !frees_interior(state, old, new) || !new_nodes_are_allowed(state) || !evaluate_folds(state))

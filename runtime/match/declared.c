@@ -66,8 +66,7 @@ bool declared_accepts(State *state, Node *node) {
     State *nested = state_enter(state->engine, &op->signature, node);
     bool accepted = op->signature.run(&nested->head) && (!op->limits || op->limits(&nested->head));
     if (!accepted)
-        UNBUILT(state, "%s needs %s", node->kind->name,
-                nested->miss.detail ? nested->miss.detail : "other operands");
+        UNBUILT(state, "%s needs %s", node->kind->name, failure_text(nested));
     if (!accepted && nested->unproved[0])
         memcpy(state->unproved, nested->unproved, sizeof state->unproved);
     state_leave(state->engine, nested);
@@ -89,9 +88,9 @@ static bool expand_node(Engine *engine, Node *node, int max_opset, Error *error)
     if (built) {
         replace_values(state, outputs_of(state), new);
     } else {
-        const char *why = state->plan.failure ? state->plan.failure : state->miss.detail;
+
         fail(error, "the body of %s cannot be built for \"%s\": %s", node->kind->name, node_label(node),
-             why ? why : "it has none for these outputs");
+             failure_text(state));
         discard_new_nodes(state);
     }
     state_leave(engine, state);

@@ -130,6 +130,12 @@ bool miss_describe(State *state, const char *format, ...) {
     return false;
 }
 
+const char *failure_text(const State *state) {
+    return state->plan.failure  ? state->plan.failure
+           : state->miss.detail ? state->miss.detail
+                                : "a value is missing";
+}
+
 static NearMiss published(Engine *engine, const RecordedMiss *recorded) {
     const Rule *rule = engine->rules->rules[recorded->rule].rule;
     const Miss *miss = &recorded->miss;

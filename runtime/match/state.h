@@ -115,6 +115,8 @@ bool miss_describe(State *state, const char *format, ...) __attribute__((format(
 bool miss_limit(State *state, const char *what, int limit);
 // Whether an attempt got far enough to interest anyone.
 bool miss_is_near(const State *state, const Rule *rule);
+// Why a traced routine failed.
+const char *failure_text(const State *state);
 // The name that the running step has for a slot, or NULL.
 const char *slot_name(State *state, int slot);
 

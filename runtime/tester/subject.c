@@ -1,0 +1,87 @@
+// A test's graph and its seeded inputs.
+
+#include "passes/passes.h"
+#include "shape/shape.h"
+#include "support/text.h"
+#include "tester/tester.h"
+
+enum { HIGHEST_OPSET = 23 };
+
+// Each name has a size of its own, and the last feed has ones, which show wrong broadcasting.
+static int64_t named_size(const RuleTest *test, const char *name, int feed) {
+    static const int64_t SIZES[] = {2, 3, 5, 4, 7, 6};
+    size_t rank = 0;
+    for (const TestInput *input = test->inputs;; input++)
+        for (int i = 0; i < input->rank; i++) {
+            if (input->dims[i].kind != ITEM_TEXT)
+                continue;
+            if (text_equal(input->dims[i].text, name))
+                return feed == FEED_COUNT - 1 ? 1 : SIZES[(rank + (size_t)feed) % COUNT_OF(SIZES)];
+            rank++;
+        }
+}
+
+const Tensor *input_tensor(Arena *arena, const RuleTest *test, int index, int feed) {
+    const TestInput *input = &test->inputs[index];
+    feed = input->constant ? 0 : feed;
+    int64_t *dims = NEW_ARRAY(arena, int64_t, (size_t)input->rank);
+    for (int i = 0; i < input->rank; i++)
+        dims[i] = input->dims[i].kind == ITEM_TEXT ? named_size(test, input->dims[i].text, feed)
+                                                   : input->dims[i].integer;
+    Tensor *tensor = tensor_new(arena, input->elem, input->rank, dims);
+    bool real = elem_is_float(input->elem), given = input->low < input->high;
+    double low = given ? input->low : real ? -2 : 0, high = given ? input->high : 2;
+    for (size_t i = 0; tensor && i < tensor->count; i++) {
+        uint64_t bits = hash_bytes(&i, sizeof i, (uint64_t)index * FEED_COUNT + (uint64_t)feed);
+        double value = low + (high - low) * ldexp((double)(bits >> 11), -53);
+        tensor_set_float(tensor, i, real ? value : floor(value));
+    }
+    return tensor;
+}
+
+static Value *add_input(Model *model, const RuleTest *test, int index) {
+    const TestInput *input = &test->inputs[index];
+    const char *name = model_fresh_name(model, input->name);
+    if (input->constant) {
+        Value *constant = graph_constant(model->graph, input_tensor(model->arena, test, index, 0));
+        constant->name = name;
+        return constant;
+    }
+    Value *value = graph_add_input(model->graph, name);
+    value->declared = NEW(model->arena, Declared);
+    *value->declared = (Declared){input->elem, input->rank,
+                                  NEW_ARRAY(model->arena, DeclaredDim, (size_t)input->rank), true, NULL};
+    for (int i = 0; i < input->rank; i++) {
+        Item dim = input->dims[i];
+        value->declared->dims[i] =
+            dim.kind == ITEM_TEXT ? (DeclaredDim){-1, dim.text} : (DeclaredDim){dim.integer, NULL};
+    }
+    return value;
+}
+
+Subject *subject_build(Arena *arena, Setting setting, Error *error) {
+    const RuleTest *test = setting.test;
+    Subject *subject = NEW(arena, Subject);
+    Model *model = subject->model = model_new(arena);
+    subject->options = (EngineOptions){.target_ort = setting.target_ort,
+                                       .max_opset = test->opset ? test->opset : HIGHEST_OPSET};
+    for (const char *const *assumption = test->assumptions; *assumption; assumption++)
+        vec_push(arena, &subject->options.assumptions, *assumption);
+    subject->engine = engine_new(model, setting.rules, &subject->options);
+    imports_set(model, &model->imports, "", setting.opset);
+    subject->inputs = NEW_ARRAY(arena, Value *, (size_t)test->input_count);
+    for (int i = 0; i < test->input_count; i++)
+        subject->inputs[i] = add_input(model, test, i);
+    if (!routine_build_graph(subject->engine, &test->build, subject->inputs, error))
+        return NULL;
+    remove_dead_nodes(model->graph);
+    infer_graph(model->graph);
+    return subject;
+}
+
+bool subject_outgrows_opset(const Subject *subject, Setting setting) {
+    for_each_node(node, subject->model->graph)
+        if (node->op < OP_STANDARD_COUNT && node->opset > setting.opset)
+            return true;
+    return false;
+}

@@ -1,0 +1,39 @@
+// The program behind `fusec test`: builds each test's graph, rewrites it, and compares the numbers.
+#pragma once
+
+#include "match/routines.h"
+
+// One way of running a test.
+typedef struct {
+    const RuleSet *rules;
+    const RuleTest *test;
+    int opset; // that the graph is built at
+    bool target_ort;
+} Setting;
+
+// A test's graph, in a model of its own.
+typedef struct {
+    Model *model;
+    Engine *engine;
+    EngineOptions options;
+    Value **inputs; // constants too
+} Subject;
+
+enum { FEED_COUNT = 3 };
+
+// subject.c
+Subject *subject_build(Arena *arena, Setting setting, Error *error);
+// Whether the graph has a node that its opset does not.
+bool subject_outgrows_opset(const Subject *subject, Setting setting);
+// The seeded contents of an input. A constant has the same ones in every feed.
+const Tensor *input_tensor(Arena *arena, const RuleTest *test, int input, int feed);
+
+// evaluate.c
+// One tensor per output; NULL if some node cannot be evaluated.
+const Tensor **subject_evaluate(Subject *subject, const RuleTest *test, int feed, Error *error);
+bool outputs_agree(const Tensor *const *before, const Tensor *const *after, int count, Error *error);
+
+// save.c
+bool subject_save(Subject *subject, const char *path, Error *error);
+// A model whose outputs are the first feed, under the inputs' names.
+bool save_feed(Arena *arena, const RuleTest *test, const char *path, Error *error);
