@@ -72,36 +72,41 @@ static bool run_stage(Run *run, Graph *graph, size_t stage, size_t *fired) {
     return succeeded;
 }
 
-// Alternates the first stage with clean-up, on a graph that was just cleaned.
-static bool simplify(Run *run, Graph *graph) {
+// Alternates the first stage with clean-up. `stable` says that clean-up has nothing to do now.
+static bool simplify(Run *run, Graph *graph, bool stable) {
     for (int round = 0; round < MAX_ROUNDS; round++) {
         size_t fired;
         if (!run_stage(run, graph, 0, &fired))
             return false;
-        if (!clean(run, graph))
+        if ((stable && !fired) || !clean(run, graph))
             break;
+        stable = false;
     }
     return true;
 }
 
-static bool fuse(Run *run, Graph *graph) {
-    size_t stages, fired = 0, expanded = 0;
+// The stages after the first. Adds what they changed to `changes`.
+static bool fuse(Run *run, Graph *graph, size_t *changes) {
+    size_t stages, expanded = 0;
     engine_stages(run->engine, &stages);
     for (size_t stage = 1; stage < stages; stage++) {
-        size_t now;
-        if (!run_stage(run, graph, stage, &now))
+        size_t fired;
+        if (!run_stage(run, graph, stage, &fired))
             return false;
-        if (now)
+        if (fired)
             sweep(run, graph);
-        fired += now;
+        *changes += fired;
     }
-    if (!engine_expand_internal(run->engine, graph, &expanded, run->error))
-        return false;
+    bool succeeded = engine_expand_internal(run->engine, graph, &expanded, run->error);
     measure_lap(run, "expand");
-    if (!fired && !expanded)
-        return true;
-    clean(run, graph);
-    return simplify(run, graph);
+    *changes += expanded;
+    return succeeded;
+}
+
+static bool settle_opset(Run *run) {
+    bool succeeded = opset_settle(run->model, run->error);
+    measure_lap(run, "opset");
+    return succeeded;
 }
 
 static bool state_shapes(Run *run) {
@@ -158,8 +163,15 @@ static bool rewrite(Run *run) {
     const char *obstacle = NULL;
     run->engine_options.max_opset = opset_ceiling(run->model, run->settings->opset, &obstacle);
     measure_lap(run, "opset");
+    size_t changes = 0;
+    vec_each(graph, &graphs)
+        if (!simplify(run, *graph, false) || !fuse(run, *graph, &changes))
+            return false;
+    // The opset rises before the last clean-up, since converting adds constants and allows shorter forms.
+    if (changes && !settle_opset(run))
+        return false;
     vec_each(graph, &graphs) {
-        if (!simplify(run, *graph) || !fuse(run, *graph))
+        if (changes && !simplify(run, *graph, clean(run, *graph) == 0))
             return false;
         engine_find_misses(run->engine, *graph);
         measure_lap(run, "near misses");
@@ -173,9 +185,8 @@ static bool finish(Run *run) {
     if (run->settings->add_functions && !engine_add_functions(run->engine, run->error))
         return false;
     drop_functions(run);
-    if (!opset_settle(run->model, run->error))
+    if (!settle_opset(run))
         return false;
-    measure_lap(run, "opset");
     shapes_declare(run->model);
     measure_lap(run, "declare types");
     return true;

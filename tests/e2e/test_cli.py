@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import onnx
 import pytest
-from harness import FUSEOPT, MODELS, ROOT, SANITIZED, check, fuseopt, optimize, parse
+from harness import FUSEC, FUSEOPT, MODELS, ROOT, SANITIZED, call, check, fuseopt, optimize, parse
 
 BERT = MODELS / "bert-script14.onnx"
 NORMS = 5  # one after the embeddings, and two in each of the two layers
@@ -68,8 +68,8 @@ def test_disable_and_only():
     only = check(BERT, "--only", "layer_norm,dead_code")
     assert only.fired == {"layer_norm": NORMS}
     assert {name for name, step in only.report["passes"].items() if step["enabled"]} == {"dead_code"}
-    staged = check(BERT, "--only", "stage:simplify,fold")
-    assert {staged.report["rules"][name]["stage"] for name in staged.fired} == {"simplify"}
+    staged = check(BERT, "--only", "stage:any,fold")
+    assert {staged.report["rules"][name]["stage"] for name in staged.fired} == {"any"}
 
 
 @pytest.mark.parametrize("name", ["fold", "merge_constants", "shape_arithmetic", "merge_nodes", "dead_code"])
@@ -171,18 +171,21 @@ def test_an_unwritable_report_is_an_error(tmp_path):
     assert "report.json: No such file" in done.stderr
 
 
-@pytest.mark.parametrize("page", ["docs/command-line.md", "packaging/fuseopt.1.in"])
-def test_every_option_is_documented(page):
+@pytest.mark.parametrize(
+    ("program", "page"),
+    [(FUSEOPT, "docs/command-line.md"), (FUSEOPT, "packaging/fuseopt.1.in"), (FUSEC, "packaging/fusec.1.in")],
+)
+def test_every_option_is_documented(program, page):
     text = (ROOT / page).read_text().replace("\\-", "-")
-    options = set(re.findall(r"--[a-z][a-z-]+", fuseopt("--help").stdout))
-    assert len(options) > 20
+    options = set(re.findall(r"--[a-z][a-z-]+", call(program, "--help").stdout))
+    assert "--output" in options
     assert {option for option in options if option not in text} == set()
 
 
 @pytest.mark.skipif(SANITIZED, reason="ASan needs a vast address space")
 def test_running_out_of_memory_at_any_point_is_an_error(tmp_path):
     refusals = 0
-    for kilobytes in range(1024, 65536, 128):
+    for kilobytes in range(512, 65536, 32):
         command = ["prlimit", f"--data={kilobytes * 1024}", FUSEOPT, MODELS / "llama-script17.onnx", "-o", "out.onnx"]
         done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, check=False)
         if done.returncode == 0:
