@@ -19,6 +19,21 @@ static void clear_shapes(const Node *node) {
             node->outputs[i]->type = (Type){node->outputs[i]->type.elem, RANK_UNKNOWN, NULL, NULL};
 }
 
+typedef Vec(Type) Types;
+
+// A fused operator's signature may need an equality that only the nodes it replaced taught. It then keeps its
+// shape, which a later run takes from the file.
+static void infer_afresh(Node *node, Arena *scratch, Types *old) {
+    old->count = 0;
+    for (int i = 0; node->op >= OP_STANDARD_COUNT && i < node->output_count; i++)
+        vec_push(scratch, old, node->outputs[i] ? node->outputs[i]->type : (Type){0});
+    clear_shapes(node);
+    infer_node(node, true);
+    for (size_t i = 0; i < old->count; i++)
+        if (node->outputs[i] && node->outputs[i]->type.rank == RANK_UNKNOWN)
+            node->outputs[i]->type = old->items[i];
+}
+
 static bool has_name(const Atom *atom) {
     return atom->name != NULL;
 }
@@ -105,11 +120,10 @@ static void visit_port(Declarer *declarer, Declared *port, const Type *type) {
 void shapes_declare(Model *model) {
     Graph *graph = model->graph;
     shapes_forget(model->shapes);
-    for_each_node(node, graph) {
-        clear_shapes(node);
-        infer_node(node, true);
-    }
     Arena *scratch = arena_new(model->arena);
+    Types old = {0};
+    for_each_node(node, graph)
+        infer_afresh(node, scratch, &old);
     Declarer declarer = {.model = model};
     declarer.names.arena = declarer.owners.arena = declarer.shared.arena = scratch;
     for (int i = 0; i < graph->sink->input_count; i++)

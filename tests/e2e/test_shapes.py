@@ -29,13 +29,20 @@ def dims_of(value):
     return [dim.dim_value if dim.HasField("dim_value") else dim.dim_param or None for dim in tensor.shape.dim]
 
 
+def with_outputs(model, names):
+    """A copy that states no types but its inputs'."""
+    copy = onnx.ModelProto()
+    copy.CopyFrom(model)
+    del copy.graph.value_info[:]
+    del copy.graph.output[:]
+    copy.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    return copy
+
+
 def infer(model, *flags):
     """The value_info of every node's outputs, with no help from the model's own."""
-    bare = onnx.ModelProto()
-    bare.CopyFrom(model)
-    del bare.graph.value_info[:]
-    del bare.graph.output[:]
-    return {value.name: value for value in optimize(bare, *INFER_ONLY, *flags).model.graph.value_info}
+    written = optimize(with_outputs(model, []), *INFER_ONLY, *flags).model.graph.value_info
+    return {value.name: value for value in written}
 
 
 def assert_describes(model, inferred, feed, arrays):
@@ -61,23 +68,33 @@ def assert_describes(model, inferred, feed, arrays):
     return complete
 
 
-def assert_all_inferred(model, feeds):
-    """Every value has a full symbolic shape, and it is the one that ONNX Runtime produces."""
-    inferred = infer(model)
-    names = [name for node in model.graph.node if node.op_type != "Constant" for name in node.output if name]
-    exposed = onnx.ModelProto()
-    exposed.CopyFrom(model)
-    del exposed.graph.value_info[:]
-    del exposed.graph.output[:]
-    exposed.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+def assert_produces(model, inferred, names, feeds):
+    """Each named value has a full symbolic shape, and it is the one that ONNX Runtime produces."""
+    exposed = with_outputs(model, names)
     for feed, arrays in zip(feeds, run(exposed, feeds), strict=True):
         assert assert_describes(model, inferred, feed, dict(zip(names, arrays, strict=True))) == len(names)
+
+
+def assert_all_inferred(model, feeds):
+    inferred = infer(model)
+    names = [name for node in model.graph.node if node.op_type != "Constant" for name in node.output if name]
+    assert_produces(model, inferred, names, feeds)
     return inferred
 
 
 @pytest.mark.parametrize("path", EXPORTS, ids=lambda path: path.stem)
 def test_every_value_of_a_real_export(path):
     assert_all_inferred(onnx.load(path), stored_feeds(path))
+
+
+@pytest.mark.parametrize("target", ["onnx", "ort"])
+@pytest.mark.parametrize("path", EXPORTS, ids=lambda path: path.stem)
+def test_value_info_after_fusion(path, target):
+    model = optimize(path, "--target", target).model
+    written = {value.name: value for value in model.graph.value_info}
+    names = [node.output[0] for node in model.graph.node if node.output[0] in written]
+    assert len(names) >= len(model.graph.node) - len(model.graph.output)
+    assert_produces(model, written, names, stored_feeds(path))
 
 
 def load_case(folder):
