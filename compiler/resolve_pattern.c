@@ -176,6 +176,11 @@ static void match_arguments(Resolver *resolver, Scope *scope, Term *call, const 
         Term *term = label
                          ? resolve_binding_of(resolver, scope, arg, sort_of_label(call->ops.items[0], label))
                          : match_item(resolver, scope, arg);
+        if (!i && term->kind == TERM_VARIABLE && term->variable->sort == SORT_NUMBER && term->variable->list)
+            ERROR(resolver, arg->span,
+                  "'%s' is a list of numbers, since a name without a type takes the next one's; declare it "
+                  "as '%s: any'",
+                  term->variable->name, term->variable->name);
         term->label = label;
         term_add(resolver, call, term);
     }
