@@ -6,8 +6,6 @@
 #include "shape/recipes.h"
 #include "shape/recompute.h"
 
-// The first opsets in which Add broadcasts, Min and Max take integers, and Shape takes a range of axes.
-enum { OPSET_ARITHMETIC = 7, OPSET_MIN_MAX = 12, OPSET_SHAPE_RANGE = 15 };
 // A size with a longer expression is read from a value that has it, if there is one.
 enum { MAX_COMPUTED_WEIGHT = 12 };
 
@@ -233,10 +231,19 @@ Value *shape_compute(Node *before, const Dim *dims, int count, Value *const *sou
     return prepare(&b, dims, count, &list) ? make_vector(&b, list.items, count) : NULL;
 }
 
+static bool has_newer_node(const Graph *graph) {
+    for_each_node(node, graph)
+        if (node->schema && node->op < OP_STANDARD_COUNT && node->opset >= OPSET_SHAPE_RANGE)
+            return true;
+    return false;
+}
+
 void recompute_start(Graph *root) {
     Recipes *recipes = recipes_for(root);
+    if (root == root->model->graph)
+        recipes->opset_rises = has_newer_node(root);
     recipes->holder_stamp++;
-    recipes->root = NULL; // which inputs are read may have changed
+    recipes->root = NULL; // that, and which inputs are read, may have changed
 }
 
 static void offer_sizes(Value *value, Node *reader) {

@@ -12,7 +12,9 @@ static int opset_of(Graph *root) {
         vec_each(function, &model->functions)
             if ((*function)->body == root)
                 return imports_version(&(*function)->imports, "");
-    return imports_version(&model->imports, "");
+    int opset = imports_version(&model->imports, "");
+    return opset && opset < OPSET_SHAPE_RANGE && model->shapes->recipes->opset_rises ? OPSET_SHAPE_RANGE
+                                                                                     : opset;
 }
 
 static void place_inputs(Recipes *recipes, Graph *root, bool read) {

@@ -3,13 +3,17 @@
 
 #include "shape/expr.h"
 
+// The first opsets in which Add broadcasts, Min and Max take integers, and Shape takes a range of axes.
+enum { OPSET_ARITHMETIC = 7, OPSET_MIN_MAX = 12, OPSET_SHAPE_RANGE = 15 };
+
 typedef struct Recipes {
     Map nodes; // from a digest of an operator, its operands and attributes to a node that had them
     // DimExpr's places are current while they carry these stamps.
     uint32_t input_stamp, holder_stamp;
-    Graph *root;    // whose inputs have their places
-    uint32_t epoch; // and since when
-    int opset;      // of that root
+    Graph *root;      // whose inputs have their places
+    uint32_t epoch;   // and since when
+    int opset;        // of that root
+    bool opset_rises; // to OPSET_SHAPE_RANGE or above, for a fused node of the main graph
 } Recipes;
 
 typedef struct {

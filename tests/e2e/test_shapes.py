@@ -95,6 +95,8 @@ def test_value_info_after_fusion(path, target):
     names = [node.output[0] for node in model.graph.node if node.output[0] in written]
     assert len(names) >= len(model.graph.node) - len(model.graph.output)
     assert_produces(model, written, names, stored_feeds(path))
+    again = optimize(model, "--only", "shape_arithmetic").model
+    assert (again.graph.node, again.graph.value_info) == (model.graph.node, model.graph.value_info)
 
 
 def load_case(folder):
