@@ -4,7 +4,8 @@
     result = check(model, "--target", "ort")
     assert result.ops == {"Identity": 1}
 
-FUSEC_BUILD names the build tree under test; the default is build/.
+FUSEC_BUILD names the build tree under test; the default is build/. If FUSEC_SEEDS names a folder, each model
+that a test builds is copied there, for the fuzzer.
 """
 
 import json
@@ -88,6 +89,8 @@ def optimize(model, *flags, program=FUSEOPT):
         source, target, report = (Path(folder, name) for name in ("in.onnx", "out.onnx", "report.json"))
         if isinstance(model, onnx.ModelProto):
             source.write_bytes(model.SerializeToString())
+            if seeds := os.environ.get("FUSEC_SEEDS"):
+                Path(seeds, Path(folder).name).write_bytes(source.read_bytes())
         else:
             source = model
         done = call(program, source, "-o", target, "--report", report, *flags)
