@@ -95,7 +95,8 @@ def casts(b, x, shapes):
 
 
 def transpose(b, x, shapes):
-    perm = b.draw(st.permutations(range(len(shapes[0]))))
+    axes = list(range(len(shapes[0])))
+    perm = [axes.pop(b.int(0, len(axes) - 1)) for _ in shapes[0]]
     return b.node("Transpose", x, perm=perm), each(shapes, lambda a: a.transpose(perm))
 
 
@@ -124,8 +125,8 @@ def unit_axes(b, x, shapes):
 
 def slices(b, x, shapes):
     axis = b.int(-len(shapes[0]), len(shapes[0]) - 1)
-    forward = st.tuples(st.sampled_from([0, 0, 1, -1, -3]), st.sampled_from([LARGEST, 1, 2, 4, -1]), st.integers(1, 2))
-    start, end, step = b.draw(forward | st.just((-1, -LARGEST, -1)))
+    forward = b.of(0, 0, 1, -1, -3), b.of(LARGEST, 1, 2, 4, -1), b.of(1, 1, 2)
+    start, end, step = b.of(forward, forward, (-1, -LARGEST, -1))
     sliced = each(shapes, lambda a: a.take(np.arange(a.shape[axis])[start:end:step], axis))
     if any(0 in shape for shape in sliced):
         return unary(b, x, shapes)
@@ -206,6 +207,7 @@ LAYOUT = [transpose, reshape, unit_axes, slices, expand, concat, size_as_number]
 KINDS = {
     "elementwise": ([["N", 3], [2, 1, 3]], ELEMENTWISE),
     "layout": ([["N", 6], [2, "N", 4], ["N", 1, "N"], [2, 3, 4]], LAYOUT),
+    "slices": ([["N", 6, 5], [7, "N"]], [slices]),
     "linear": ([["N", 3], [3, 3], [2, "N", 3]], [linear, with_constant, transpose, reshape]),
     "dense": ([["N", 3], [3, 3]], [linear, per_channel]),
     "convolution": ([["N", 2, 4, 4], [1, 4, "N"], [2, 2, 2, 2]], [conv, per_channel, pad, clip]),
