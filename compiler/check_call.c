@@ -34,24 +34,59 @@ Term *resolve_callee(Resolver *resolver, Scope *scope, const Expr *expr) {
     return call;
 }
 
+static const File *file_with_pattern(const Program *program, const char *name) {
+    vec_each(file, &program->files)
+        vec_each(pattern, &(*file)->patterns)
+            if (text_equal((*pattern)->name->text, name))
+                return *file;
+    return NULL;
+}
+
 Term *unknown_call(Resolver *resolver, const Expr *call, Suggestion *suggestion) {
+    Span name = {call->span.source, call->span.start, call->span.start + strlen(call->text)};
+    name = name.end < call->span.end ? name : call->span;
+    const File *home = file_with_pattern(resolver->program, call->text);
+    if (home)
+        return ERROR(resolver, name, "pattern '%s' needs 'import \"%s\";'", call->text,
+                     source_name(home->source));
     find_op(resolver->program, call->text, suggestion);
     suggest_builtins(suggestion);
-    bool is_op = isupper((unsigned char)*call->text) || strchr(call->text, '.');
-    Span name = {call->span.source, call->span.start, call->span.start + strlen(call->text)};
-    report_unknown(&resolver->program->diagnostics, name.end < call->span.end ? name : call->span,
-                   is_op ? "operator" : "pattern or function", suggestion);
+    const char *likely = suggestion->best ? suggestion->best : call->text;
+    bool is_op = isupper((unsigned char)*likely) || strchr(likely, '.');
+    if (!suggestion->best && strchr(call->text, '.'))
+        return ERROR(resolver, name, "unknown operator '%s'; declare it with 'op'", call->text);
+    report_unknown(&resolver->program->diagnostics, name, is_op ? "operator" : "pattern or function",
+                   suggestion);
     return term_new(resolver, TERM_WILDCARD, call->span, SORT_ANY);
 }
 
-const char *operand_name(const Op *op, size_t index) {
-    const OpSchema *newest = &op->versions[op->version_count - 1];
-    bool named = index < (size_t)newest->input_count && newest->inputs[index].arity != OPERAND_VARIADIC;
-    return named ? newest->inputs[index].name : NULL;
+static void check_names_in(Resolver *resolver, const Decl *pattern, const Expr *expr) {
+    bool is_op = expr->kind == EXPR_CALL && (isupper((unsigned char)*expr->text) || strchr(expr->text, '.'));
+    vec_each(param, &pattern->params)
+        is_op = is_op && !text_equal(param->name, expr->text);
+    if (is_op && !find_op(resolver->program, expr->text, NULL))
+        unknown_call(resolver, expr, &(Suggestion){.wanted = expr->text});
+    vec_each(arg, &expr->args)
+        check_names_in(resolver, pattern, *arg);
+}
+
+void check_operator_names(Program *program, const Decl *pattern) {
+    Resolver resolver = {.program = program};
+    vec_each(statement, &pattern->body)
+        vec_each(value, &statement->values)
+            check_names_in(&resolver, pattern, *value);
 }
 
 static bool has_argument(const OpSchema *schema, const char *name) {
     return schema_attr(schema, name) || schema_input_index(schema, name) >= 0;
+}
+
+static const char *attribute_list(Arena *arena, const Op *op) {
+    const OpSchema *newest = &op->versions[op->version_count - 1];
+    Text list = {.arena = arena};
+    for (int i = 0; i < newest->attr_count; i++)
+        text_add(&list, "%s%s", i ? ", " : "; it has ", newest->attrs[i].name);
+    return text_string(&list);
 }
 
 static void check_label(Resolver *resolver, const Op *op, Term *arg, Span span) {
@@ -69,8 +104,12 @@ static void check_label(Resolver *resolver, const Op *op, Term *arg, Span span) 
         if (schema == op->versions)
             break;
     }
-    report_unknown(&resolver->program->diagnostics, span,
-                   arena_printf(resolver->program->arena, "%s attribute", op->name), &suggestion);
+    if (suggestion.best)
+        ERROR(resolver, span, "%s has no attribute '%s'; did you mean '%s'?", op->name, arg->label,
+              suggestion.best);
+    else
+        ERROR(resolver, span, "%s has no attribute '%s'%s", op->name, arg->label,
+              attribute_list(resolver->program->arena, op));
 }
 
 static bool gives(const Term *call, const char *name) {
@@ -91,6 +130,9 @@ static const char *missing_from(const Term *call, const OpSchema *schema, int po
     return NULL;
 }
 
+// Versions replaced by then are in no model, and they would let Concat go without an axis.
+enum { OLDEST_OPSET_IN_USE = 7 };
+
 static void check_arity(Resolver *resolver, const Term *call, const Op *op) {
     int positional = positional_count(call), most = 0;
     bool open = false;
@@ -98,6 +140,8 @@ static void check_arity(Resolver *resolver, const Term *call, const Op *op) {
         open |= (*arg)->kind == TERM_REPEAT;
     const char *missing = NULL;
     for (const OpSchema *schema = op->versions; schema < op->versions + op->version_count; schema++) {
+        if (schema + 1 < op->versions + op->version_count && schema[1].since <= OLDEST_OPSET_IN_USE)
+            continue;
         most = schema->input_count > most ? schema->input_count : most;
         if (positional && !schema_input(schema, positional - 1))
             continue;
@@ -106,7 +150,7 @@ static void check_arity(Resolver *resolver, const Term *call, const Op *op) {
             return;
     }
     if (missing)
-        ERROR(resolver, call->span, "%s needs '%s'", op->name, missing);
+        ERROR(resolver, call->span, "%s needs its argument '%s'", op->name, missing);
     else
         ERROR(resolver, call->span, "%s takes at most %d operand%s, not %d", op->name, most,
               most == 1 ? "" : "s", positional);
@@ -138,8 +182,8 @@ static void check_group(Resolver *resolver, const Term *call, const OpSchema *sc
         ElemType held = stated_elem(stated_type(call->args.items[i]));
         if (other && other->type_group == member->type_group && held && held != elem && other != member &&
             (other < member || member == schema->outputs))
-            ERROR(resolver, span, "this type cannot hold: %s needs it to be %s, like its operand %zu",
-                  schema->name, elem_name(held), i + 1);
+            ERROR(resolver, span, "this type cannot hold: %s needs it to be %s, like its operand '%s'",
+                  schema->name, elem_name(held), other->name);
     }
 }
 
@@ -152,8 +196,8 @@ static void check_operand_types(Resolver *resolver, const Term *call, const Op *
         if (arg->sort == SORT_TEXT || arg->sort == SORT_ELEM || arg->sort == SORT_OPERATOR)
             ERROR(resolver, arg->span, "an operand is a tensor, but this is %s", sort_name(arg->sort));
         else if (elem && allowed && !(allowed & ELEM_BIT(elem)))
-            ERROR(resolver, arg->span, "this type cannot hold: operand %zu of %s is never %s", i + 1,
-                  op->name, elem_name(elem));
+            ERROR(resolver, arg->span, "this type cannot hold: %s never takes %s here", op->name,
+                  elem_name(elem));
         else if (elem)
             check_group(resolver, call, newest, schema_input(newest, (int)i), elem, arg->span);
     }

@@ -4,6 +4,13 @@
 
 #include "compiler/terms.h"
 
+static int version_in(Program *program, const Expr *version) {
+    if (version->kind == EXPR_INTEGER && version->integer >= 1 && version->integer <= INT32_MAX)
+        return (int)version->integer;
+    report(&program->diagnostics, version->span, "a version is a whole number from 1");
+    return 1;
+}
+
 static void declare_domain(Program *program, const Decl *decl) {
     check_options(program, decl, (const char *const[]){"version", "target", NULL});
     const Expr *version = find_option(decl, "version"), *target = find_option(decl, "target");
@@ -11,10 +18,8 @@ static void declare_domain(Program *program, const Decl *decl) {
     *domain =
         (Domain){decl->value->text, 1,
                  target && option_is(program, target, "ort", "onnx") ? "OP_FOR_ORT" : "OP_FOR_ANY_TARGET"};
-    if (version && (version->kind != EXPR_INTEGER || version->integer < 1 || version->integer > INT32_MAX))
-        report(&program->diagnostics, version->span, "a version is a whole number from 1");
-    else if (version)
-        domain->version = (int)version->integer;
+    if (version)
+        domain->version = version_in(program, version);
     if (!*domain->name || text_equal(domain->name, "ai.onnx"))
         report(&program->diagnostics, decl->value->span, "the standard domain cannot be given new operators");
     const Domain *known = map_get_text(&program->domains, decl->name->text);
@@ -153,11 +158,25 @@ static void fill_schema(Program *program, OpDecl *op) {
                "an operator has a first output that is not optional, and no list of outputs");
 }
 
+// A model imports each domain at one version.
+static void check_version(Program *program, const OpDecl *op) {
+    vec_each(other, &program->ops)
+        if (text_equal((*other)->domain.name, op->domain.name) &&
+            (*other)->domain.version != op->domain.version) {
+            report(&program->diagnostics, op->decl->name->span,
+                   "the operators of a domain have one version: this has %d, and %s has %d",
+                   op->domain.version, (*other)->op.name, (*other)->domain.version);
+            return;
+        }
+}
+
 static void declare_op(Program *program, File *file, const Decl *decl) {
     const char *name = decl->name->text;
     if (!strchr(name, '.')) {
         report(&program->diagnostics, decl->name->span,
-               "an operator is declared with its domain, as in acme.%s", name);
+               standard_op_named(name) ? "%s is a standard operator, and needs no declaration"
+                                       : "an operator is declared with its domain, as in acme.%s",
+               name);
         return;
     }
     OpDecl *op = NEW(program->arena, OpDecl), **known = find_declared(program, name);
@@ -165,6 +184,9 @@ static void declare_op(Program *program, File *file, const Decl *decl) {
                    .file = file,
                    .op = {name, NULL, &op->schema, 1, op},
                    .domain = domain_of(program, name)};
+    if (decl->since)
+        op->domain.version = version_in(program, decl->since);
+    check_version(program, op);
     fill_schema(program, op);
     if (text_equal(op->domain.scope, "OP_INTERNAL") && !decl->body.count)
         report(&program->diagnostics, decl->name->span,

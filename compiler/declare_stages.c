@@ -15,7 +15,14 @@ int find_stage(Program *program, const Expr *name) {
     Suggestion suggestion = {.wanted = name->text};
     vec_each(stage, &program->stages)
         suggestion_offer(&suggestion, *stage);
-    report_unknown(&program->diagnostics, name->span, "stage", &suggestion);
+    Text known = {.arena = program->arena};
+    vec_each(stage, &program->stages)
+        text_add(&known, "%s%s", known.length ? ", " : "", *stage);
+    if (suggestion.best)
+        report_unknown(&program->diagnostics, name->span, "stage", &suggestion);
+    else
+        report(&program->diagnostics, name->span, "unknown stage '%s'; the stages are %s", name->text,
+               known.chars);
     return 0;
 }
 
@@ -53,19 +60,35 @@ static void keep_close(Program *program, Edges *edges, const Decl *decl, size_t 
             vec_push(program->arena, edges, (Edge){own, edges->items[i].second});
 }
 
+// The first declaration that contradicts those before it; `ends` counts the edges up to each.
+static size_t first_in_conflict(Program *program, Edges edges, const size_t *ends, size_t count) {
+    int *order = NEW_ARRAY(program->arena, int, program->stages.count);
+    size_t low = 0, high = count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        edges.count = ends[middle];
+        if (order_by_edges(program->arena, (int)program->stages.count, &edges, order) >= 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
 static void sort_stages(Program *program, const Decls *decls) {
     Edges edges = {0};
-    vec_each(decl, decls) {
-        size_t before = edges.count;
-        add_edges(program, &edges, *decl);
-        keep_close(program, &edges, *decl, before);
+    size_t *ends = NEW_ARRAY(program->arena, size_t, decls->count);
+    for (size_t i = 0; i < decls->count; i++) {
+        add_edges(program, &edges, decls->items[i]);
+        keep_close(program, &edges, decls->items[i], i ? ends[i - 1] : 0);
+        ends[i] = edges.count;
     }
     Strings unsorted = program->stages;
     int *order = NEW_ARRAY(program->arena, int, unsorted.count);
-    int looping = order_by_edges(program->arena, (int)unsorted.count, &edges, order);
-    if (looping >= 0) {
-        report(&program->diagnostics, vec_last(decls)->span, "stage '%s' would come before itself",
-               unsorted.items[looping]);
+    if (order_by_edges(program->arena, (int)unsorted.count, &edges, order) >= 0) {
+        report(&program->diagnostics,
+               decls->items[first_in_conflict(program, edges, ends, decls->count)]->span,
+               "this contradicts the order in which the stages are declared");
         return;
     }
     program->stages = (Strings){0};

@@ -59,8 +59,8 @@ static bool lower_further_root(Lowering *lowering, const RuleDecl *rule, Definit
     Ops heads = root_heads(lowering->program, root->value);
     int solutions = slot_new(lowering, NULL);
     add_step(lowering, STEP_CHECK, root->span, "reader",
-             FORMAT("%s is a %s downstream of %s", root_name(root)->name, ops_text(lowering->arena, &heads),
-                    anchor.variable->name),
+             FORMAT("%s comes from one of the %s nodes downstream of %s", root_name(root)->name,
+                    ops_text(lowering->arena, &heads), anchor.variable->name),
              FORMAT("match_search(m, %s, %s, %s, %d)", slot_symbol(lowering, solutions),
                     slot_item(lowering, anchor.variable->slot), ops_code(lowering, &heads), anchor.depth));
     const char *found = slot_item(lowering, lower_solutions(lowering, root->span, solutions, 1));

@@ -165,11 +165,12 @@ static void lower_operands(Lowering *lowering, const Term *call, int node, int f
         repeat = call->args.items[i]->kind == TERM_REPEAT ? i : repeat;
     if (repeat < count) {
         const char *list = FORMAT("node_operands(m, %s, %d, %d)", held, repeat, count - 1 - repeat);
-        add_step(lowering, STEP_CHECK, call->span, "arity",
-                 FORMAT("%s has at least %d operands", name, count), FORMAT("match_present(m, %s)", list));
+        add_step(lowering, STEP_CHECK, call->span, "arity", FORMAT("%s has %d or more operands", name, count),
+                 FORMAT("match_present(m, %s)", list));
         lower_repeat(lowering, call->args.items[repeat], list);
     } else if (is_variadic(call)) {
-        add_step(lowering, STEP_CHECK, call->span, "arity", FORMAT("%s has %d operands", name, count),
+        add_step(lowering, STEP_CHECK, call->span, "arity",
+                 FORMAT("%s has %d operand%s", name, count, count == 1 ? "" : "s"),
                  FORMAT("match_arity(m, %s, %d)", held, count));
     }
     if (!first && call_commutes(call)) {
@@ -187,8 +188,8 @@ static void lower_operands(Lowering *lowering, const Term *call, int node, int f
 static int lower_producer(Lowering *lowering, const Term *call, int subject, size_t outputs) {
     int node = call->variable ? variable_slot(lowering, call->variable) : slot_new(lowering, NULL);
     add_step(lowering, STEP_CHECK, call->span, "producer",
-             FORMAT("%s comes from %s, a %s", slot_text(lowering, subject), slot_text(lowering, node),
-                    ops_text(lowering->arena, &call->ops)),
+             FORMAT("%s comes from the %s node %s", slot_text(lowering, subject),
+                    ops_text(lowering->arena, &call->ops), slot_text(lowering, node)),
              FORMAT("match_producer(m, %s, %s, %s, %zu, %s)", slot_symbol(lowering, node),
                     slot_item(lowering, subject), ops_code(lowering, &call->ops), outputs,
                     truth(lowering->shared)));
@@ -266,24 +267,43 @@ static const char *chain_code(Lowering *lowering, const Term *chain) {
 
 int lower_solutions(Lowering *lowering, Span span, int solutions, size_t count) {
     int first = (int)lowering->routine->slots.count, label = ++lowering->labels;
-    Text names = {.arena = lowering->arena};
     for (size_t i = 0; i < count; i++)
-        text_add(&names, "%s%s", i ? ", " : "", slot_text(lowering, slot_new(lowering, NULL)));
+        slot_new(lowering, NULL);
     add_flow(lowering, STEP_RESUME, span, label, NULL);
-    add_step(lowering, STEP_DO, span, "choice", FORMAT("%s: each way in turn", names.chars),
+    add_step(lowering, STEP_DO, span, "choice",
+             FORMAT("%s is each of them in turn", slot_text(lowering, first)),
              FORMAT("match_next(m, %d, %s, %s, %zu)", label, slot_symbol(lowering, solutions),
                     slot_symbol(lowering, first), count));
     return first;
 }
 
+// The slots from `first` hold the coefficient, then the terms.
+static const char *reading_text(Lowering *lowering, const Term *chain, int first) {
+    Text text = {.arena = lowering->arena};
+    if (chain->coefficient)
+        text_add(&text, "%s", slot_text(lowering, first));
+    vec_each(term, &chain->args)
+        text_add(&text, "%s%s%s",
+                 (*term)->divides ? (text.length ? " / " : "1 / ")
+                 : !text.length   ? ""
+                 : chain->product ? " * "
+                                  : " + ",
+                 slot_text(lowering, ++first),
+                 (*term)->kind == TERM_REPEAT ? "..."
+                 : term_is_optional(*term)    ? "?"
+                                              : "");
+    return FORMAT("each way to read it as %s", text_string(&text));
+}
+
 static void lower_chain(Lowering *lowering, const Term *chain, int subject) {
     int solutions = slot_new(lowering, NULL);
-    add_step(
-        lowering, STEP_CHECK, chain->span, "terms",
-        FORMAT("a %s, %s", chain->product ? "product" : "sum", span_summary(lowering->arena, chain->span)),
-        FORMAT("match_chain(m, %s, %s, %s)", slot_symbol(lowering, solutions), slot_item(lowering, subject),
-               chain_code(lowering, chain)));
+    add_step(lowering, STEP_CHECK, chain->span, "terms",
+             FORMAT("%s is the %s %s", slot_text(lowering, subject), chain->product ? "product" : "sum",
+                    span_summary(lowering->arena, chain->span)),
+             FORMAT("match_chain(m, %s, %s, %s)", slot_symbol(lowering, solutions),
+                    slot_item(lowering, subject), chain_code(lowering, chain)));
     int first = lower_solutions(lowering, chain->span, solutions, chain->args.count + 1);
+    name_step(lowering, "choice", reading_text(lowering, chain, first));
     if (chain->coefficient) {
         put_off(lowering, chain->coefficient->kind == TERM_NUMBER ? LATE_NUMBER : LATE_SCALAR, solutions,
                 chain->coefficient);

@@ -18,7 +18,8 @@ static void resolve_params(Resolver *resolver, Scope *scope, const Binders *bind
 static Variable *resolve_output(Resolver *resolver, Scope *scope, const Arm *arm, const Binder *name) {
     Entry *entry = scope_find(scope, name->name);
     if (!entry) {
-        unknown_name(resolver, scope, &(Expr){.span = name->span, .text = name->name});
+        unknown_name(resolver, scope, &(Expr){.span = name->span, .text = name->name},
+                     "an arm replaces a value that the match defines");
         return NULL;
     }
     Variable *variable = entry->variable;
@@ -42,13 +43,16 @@ static Arm resolve_arm(Resolver *resolver, Scope *scope, const Statement *statem
     }
     vec_each(value, &statement->values)
         vec_push(arena, &arm.values, resolve_value(resolver, scope, *value));
+    vec_each(value, &statement->values)
+        if ((*value)->kind == EXPR_WILDCARD && statement->values.count == 1)
+            ERROR(resolver, (*value)->span, "'_' matches anything, but is no replacement");
     vec_each(value, &arm.values)
         if ((*value)->sort != SORT_NUMBER && (*value)->sort != SORT_LIST)
             expect_sort(resolver, *value, SORT_TENSOR);
     if (arm.values.count == 1)
         check_outputs(resolver, arm.values.items[0], arm.outputs.count, statement->span);
     else if (arm.values.count != arm.outputs.count)
-        ERROR(resolver, statement->span, "%zu values cannot replace %zu", arm.values.count,
+        ERROR(resolver, statement->span, "this arm gives %zu values in place of %zu", arm.values.count,
               arm.outputs.count);
     arm.condition = statement->condition ? resolve_guard(resolver, scope, statement->condition) : NULL;
     return arm;
@@ -78,8 +82,8 @@ static void find_roots(Resolver *resolver, RuleDecl *rule) {
         if (!root_heads(resolver->program, definition->value).count || !definition->names.items[0])
             ERROR(resolver, definition->span, "a match must end in an operator, and name its first output");
     }
-    if (!rule->roots.count || !rule->arms.count)
-        ERROR(resolver, rule->decl->name->span, "a rule needs a match, 'y = ...;', and an arm, 'y => ...;'");
+    if (!rule->roots.count)
+        ERROR(resolver, resolver->owner, "the match has no end: its last name is used in it too");
     for (size_t i = 0; rule->roots.count && i < rule->arms.count; i++)
         check_replaced(resolver, &rule->arms.items[i], rule->roots.items[0]);
 }
@@ -94,6 +98,8 @@ static void resolve_rule(Program *program, RuleDecl *rule) {
         if (statement->kind == STATEMENT_ARM)
             vec_push(program->arena, &rule->arms, resolve_arm(&resolver, scope, statement));
     // After another error these would mostly be its echoes.
+    if (errors == program->diagnostics.count && (!rule->block.definitions.count || !rule->arms.count))
+        ERROR(&resolver, resolver.owner, "a rule needs a match, 'y = ...;', and an arm, 'y => ...;'");
     if (errors == program->diagnostics.count)
         check_variables(&resolver);
     if (errors == program->diagnostics.count)
@@ -102,7 +108,9 @@ static void resolve_rule(Program *program, RuleDecl *rule) {
 
 void resolve_graph(Resolver *resolver, Scope *scope, const Decl *decl, Terms *outputs) {
     vec_each(statement, &decl->body) {
-        if (statement->kind == STATEMENT_LET)
+        if (statement->kind == STATEMENT_DEFINE)
+            ERROR(resolver, statement->span, "a graph is built, not matched: start this line with 'let'");
+        if (statement->kind == STATEMENT_LET || statement->kind == STATEMENT_DEFINE)
             resolve_let(resolver, scope, statement);
         else if (statement->kind == STATEMENT_RETURN && !outputs->count)
             vec_each(value, &statement->values)
@@ -144,8 +152,8 @@ static void resolve_op(Program *program, OpDecl *op) {
     if (decl->body.count)
         resolve_graph(&resolver, scope, decl, &op->body);
     if (op->body.count && op->body.count != decl->results.count)
-        ERROR(&resolver, decl->name->span, "the body returns %zu values for %zu outputs", op->body.count,
-              decl->results.count);
+        ERROR(&resolver, decl->name->span, "the body must return %zu value%s, one for each output",
+              decl->results.count, decl->results.count == 1 ? "" : "s");
     if (errors == program->diagnostics.count)
         check_variables(&resolver);
     op->resolved = true;
@@ -173,6 +181,8 @@ void resolve_all(Program *program) {
                 (*decl)->kind == DECL_RULE ? map_get_text(&program->rule_names, (*decl)->name->text) : NULL;
             if (rule && rule->decl == *decl)
                 resolve_rule(program, rule);
+            if ((*decl)->kind == DECL_PATTERN && (*file)->is_input)
+                check_operator_names(program, *decl);
         }
     vec_each(test, &program->tests)
         resolve_test(program, *test);

@@ -30,8 +30,8 @@ typedef struct {
     Program *program;
     Span owner; // the name of the declaration being resolved
     Variables variables;
-    Term *repeat; // the innermost `...`
-
+    Term *repeat;          // the innermost `...`
+    Strings unknown_names; // each is reported once
     int terms, depth;
     bool in_body; // of an operator
 } Resolver;
@@ -45,7 +45,9 @@ enum { MAX_TERMS = 20000, MAX_PROGRAM_TERMS = 2000000, MAX_NAMES = 500, MAX_TERM
 Term *term_new(Resolver *resolver, TermKind kind, Span span, Sort sort);
 Term *term_around(Resolver *resolver, TermKind kind, Span span, Term *inner);
 void term_add(Resolver *resolver, Term *term, Term *arg);
-// Runs `resolve` within the limits on size and depth.
+// Counts a term. NULL while the declaration keeps to the limits on size and depth.
+Term *past_limits(Resolver *resolver, Span span);
+// Runs `resolve` within those limits.
 typedef Term *(*Resolve)(Resolver *, Scope *, const Expr *);
 Term *within_limits(Resolver *resolver, Scope *scope, const Expr *expr, Resolve resolve);
 Scope *scope_new(Resolver *resolver, File *file);
@@ -53,7 +55,9 @@ Entry *scope_find(const Scope *scope, const char *name);
 Entry *scope_add(Resolver *resolver, Scope *scope, const char *name, Span span);
 Variable *variable_new(Resolver *resolver, const char *name, Span span, Sort sort);
 Term *variable_term(Resolver *resolver, Variable *variable, Span span);
-Term *unknown_name(Resolver *resolver, const Scope *scope, const Expr *name);
+// `advice` is given when no known name is close.
+Term *unknown_name(Resolver *resolver, const Scope *scope, const Expr *name, const char *advice);
+#define DECLARE_IT "list it among the parameters, or define it above"
 // A scope in which the pattern's parameters stand for the call's arguments; NULL after an error.
 Scope *enter_pattern(Resolver *resolver, Scope *caller, const Expr *call, const Decl *pattern, File *file);
 
@@ -72,6 +76,8 @@ Term *resolve_pattern(Resolver *resolver, Scope *scope, const Expr *expr);
 Term *resolve_match_block(Resolver *resolver, Scope *scope, const Decl *decl, Block *block);
 
 // resolve_value.c
+// An element type, `pi`, `opset` and the like; NULL for any other name.
+Term *built_in_name(Resolver *resolver, const Expr *name);
 const Builtin *find_builtin(const char *name);
 void suggest_builtins(Suggestion *suggestion);
 // As --assume takes it, with hyphens.
@@ -88,8 +94,8 @@ Term *number_term(Resolver *resolver, Span span, double value, bool whole);
 // The call's operator or operator variable, without its arguments; NULL if the name is neither.
 Term *resolve_callee(Resolver *resolver, Scope *scope, const Expr *call);
 Term *unknown_call(Resolver *resolver, const Expr *call, Suggestion *suggestion);
-// The name of the input at a position.
-const char *operand_name(const Op *op, size_t index);
+// Reports misspelt operators, in a pattern that nothing may use yet.
+void check_operator_names(Program *program, const Decl *pattern);
 // Checks arguments and the number of outputs against every version of the operator.
 void check_call(Resolver *resolver, const Term *call, const Expr *expr);
 void check_outputs(Resolver *resolver, const Term *value, size_t count, Span span);

@@ -66,7 +66,7 @@ static Term *match_argument(Resolver *resolver, Scope *scope, Entry *entry, Span
 static Term *match_name(Resolver *resolver, Scope *scope, const Expr *name) {
     Entry *entry = scope_find(scope, name->text);
     if (!entry)
-        return unknown_name(resolver, scope, name);
+        return unknown_name(resolver, scope, name, DECLARE_IT);
     if (!entry->variable)
         return match_argument(resolver, scope, entry, name->span);
     Variable *variable = entry->variable;
@@ -282,7 +282,10 @@ static Term *match_any(Resolver *resolver, Scope *scope, const Expr *expr) {
     case EXPR_TYPED:
         return match_typed(resolver, scope, expr);
     default:
-        return ERROR(resolver, expr->span, "expected a pattern for a tensor");
+        return ERROR(resolver, expr->span,
+                     expr->kind == EXPR_INDEX
+                         ? "expected a pattern for a tensor; a type is given as (x: T[...])"
+                         : "expected a pattern for a tensor");
     }
 }
 

@@ -17,6 +17,15 @@ static Exprs names_in(Program *program, const Expr *option) {
     return names;
 }
 
+static const char *find_assumption(Program *program, const Expr *name) {
+    const char *spelling = assumption_spelling(program->arena, name->text);
+    vec_each(known, &program->assumptions)
+        if (text_equal(*known, spelling))
+            return *known;
+    report(&program->diagnostics, name->span, "no rule asks for assume.%s", name->text);
+    return spelling;
+}
+
 static void read_options(Program *program, TestDecl *test) {
     const Decl *decl = test->decl;
     check_options(program, decl, (const char *const[]){"rules", "assume", "target", "opset", NULL});
@@ -26,7 +35,7 @@ static void read_options(Program *program, TestDecl *test) {
         if (find_rule(program, *name))
             vec_push(program->arena, &test->also, (*name)->text);
     vec_each(name, &assumptions)
-        vec_push(program->arena, &test->assumptions, assumption_spelling(program->arena, (*name)->text));
+        vec_push(program->arena, &test->assumptions, find_assumption(program, *name));
     const Expr *target = find_option(decl, "target"), *opset = find_option(decl, "opset");
     test->target_ort = !target || option_is(program, target, "ort", "onnx");
     if (opset && (opset->kind != EXPR_INTEGER || opset->integer < 1 || opset->integer > NEWEST_OPSET))

@@ -1,5 +1,6 @@
 // Types, and the patterns for attributes and shapes, in which a name binds and anything else is compared.
 #include <ctype.h>
+#include <strings.h>
 
 #include "compiler/resolve.h"
 
@@ -7,6 +8,10 @@ static Term *bind_name(Resolver *resolver, Scope *scope, const Expr *name, Sort 
     Entry *entry = scope_find(scope, name->text);
     if (entry && !entry->variable)
         return resolve_binding_of(resolver, entry->caller, entry->argument, sort);
+    for (ElemType elem = ELEM_FLOAT; !entry && sort == SORT_ELEM && elem < ELEM_COUNT; elem++)
+        if (!strcasecmp(name->text, elem_name(elem)) && !text_equal(name->text, elem_name(elem)))
+            return ERROR(resolver, name->span, "a capitalized name stands for any type; did you mean '%s'?",
+                         elem_name(elem));
     if (!entry && isupper((unsigned char)*name->text)) {
         entry = scope_add(resolver, scope, name->text, name->span);
         entry->variable =
@@ -14,7 +19,15 @@ static Term *bind_name(Resolver *resolver, Scope *scope, const Expr *name, Sort 
         entry->variable->implicit = true;
         entry->variable->list = sort == SORT_LIST;
     }
-    if (!entry || entry->variable->is_let)
+    if (!entry) {
+        Term *known = built_in_name(resolver, name);
+        return known ? expect_sort(resolver, known,
+                                   sort == SORT_NUMBER && known->sort == SORT_ELEM ? SORT_ANY : sort)
+                     : unknown_name(
+                           resolver, scope, name,
+                           "capitalize a dimension or a type, and list any other name among the parameters");
+    }
+    if (entry->variable->is_let)
         return resolve_value(resolver, scope, name);
     Variable *variable = entry->variable;
     if (variable->sort == SORT_TENSOR || variable->sort == SORT_OPERATOR)
@@ -45,7 +58,7 @@ static Term *bind_list(Resolver *resolver, Scope *scope, const Expr *expr) {
     return list;
 }
 
-Term *resolve_binding_of(Resolver *resolver, Scope *scope, const Expr *expr, Sort sort) {
+static Term *bind_any(Resolver *resolver, Scope *scope, const Expr *expr, Sort sort) {
     if (expr->kind == EXPR_NAME)
         return bind_name(resolver, scope, expr, sort);
     if (expr->kind == EXPR_WILDCARD)
@@ -60,6 +73,16 @@ Term *resolve_binding_of(Resolver *resolver, Scope *scope, const Expr *expr, Sor
         term_add(resolver, either, resolve_value(resolver, scope, expr->args.items[1]));
     term_add(resolver, either, resolve_value(resolver, scope, expr));
     return either;
+}
+
+Term *resolve_binding_of(Resolver *resolver, Scope *scope, const Expr *expr, Sort sort) {
+    Term *refused = past_limits(resolver, expr->span);
+    if (refused)
+        return refused;
+    resolver->depth++;
+    Term *term = bind_any(resolver, scope, expr, sort);
+    resolver->depth--;
+    return term;
 }
 
 static bool is_word(const Expr *expr, const char *word) {

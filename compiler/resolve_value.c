@@ -30,7 +30,10 @@ Term *expect_sort(Resolver *resolver, Term *term, Sort sort) {
         sort == SORT_NUMBER ? term->sort == SORT_TRUTH : sort == SORT_ELEM && term->sort == SORT_NUMBER;
     if (sort == SORT_ANY || term->sort == SORT_ANY || term->sort == sort || as_number)
         return term;
-    return ERROR(resolver, term->span, "expected %s, but this is %s", sort_name(sort), sort_name(term->sort));
+    bool may_be_scalar = sort == SORT_NUMBER && term->sort == SORT_TENSOR && term->kind == TERM_VARIABLE &&
+                         !term->variable->definition;
+    return ERROR(resolver, term->span, "expected %s, but this is %s%s", sort_name(sort),
+                 sort_name(term->sort), may_be_scalar ? "; declare a one-element constant as 'scalar'" : "");
 }
 
 static Term *literal(Resolver *resolver, Span span, Sort sort, const char *code) {
@@ -79,8 +82,14 @@ static Term *finish_builtin(Resolver *resolver, Term *call) {
     while (least < most && !isupper((unsigned char)sorts[least]))
         least++;
     if (call->args.count < least || call->args.count > most)
-        return ERROR(resolver, call->span, "%s() takes %zu argument%s", call->builtin->name, most,
-                     most == 1 ? "" : "s");
+        return ERROR(resolver, call->span, "%s() takes %s%zu argument%s", call->builtin->name,
+                     least < most ? "1 or " : "", most, most == 1 ? "" : "s");
+    const char *name = call->builtin->name;
+    const char *namesake =
+        arena_printf(resolver->program->arena, "%c%s", toupper((unsigned char)*name), name + 1);
+    if (call->builtin->result == SORT_NUMBER && *sorts != SORT_TENSOR && call->args.count &&
+        call->args.items[0]->sort == SORT_TENSOR && standard_op_named(namesake))
+        return ERROR(resolver, call->span, "%s() is for numbers; the operator is %s", name, namesake);
     call->sort = call->builtin->result == '=' ? arithmetic_sort(resolver, call) : (Sort)call->builtin->result;
     for (size_t i = 0; i < call->args.count; i++)
         if (sorts[i] != '=' && !(sorts[i] == 'n' && *call->builtin->name == '%'))
@@ -116,11 +125,12 @@ static Term *assumption(Resolver *resolver, const Expr *name) {
     return apply_builtin(resolver, "assume.", name->span, text_term(resolver, name->span, spelling), NULL);
 }
 
-static Term *built_in_name(Resolver *resolver, const char *word, const Expr *name) {
+Term *built_in_name(Resolver *resolver, const Expr *name) {
+    const char *word = name->text;
     const Builtin *builtin = find_builtin(word);
     if (builtin && !*builtin->arguments)
         return apply_builtin(resolver, word, name->span, NULL, NULL);
-    if (!strncmp(word, "assume.", strlen("assume.")))
+    if (!strncmp(word, "assume.", strlen("assume.")) || !strncmp(word, "option.", strlen("option.")))
         return assumption(resolver, name);
     if (text_equal(word, "pi") || text_equal(word, "inf"))
         return number_term(resolver, name->span, *word == 'p' ? M_PI : INFINITY, false);
@@ -184,8 +194,8 @@ static Term *value_of_name(Resolver *resolver, Scope *scope, const Expr *name) {
         entry->variable->reads++;
         return variable_term(resolver, entry->variable, name->span);
     }
-    Term *term = built_in_name(resolver, name->text, name);
-    return term ? term : unknown_name(resolver, scope, name);
+    Term *term = built_in_name(resolver, name);
+    return term ? term : unknown_name(resolver, scope, name, DECLARE_IT);
 }
 
 static Term *value_of_repeat(Resolver *resolver, Scope *scope, const Expr *expr) {
@@ -232,6 +242,8 @@ static Term *value_of_builtin(Resolver *resolver, Scope *scope, const Expr *expr
     Term *call = term_new(resolver, TERM_BUILTIN, expr->span, SORT_ANY);
     call->builtin = builtin;
     for (size_t i = 0; i < expr->args.count; i++) {
+        if (expr->args.items[i]->label)
+            ERROR(resolver, expr->args.items[i]->label->span, "only an operator takes arguments by name");
         bool wants_list = i < strlen(builtin->arguments) && builtin->arguments[i] == SORT_LIST;
         term_add(resolver, call, (wants_list ? whole : resolve_value)(resolver, scope, expr->args.items[i]));
     }
@@ -291,6 +303,8 @@ static Term *value_of_call(Resolver *resolver, Scope *scope, const Expr *expr) {
         return value_of_pattern(resolver, scope, expr, pattern, file);
     if (text_equal(expr->text, "when"))
         return value_of_when(resolver, scope, expr);
+    if (text_equal(expr->text, "near") || text_equal(expr->text, "shared"))
+        return ERROR(resolver, expr->span, "this can be matched, but not computed");
     const Builtin *builtin = find_builtin(expr->text);
     return builtin ? value_of_builtin(resolver, scope, expr, builtin)
                    : unknown_call(resolver, expr, &suggestion);

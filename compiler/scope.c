@@ -17,10 +17,10 @@ Term *term_around(Resolver *resolver, TermKind kind, Span span, Term *inner) {
     return term;
 }
 
-Term *within_limits(Resolver *resolver, Scope *scope, const Expr *expr, Resolve resolve) {
+Term *past_limits(Resolver *resolver, Span span) {
     Program *program = resolver->program;
     if (resolver->terms > MAX_TERMS || program->terms > MAX_PROGRAM_TERMS)
-        return term_new(resolver, TERM_WILDCARD, expr->span, SORT_ANY);
+        return term_new(resolver, TERM_WILDCARD, span, SORT_ANY);
     if (++program->terms > MAX_PROGRAM_TERMS)
         return ERROR(resolver, resolver->owner,
                      "with their patterns written out, the files have more than %d terms", MAX_PROGRAM_TERMS);
@@ -30,6 +30,13 @@ Term *within_limits(Resolver *resolver, Scope *scope, const Expr *expr, Resolve 
     if (resolver->depth == MAX_TERM_DEPTH)
         return ERROR(resolver, resolver->owner,
                      "with its patterns written out, this is nested more than %d deep", MAX_TERM_DEPTH);
+    return NULL;
+}
+
+Term *within_limits(Resolver *resolver, Scope *scope, const Expr *expr, Resolve resolve) {
+    Term *refused = past_limits(resolver, expr->span);
+    if (refused)
+        return refused;
     resolver->depth++;
     Term *term = resolve(resolver, scope, expr);
     resolver->depth--;
@@ -86,14 +93,40 @@ Term *variable_term(Resolver *resolver, Variable *variable, Span span) {
     return term;
 }
 
-Term *unknown_name(Resolver *resolver, const Scope *scope, const Expr *name) {
-    Suggestion suggestion = {.wanted = name->text};
+// As NumPy and PyTorch spell them, which no edit distance would find.
+static const char *elem_known_as(const char *name) {
+    static const char *const SPELLINGS[][2] = {{"float32", "float"},
+                                               {"float64", "double"},
+                                               {"half", "float16"},
+                                               {"long", "int64"},
+                                               {"int", "int64"}};
+    for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++)
+        if (text_equal(SPELLINGS[i][0], name))
+            return SPELLINGS[i][1];
+    return NULL;
+}
+
+Term *unknown_name(Resolver *resolver, const Scope *scope, const Expr *name, const char *advice) {
+    Term *stand_in = term_new(resolver, TERM_WILDCARD, name->span, SORT_ANY);
+    vec_each(reported, &resolver->unknown_names)
+        if (text_equal(*reported, name->text))
+            return stand_in;
+    if (resolver->unknown_names.count < MAX_ERRORS)
+        vec_push(resolver->program->arena, &resolver->unknown_names, name->text);
+    Suggestion suggestion = {.wanted = name->text, .best = elem_known_as(name->text)};
     vec_each(entry, &scope->entries)
         suggestion_offer(&suggestion, (*entry)->name);
     for (ElemType elem = ELEM_FLOAT; elem < ELEM_COUNT; elem++)
         suggestion_offer(&suggestion, elem_name(elem));
+    static const char *const WORDS[] = {"opset",  "target.ort", "scalar",    "ints",
+                                        "floats", "any",        "unchanged", "rewritten"};
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+        if (!text_equal(WORDS[i], name->text))
+            suggestion_offer(&suggestion, WORDS[i]);
+    if (!suggestion.best)
+        return ERROR(resolver, name->span, "unknown name '%s'; %s", name->text, advice);
     report_unknown(&resolver->program->diagnostics, name->span, "name", &suggestion);
-    return term_new(resolver, TERM_WILDCARD, name->span, SORT_ANY);
+    return stand_in;
 }
 
 static int uses_in(const Expr *expr, const char *name) {
@@ -116,9 +149,11 @@ static bool can_enter(Resolver *resolver, const Scope *caller, const Expr *call,
     for (; caller; caller = caller->caller)
         if (caller->pattern == pattern)
             ERROR(resolver, call->span, "pattern '%s' uses itself", call->text);
-    if (call->args.count != pattern->params.count || call->optional)
-        ERROR(resolver, call->span, "pattern '%s' takes %zu arguments, and no '?'", call->text,
-              pattern->params.count);
+    if (call->args.count != pattern->params.count)
+        ERROR(resolver, call->span, "pattern '%s' takes %zu argument%s, not %zu", call->text,
+              pattern->params.count, pattern->params.count == 1 ? "" : "s", call->args.count);
+    if (call->optional)
+        ERROR(resolver, call->span, "only an operator can be optional; write '%s(x) | x'", call->text);
     vec_each(arg, &call->args)
         if ((*arg)->label || (*arg)->kind == EXPR_REPEAT)
             ERROR(resolver, (*arg)->span, "a pattern's arguments are given one by one, by position");

@@ -135,6 +135,12 @@ Ops root_heads(Program *program, const Term *term) {
     return heads;
 }
 
+const char *operand_name(const Op *op, size_t index) {
+    const OpSchema *newest = &op->versions[op->version_count - 1];
+    bool named = index < (size_t)newest->input_count && newest->inputs[index].arity != OPERAND_VARIADIC;
+    return named ? newest->inputs[index].name : NULL;
+}
+
 int positional_count(const Term *call) {
     int count = 0;
     vec_each(arg, &call->args)

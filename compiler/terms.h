@@ -24,6 +24,8 @@ bool chain_needs_coefficient(const Term *chain);
 // What a variable is defined as, or what a type, block or shared() holds; NULL for any other term.
 const Term *term_inner(const Term *term);
 bool term_is_optional(const Term *term);
+// The name of the input at a position.
+const char *operand_name(const Op *op, size_t index);
 int positional_count(const Term *call);
 bool call_commutes(const Term *call);
 // The value of a number that is known while compiling.

@@ -69,6 +69,7 @@ typedef struct {
     Span span;
     Expr *name;  // a string for an import or a test
     Expr *value; // a domain's full name, a rule's stage, or an operator's `where`
+    Expr *since; // the version of an operator's domain
     Exprs names; // of stages
     Exprs before, after;
     Exprs options; // `with name=value`

@@ -18,14 +18,27 @@
     yyextra->offset = yylloc->end;
 #define LEAF(kind, text) (yylval->TOKEN_NAME = expr_new(yyextra, kind, *yylloc, text, (Exprs){0}))
 #define REFUSE(...) return report(yyextra->diagnostics, *yylloc, __VA_ARGS__), TOKEN_FUSE_error
+
+static int real(Parser *parser, const char *digits, Span span, FUSE_STYPE *value) {
+    value->TOKEN_NUMBER = expr_new(parser, EXPR_REAL, span, NULL, (Exprs){0});
+    if (!isinf(value->TOKEN_NUMBER->real = strtod(digits, NULL)))
+        return TOKEN_NUMBER;
+    report(parser->diagnostics, span, "this number is too large; write inf for infinity");
+    return TOKEN_FUSE_error;
+}
 %}
 
 WORD      [A-Za-z_][A-Za-z0-9_]*
 DIGITS    [0-9]+
 EXPONENT  [eE][-+]?{DIGITS}
 QUOTED    \"([^"\\\n\0]|\\["\\])*
+OTHER_COMMENT  "#"[^\n\0]*|"/*"([^*\0]|"*"+[^*/\0])*"*"+"/"
 
 %%
+
+%{
+    yyextra->previous_end = yyextra->offset;
+%}
 
 [ \t\n\f]+|"\xc2\xa0"  ;
 "//"[^\n\0]*           ;
@@ -46,6 +59,7 @@ QUOTED    \"([^"\\\n\0]|\\["\\])*
 "pattern"  return TOKEN_PATTERN;
 "return"   return TOKEN_RETURN;
 "rule"     return TOKEN_RULE;
+"since"    return TOKEN_SINCE;
 "stage"    return TOKEN_STAGE;
 "test"     return TOKEN_TEST;
 "where"    return TOKEN_WHERE;
@@ -71,19 +85,20 @@ QUOTED    \"([^"\\\n\0]|\\["\\])*
     LEAF(EXPR_INTEGER, NULL)->integer = integer;
     return TOKEN_NUMBER;
 }
-{DIGITS}("."{DIGITS}{EXPONENT}?|{EXPONENT}) {
-    if (isinf(LEAF(EXPR_REAL, NULL)->real = strtod(yytext, NULL)))
-        REFUSE("this number is too large; write inf for infinity");
-    return TOKEN_NUMBER;
-}
+{DIGITS}?"."{DIGITS}{EXPONENT}?|{DIGITS}"."?{EXPONENT}  return real(yyextra, yytext, *yylloc, yylval);
+{DIGITS}"."/[^.]                                       return real(yyextra, yytext, *yylloc, yylval);
 {QUOTED}\" {
     LEAF(EXPR_STRING, unquote(yyextra, *yylloc));
     return TOKEN_STRING;
 }
 
-{QUOTED}\\     REFUSE("a backslash in a string must come before \" or \\");
-{QUOTED}       REFUSE("this string is not closed on its line");
-"/*"|"#"       REFUSE("comments start with //");
+{QUOTED}\\[^"\\\n\0][^"\n\0]*\"?  REFUSE("a backslash in a string must come before \" or \\");
+{QUOTED}\\?    REFUSE("this string is not closed on its line");
+{OTHER_COMMENT} report(yyextra->diagnostics, *yylloc, "comments start with //");
+"/*"           REFUSE("comments start with //");
+"&&"|"||"|"!"  REFUSE("write '%s' for '%s'", *yytext == '&' ? "and" : *yytext == '|' ? "or" : "not", yytext);
+"**"|"^"       REFUSE("a power is written Pow(x, y)");
+'[^'\n\0]*'?   REFUSE("a string goes in double quotes");
 [\x80-\xff]+   REFUSE("unexpected '%s': outside strings and comments, only ASCII is allowed", yytext);
 .              REFUSE("unexpected character '%s'", yytext);
 <<EOF>> {

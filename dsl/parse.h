@@ -7,7 +7,8 @@ typedef struct {
     Arena *arena;
     const Source *source;
     Diagnostics *diagnostics;
-    size_t offset; // of the next token
+    size_t offset;       // of the next token
+    size_t previous_end; // of the token before the latest
     Decls decls;
 } Parser;
 

@@ -32,12 +32,12 @@ static void fuse_error(const Span *span, void *scanner, Parser *parser, const ch
 %token <Expr *> NAME "a name" NUMBER "a number" STRING "a string"
 %token AFTER "'after'" AND "'and'" BEFORE "'before'" CONST "'const'" DOMAIN "'domain'" EXPECT "'expect'" IF "'if'"
 %token IMPORT "'import'" IN "'in'" LET "'let'" NOT "'not'" OP "'op'" OR "'or'" PATTERN "'pattern'" RETURN "'return'"
-%token RULE "'rule'" STAGE "'stage'" TEST "'test'" WHERE "'where'" WITH "'with'"
+%token RULE "'rule'" SINCE "'since'" STAGE "'stage'" TEST "'test'" WHERE "'where'" WITH "'with'"
 %token BECOMES "'=>'" GIVES "'->'" DOTS "'...'" EQ "'=='" NE "'!='" LE "'<='" GE "'>='"
 %token YYEOF 0 "the end of the file"
 
 %type <Decl *> decl
-%type <Expr *> expr primary item argument type stage op_guard condition fallback
+%type <Expr *> expr primary item argument type stage since op_guard condition fallback
 %type <Exprs> exprs items items1 arguments arguments1 names before after options
 %type <Binder> binder param target
 %type <Binders> params params1 attrs targets
@@ -64,8 +64,9 @@ file: %empty
 decl: IMPORT STRING ';'                   { $$ = DECL(.kind = DECL_IMPORT, .name = $2); }
     | STAGE names before after ';'        { $$ = DECL(.kind = DECL_STAGE, .names = $2, .before = $3, .after = $4); }
     | DOMAIN NAME '=' STRING options ';'  { $$ = DECL(.kind = DECL_DOMAIN, .name = $2, .value = $4, .options = $5); }
-    | OP NAME '(' params ')' attrs GIVES '(' params ')' op_guard op_body
-        { $$ = DECL(.kind = DECL_OP, .name = $2, .params = $4, .attrs = $6, .results = $9, .value = $11, .body = $12); }
+    | OP NAME '(' params ')' attrs GIVES '(' params ')' since op_guard op_body
+        { $$ = DECL(.kind = DECL_OP, .name = $2, .params = $4, .attrs = $6, .results = $9, .since = $11,
+                    .value = $12, .body = $13); }
     | PATTERN NAME '(' params ')' body    { $$ = DECL(.kind = DECL_PATTERN, .name = $2, .params = $4, .body = $6); }
     | RULE NAME '(' params ')' stage before after options block
         { $$ = DECL(.kind = DECL_RULE, .name = $2, .params = $4, .value = $6, .before = $7, .after = $8,
@@ -79,6 +80,7 @@ before:   %empty { $$ = (Exprs){0}; }    | BEFORE names     { $$ = $2; } ;
 after:    %empty { $$ = (Exprs){0}; }    | AFTER names      { $$ = $2; } ;
 options:  %empty { $$ = (Exprs){0}; }    | WITH arguments1  { $$ = $2; } ;
 attrs:    %empty { $$ = (Binders){0}; }  | '{' params '}'   { $$ = $2; } ;
+since:    %empty { $$ = NULL; }          | SINCE NUMBER     { $$ = $2; } ;
 op_guard: %empty { $$ = NULL; }          | WHERE expr       { $$ = $2; } ;
 op_body:  ';' { $$ = (Statements){0}; }  | body ;
 
@@ -183,8 +185,8 @@ argument: item
 
 // Only an overflow of the parser's stack comes here.
 static void fuse_error(const Span *span, void *scanner, Parser *parser, const char *message) {
-    (void)scanner;
-    report(parser->diagnostics, *span, "this is nested too deeply (%s)", message);
+    (void)scanner, (void)message;
+    report(parser->diagnostics, *span, "this expression is nested more than %d deep", MAX_EXPR_DEPTH);
 }
 
 static bool is_among(yysymbol_kind_t symbol, const yysymbol_kind_t *symbols, int count) {
@@ -196,7 +198,7 @@ static bool is_among(yysymbol_kind_t symbol, const yysymbol_kind_t *symbols, int
 // After an operand any operator may follow, and listing them would bury what is likely missing.
 static bool is_worth_listing(yysymbol_kind_t symbol, bool after_operand) {
     const char *name = yysymbol_name(symbol);
-    return !after_operand || strchr(";,)]{}", name[1]) || symbol == YYSYMBOL_BECOMES;
+    return !after_operand || (strchr(";,)]{}", name[1]) && name[2] == '\'');
 }
 
 static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, Parser *parser) {
@@ -207,6 +209,8 @@ static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, Par
     Text list = {.arena = parser->arena};
     if (is_among(YYSYMBOL_NUMBER, expected, count))
         text_add(&list, "an expression");
+    else if (is_among(YYSYMBOL_LET, expected, count))
+        text_add(&list, "a statement or '}'");
     else if (is_among(YYSYMBOL_RULE, expected, count))
         text_add(&list, "'rule', 'pattern', 'op', 'test', 'import', 'stage' or 'domain'");
     else
@@ -214,7 +218,14 @@ static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, Par
             if (is_worth_listing(expected[i], is_among(YYSYMBOL_OR, expected, count)))
                 text_add(&list, "%s%s", list.length ? " or " : "", yysymbol_name(expected[i]));
     Span span = *yypcontext_location(context);
-    if (span.start == span.end)
+    Span gap = {span.source, parser->previous_end, parser->previous_end};
+    if (is_among(YYTRANSLATE(';'), expected, count) && span_line(gap) < span_line(span))
+        report(parser->diagnostics, gap, "expected ';' at the end of this line");
+    else if (yypcontext_token(context) == YYTRANSLATE('=') && is_among(YYSYMBOL_EQ, expected, count))
+        report(parser->diagnostics, span, "unexpected '='; a comparison is written '=='");
+    else if (yypcontext_token(context) == YYSYMBOL_GIVES && is_among(YYSYMBOL_BECOMES, expected, count))
+        report(parser->diagnostics, span, "unexpected '->'; an arm is written 'y => ...;'");
+    else if (span.start == span.end)
         report(parser->diagnostics, span, "expected %s, but the file ends", text_string(&list));
     else
         report(parser->diagnostics, span, "expected %s, found '%s'", text_string(&list), span_text(parser->arena, span));

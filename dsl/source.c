@@ -123,17 +123,18 @@ void report(Diagnostics *diagnostics, Span span, const char *format, ...) {
     va_start(args, format);
     const char *message = text_printable(arena, arena_vprintf(arena, format, args));
     va_end(args);
-    const char *line = span_line_text(arena, span);
-    Text text = {.arena = arena};
-    text_add(&text, "%s:%d:%d: error: %s\n  %s\n  ", text_printable(arena, span.source->path),
-             span_line(span), span_column(span), message, line);
-    add_caret(&text, span, line);
+    const char *path = text_printable(arena, span.source->path);
+    const char *gist = arena_printf(arena, "%s:%d: %s", path, span_line(span), message);
     diagnostics->count++;
     vec_each(earlier, &diagnostics->printed)
-        if (text_equal(*earlier, text.chars))
+        if (text_equal(*earlier, gist))
             return;
-    vec_push(arena, &diagnostics->printed, text.chars);
-    fprintf(diagnostics->stream, "%s\n", text.chars);
+    vec_push(arena, &diagnostics->printed, gist);
+    const char *line = span_line_text(arena, span);
+    Text caret = {.arena = arena};
+    add_caret(&caret, span, line);
+    fprintf(diagnostics->stream, "%s:%d:%d: error: %s\n  %s\n  %s\n", path, span_line(span),
+            span_column(span), message, line, caret.chars);
     if (diagnostics->printed.count == MAX_ERRORS)
         fprintf(diagnostics->stream, "only the first %d errors are shown\n", MAX_ERRORS);
 }

@@ -41,7 +41,7 @@ const char *span_line_text(Arena *arena, Span span);
 // The run of // lines right above the span, joined, without the slashes.
 const char *span_comment(Arena *arena, Span span);
 
-// Prints file:line:column, the message, the line and a caret. A repeated error is printed once.
+// Prints file:line:column, the message, the line and a caret. A line gets each message once.
 void report(Diagnostics *diagnostics, Span span, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 // Reports an unknown `what`, with the suggestion if there is one.
