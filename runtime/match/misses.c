@@ -34,11 +34,22 @@ bool miss_limit(State *state, const char *what, int limit) {
            miss_describe(state, "the search stopped after %d %s", limit, what);
 }
 
+// A pair of common operators with the wrong shapes or constants is no news, but a check that could not be
+// proved, or a rewrite that was refused, is.
+static bool is_notable(const Miss *miss) {
+    if (miss->wants_ort || miss->wants_opset)
+        return true;
+    if (!miss->structure_done || miss->matched.count < 2)
+        return false;
+    return miss->matched.count > 3 || text_equal(miss->reason, "unknown") ||
+           text_equal(miss->reason, "reader");
+}
+
 bool miss_is_near(const State *state, const Rule *rule) {
     const Miss *miss = &state->miss;
     int matched = (int)miss->matched.count;
     if (!state->tracing)
-        return miss->structure_done && matched >= 2;
+        return is_notable(miss);
     return miss->structure_done || miss->score > FOR_LIMIT || 2 * matched >= rule->operators + (matched < 2);
 }
 
