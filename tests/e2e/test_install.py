@@ -73,7 +73,7 @@ def test_the_deb_needs_only_the_c_library(packages):
 
 @pytest.mark.parametrize("name", ["fusec", "fuseopt"])
 def test_man_pages_render(prefix, name):
-    done = call("groff", "-man", "-ww", "-Tutf8", prefix / f"share/man/man1/{name}.1")
+    done = call("groff", "-man", "-ww", "-Tutf8", "-P-cbu", prefix / f"share/man/man1/{name}.1")
     assert "SYNOPSIS" in done.stdout and done.stderr == ""
 
 
