@@ -16,11 +16,11 @@ def operand(parameter: OpSchema.FormalParameter, groups: list[str]) -> str:
     types = sum({1 << ELEMENTS.get(name, 0) for name in parameter.types})
     grouped = parameter.type_str in groups and parameter.is_homogeneous
     group = groups.index(parameter.type_str) + 1 if grouped else 0
-    return f"{ARITY[parameter.option.name]}({parameter.name}, {group}, {types:#x})"
+    return f"{ARITY[parameter.option.name]}({parameter.name}, {group}, {types:#x})"  # type: ignore[attr-defined]
 
 
 def attribute(attr: OpSchema.Attribute) -> str:
-    default, kind = attr.default_value, attr.type.name
+    default, kind = attr.default_value, attr.type.name  # type: ignore[attr-defined]
     if default.type == onnx.AttributeProto.STRING:
         return f'WORD({attr.name}, "{default.s.decode()}")'
     if default.type in (onnx.AttributeProto.INT, onnx.AttributeProto.FLOAT):
