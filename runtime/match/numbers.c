@@ -32,17 +32,28 @@ Item item_scalar(Match *m, Item item) {
     return scalar;
 }
 
+static bool is_near(Item found, double wanted, double tolerance) {
+    double gap = fabs(item_real(found) - wanted);
+    return item_real(found) == wanted || (isfinite(wanted) && gap <= tolerance * fabs(wanted));
+}
+
+// In `c * f(x / c)` the model may hold c and its rounded reciprocal. Only a quotient has no slack of its own.
+static bool is_rounded_quotient(Item a, Item b) {
+    return a.kind == ITEM_REAL && b.kind == ITEM_REAL && (a.slack == 0 || b.slack == 0) &&
+           is_near(a, b.real, a.slack + b.slack);
+}
+
 bool match_scalar(Match *m, int slot, Item item) {
     Item scalar = item_scalar(m, item);
     if (is_present(scalar) && !item_is_number(scalar))
         return MISS(state_of(m), "constant", "expected a scalar for %s, found %s",
                     slot_name(state_of(m), slot), item_text(state_of(m), item));
-    return match_same(m, slot, scalar);
-}
-
-static bool is_near(Item found, double wanted, double tolerance) {
-    double gap = fabs(item_real(found) - wanted);
-    return item_real(found) == wanted || (isfinite(wanted) && gap <= tolerance * fabs(wanted));
+    Item held = m->slots[slot];
+    if (!item_is_number(held) || !item_is_number(scalar))
+        return match_same(m, slot, scalar);
+    return is_true(item_equal(state_of(m), held, scalar)) || is_rounded_quotient(held, scalar) ||
+           MISS(state_of(m), "constant", "expected %s again, which is %s; found %s",
+                slot_name(state_of(m), slot), item_text(state_of(m), held), item_text(state_of(m), scalar));
 }
 
 static double rounding_of(Item found) {
