@@ -38,6 +38,7 @@ PLANS = [Sizes(2, 7, 5, 64, "right"), Sizes(3, 5, 3, 96, "left"), Sizes(1, 1, 6,
 PLANS += [Sizes(4, 24, 0, 32, "right"), Sizes(1, 4, 2, 128, "none")]
 SAMPLES_PER_SIDE = 50  # convolutions over raw audio need thousands of samples
 KEEPS_VALUES = {"Cast", "Expand", "Flatten", "Identity", "Reshape", "Slice", "Squeeze", "Transpose", "Unsqueeze"}
+KEEPS_ROWS = {"Cast", "DequantizeLinear", "Identity", "Mul", "ScatterND"}  # of a table; the last two zero a row
 
 
 @dataclass
@@ -88,7 +89,11 @@ def table_rows(graph: onnx.GraphProto) -> dict[str, int]:
     origin = {value.name: value.name for value in graph.input}
     limits: dict[str, int] = {}
     for node in graph.node:
-        if node.op_type in KEEPS_VALUES and node.input[0] in origin:
+        if node.op_type == "Constant" and node.attribute and node.attribute[0].t.dims:
+            rows[node.output[0]] = node.attribute[0].t.dims[0]
+        elif node.op_type in KEEPS_ROWS and node.input[0] in rows:
+            rows[node.output[0]] = rows[node.input[0]]
+        elif node.op_type in KEEPS_VALUES and node.input[0] in origin:
             origin[node.output[0]] = origin[node.input[0]]
         elif node.op_type == "Gather" and node.input[0] in rows and node.input[1] in origin:
             name = origin[node.input[1]]
