@@ -48,7 +48,7 @@ def infer(model, *flags):
 def assert_describes(model, inferred, feed, arrays):
     """Returns how many of the arrays have every size inferred."""
     sizes = {
-        dim: size
+        dim.replace(".", "_"): size
         for value in model.graph.input
         if value.name in feed and dims_of(value)
         for dim, size in zip(dims_of(value), feed[value.name].shape, strict=True)
@@ -63,7 +63,8 @@ def assert_describes(model, inferred, feed, arrays):
             continue
         assert len(dims) == array.ndim, name
         for dim, size in zip(dims, array.shape, strict=True):
-            assert dim is None or eval(str(dim), {**FUNCTIONS, **sizes}) == size, (name, dims, array.shape)
+            formula = str(dim).replace(".", "_")  # paddle2onnx numbers its names after a dot
+            assert dim is None or eval(formula, {**FUNCTIONS, **sizes}) == size, (name, dims, array.shape)
         complete += None not in dims
     return complete
 
