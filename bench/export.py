@@ -44,7 +44,7 @@ class Flat(torch.nn.Module):  # type: ignore[misc]
         if not past:
             return (self.inner(ids, mask, token_type_ids=extra).last_hidden_state,)
         cache = hf.DynamicCache.from_legacy_cache(list(zip(past[::2], past[1::2], strict=True)))
-        result = self.inner(ids, mask, position_ids=extra, past_key_values=cache, use_cache=True)
+        result = self.inner(ids, attention_mask=mask, position_ids=extra, past_key_values=cache, use_cache=True)
         return (result.logits, *(tensor for layer in result.past_key_values.to_legacy_cache() for tensor in layer))
 
 
@@ -54,19 +54,35 @@ def integers(length: int, axis: str) -> tuple[Any, dict[int, str]]:
 
 def bert() -> tuple[Any, Inputs, list[str]]:
     inputs = {name: integers(TOKENS, "seq") for name in ("input_ids", "attention_mask", "token_type_ids")}
-    return hf.BertModel(hf.BertConfig(), add_pooling_layer=False), inputs, ["hidden"]
+    return Flat(hf.BertModel(hf.BertConfig(), add_pooling_layer=False)), inputs, ["hidden"]
 
 
-def llama(config: Any) -> tuple[Any, Inputs, list[str]]:
-    caches = [f"{layer}.{part}" for layer in range(config.num_hidden_layers) for part in ("key", "value")]
-    shape = (BATCH, config.num_key_value_heads, PAST, config.head_dim)
+def cache_names(layers: int) -> list[str]:
+    return [f"{layer}.{part}" for layer in range(layers) for part in ("key", "value")]
+
+
+def causal(model: Any) -> tuple[Any, Inputs, list[str]]:
+    config, caches = model.config, cache_names(model.config.num_hidden_layers)
+    heads = getattr(config, "num_key_value_heads", config.num_attention_heads)
+    shape = (BATCH, heads, PAST, config.hidden_size // config.num_attention_heads)
     inputs = {
         "input_ids": integers(TOKENS, "seq"),
         "attention_mask": integers(PAST + TOKENS, "total"),
         "position_ids": integers(TOKENS, "seq"),
         **{f"past.{name}": (torch.randn(shape), {0: "batch", 2: "past"}) for name in caches},
     }
-    return hf.LlamaForCausalLM(config), inputs, ["logits", *(f"present.{name}" for name in caches)]
+    return Flat(model), inputs, ["logits", *(f"present.{name}" for name in caches)]
+
+
+def whisper_encoder(model: Any) -> tuple[Any, Inputs, list[str]]:
+    features = torch.randn(1, model.config.num_mel_bins, 2 * model.config.max_source_positions)
+    return model.get_encoder(), {"input_features": (features, {0: "batch"})}, ["hidden"]
+
+
+def architecture(name: str) -> tuple[Any, Inputs, list[str]]:
+    if name == "whisper_tiny_encoder":  # the default sizes are the tiny model's
+        return whisper_encoder(hf.WhisperModel(hf.WhisperConfig()))
+    return bert() if name == "bert_base" else causal(hf.LlamaForCausalLM(LLAMAS[name]))
 
 
 def traceable_mask(*args: Any, **options: Any) -> Any:
@@ -74,15 +90,11 @@ def traceable_mask(*args: Any, **options: Any) -> Any:
     return sdpa_mask_without_vmap(*args, **{**options, "allow_is_causal_skip": False})
 
 
-def export(name: str, path: str) -> None:
-    torch.manual_seed(0)
+def save(model: Any, inputs: Inputs, outputs: list[str], path: str) -> None:
     masking_utils.ALL_MASK_ATTENTION_FUNCTIONS.register("sdpa", traceable_mask)
-    model, inputs, outputs = bert() if name == "bert_base" else llama(LLAMAS[name])
-    for parameter in model.parameters():  # fresh gains and biases are all equal, and would be merged
-        parameter.data += 0.02 * torch.randn_like(parameter)
     with torch.no_grad():
         torch.onnx.export(
-            Flat(model).eval(),
+            model.eval(),
             tuple(sample for sample, _ in inputs.values()),
             path,
             dynamo=False,
@@ -91,6 +103,14 @@ def export(name: str, path: str) -> None:
             output_names=outputs,
             dynamic_axes={name: axes for name, (_, axes) in inputs.items()},
         )
+
+
+def export(name: str, path: str) -> None:
+    torch.manual_seed(0)
+    model, inputs, outputs = architecture(name)
+    for parameter in model.parameters():  # fresh gains and biases are all equal, and would be merged
+        parameter.data += 0.02 * torch.randn_like(parameter)
+    save(model, inputs, outputs, path)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,93 @@
+"""Optimizes pretrained models from Hugging Face for both targets, and checks that they still give the same answers."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import pretrained
+import tasks
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
+from run import ROOT, table
+from sites import count_sites
+from tasks import Session
+
+sys.path.insert(0, str(ROOT / "python"))
+from fusec._verify import compare_values, read, tolerances_for
+
+Task = Callable[[str, Sequence[Session]], tuple[object, str]]  # the answer, and a sample of it to show
+Source = Callable[[str, Path], list[Path]]
+
+
+def published(file: str, name: str, _: Path) -> list[Path]:
+    return [Path(hf_hub_download(name, f"onnx/{file}.onnx"))]
+
+
+MINILM = "Xenova/all-MiniLM-L6-v2"
+CASES: dict[str, tuple[str, Source, Task]] = {
+    "whisper": ("openai/whisper-tiny", pretrained.whisper, tasks.transcribe),
+    "minilm": (MINILM, partial(published, "model"), tasks.pair_sentences),
+    "minilm-fp16": (MINILM, partial(published, "model_fp16"), tasks.pair_sentences),
+    "minilm-quantized": (MINILM, partial(published, "model_quantized"), tasks.pair_sentences),
+    "distilgpt2": ("distilbert/distilgpt2", pretrained.language_model, tasks.continue_text),
+    "smollm": ("HuggingFaceTB/SmolLM2-135M-Instruct", pretrained.language_model, tasks.continue_text),
+    "resnet": ("microsoft/resnet-50", pretrained.image_model, tasks.classify),
+}
+
+
+def optimize(fuseopt: Path, source: Path, output: Path, target: str) -> tuple[str, str]:
+    """What became of the nodes, and of the sites."""
+    report = output.with_suffix(".json")
+    subprocess.run([fuseopt, source, "-o", output, "--target", target, "--report", report, "--quiet"], check=True)
+    nodes, sites = json.loads(report.read_text())["nodes"], count_sites(source)
+    return f"{nodes['before']:,} → {nodes['after']:,}", f"{sites - count_sites(output)} of {sites}"
+
+
+def compare(case: str, sources: list[Path], fuseopt: Path, work: Path) -> Iterator[tuple[str, ...]]:
+    """A row for each file and target."""
+    name, _, task = CASES[case]
+    originals = [Session(path) for path in sources]
+    expected, sample = task(name, originals)
+    print(f"{case}: {sample.strip()!r}", file=sys.stderr)
+    for target in ("onnx", "ort"):
+        with tempfile.TemporaryDirectory(dir=work) as folder:
+            outputs = [Path(folder, path.name) for path in sources]
+            counts = [optimize(fuseopt, *paths, target) for paths in zip(sources, outputs, strict=True)]
+            sessions = [Session(path) for path in outputs]
+            same = task(name, sessions)[0] == expected
+        for path, count, before, after in zip(sources, counts, originals, sessions, strict=True):
+            worst = compare_values(before.results, after.results, tolerances_for(read(path), None))
+            verdict = "**other answer**" if not same else "**too far**" if worst.share > 1 else "same"
+            yield (path.stem if len(sources) > 1 else case, target, *count, f"{worst.share:.2f}", verdict)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, epilog="The exit status is 1 if a result differs.")
+    parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES), help="run only these models")
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build tree to check")
+    parser.add_argument("--work", type=Path, default=ROOT / "build-bench", help="for the exports; needs 3 GB")
+    args = parser.parse_args()
+    args.work.mkdir(parents=True, exist_ok=True)
+
+    rows: list[tuple[str, ...]] = []
+    for case in args.only:
+        name, source, _ = CASES[case]
+        try:
+            sources = source(name, args.work)
+        except (HfHubHTTPError, LocalEntryNotFoundError) as error:
+            print(f"{case}: not downloaded: {' '.join(str(error.__cause__ or error).split())}", file=sys.stderr)
+            rows.append((case, "", "", "", "", "not downloaded"))
+        else:
+            rows += compare(case, sources, args.build / "bin/fuseopt", args.work)
+    print(table(("Model", "Target", "Nodes", "Sites fused", "Error / tolerance", "Answer"), *rows))
+    verdicts = {row[-1] for row in rows} - {"not downloaded"}
+    return int(verdicts != {"same"})
+
+
+if __name__ == "__main__":
+    sys.exit(main())
