@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import subprocess
 import sys
 import tempfile
@@ -9,13 +10,16 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+import onnx
 import pretrained
 import tasks
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
+from onnxruntime.transformers.float16 import convert_float_to_float16
 from run import ROOT, table
 from sites import count_sites
 from tasks import Session
+from workloads import made
 
 sys.path.insert(0, str(ROOT / "python"))
 from fusec._verify import compare_values, read, tolerances_for
@@ -28,11 +32,22 @@ def published(file: str, name: str, _: Path) -> list[Path]:
     return [Path(hf_hub_download(name, f"onnx/{file}.onnx"))]
 
 
+def halved(name: str, folder: Path) -> list[Path]:
+    """The published model, converted to half precision by ONNX Runtime's tool."""
+
+    def convert(path: Path) -> None:
+        (source,) = published("model", name, folder)
+        path.write_bytes(convert_float_to_float16(onnx.load(source), keep_io_types=True).SerializeToString())
+
+    return [made(folder / f"{Path(name).name}-halved.onnx", convert)]
+
+
 MINILM = "Xenova/all-MiniLM-L6-v2"
 CASES: dict[str, tuple[str, Source, Task]] = {
     "whisper": ("openai/whisper-tiny", pretrained.whisper, tasks.transcribe),
     "minilm": (MINILM, partial(published, "model"), tasks.pair_sentences),
     "minilm-fp16": (MINILM, partial(published, "model_fp16"), tasks.pair_sentences),
+    "minilm-halved": (MINILM, halved, tasks.pair_sentences),
     "minilm-quantized": (MINILM, partial(published, "model_quantized"), tasks.pair_sentences),
     "distilgpt2": ("distilbert/distilgpt2", pretrained.language_model, tasks.continue_text),
     "smollm": ("HuggingFaceTB/SmolLM2-135M-Instruct", pretrained.language_model, tasks.continue_text),
@@ -48,22 +63,39 @@ def optimize(fuseopt: Path, source: Path, output: Path, target: str) -> tuple[st
     return f"{nodes['before']:,} → {nodes['after']:,}", f"{sites - count_sites(output)} of {sites}"
 
 
+def error_shares(sources: list[Path], originals: list[Session], others: list[Session]) -> list[float]:
+    """Each file's largest error, over all outputs and steps, as a multiple of fusec-verify's tolerance."""
+    return [
+        compare_values(before.results, after.results, tolerances_for(read(path), None)).share
+        for path, before, after in zip(sources, originals, others, strict=True)
+    ]
+
+
 def compare(case: str, sources: list[Path], fuseopt: Path, work: Path) -> Iterator[tuple[str, ...]]:
-    """A row for each file and target."""
+    """A row for each file and target.
+
+    Some trained models magnify rounding. The control shows which: the original, as ONNX Runtime optimizes it.
+    Where that is outside the tolerance too, only the answer decides.
+    """
     name, _, task = CASES[case]
-    originals = [Session(path) for path in sources]
+    originals, controls = ([Session(path, optimizing) for path in sources] for optimizing in (False, True))
     expected, sample = task(name, originals)
     print(f"{case}: {sample.strip()!r}", file=sys.stderr)
+    task(name, controls)
+    noise = error_shares(sources, originals, controls)
     for target in ("onnx", "ort"):
         with tempfile.TemporaryDirectory(dir=work) as folder:
             outputs = [Path(folder, path.name) for path in sources]
-            counts = [optimize(fuseopt, *paths, target) for paths in zip(sources, outputs, strict=True)]
+            counts = [
+                optimize(fuseopt, source, output, target) for source, output in zip(sources, outputs, strict=True)
+            ]
             sessions = [Session(path) for path in outputs]
             same = task(name, sessions)[0] == expected
-        for path, count, before, after in zip(sources, counts, originals, sessions, strict=True):
-            worst = compare_values(before.results, after.results, tolerances_for(read(path), None))
-            verdict = "**other answer**" if not same else "**too far**" if worst.share > 1 else "same"
-            yield (path.stem if len(sources) > 1 else case, target, *count, f"{worst.share:.2f}", verdict)
+        errors = error_shares(sources, originals, sessions)
+        for path, count, error, control in zip(sources, counts, errors, noise, strict=True):
+            too_far = math.isinf(error) or error > 1 >= control
+            verdict = "**other answer**" if not same else "**too far**" if too_far else "same"
+            yield (path.stem if len(sources) > 1 else case, target, *count, f"{error:.2f}", f"{control:.2f}", verdict)
 
 
 def main() -> int:
@@ -81,10 +113,10 @@ def main() -> int:
             sources = source(name, args.work)
         except (HfHubHTTPError, LocalEntryNotFoundError) as error:
             print(f"{case}: not downloaded: {' '.join(str(error.__cause__ or error).split())}", file=sys.stderr)
-            rows.append((case, "", "", "", "", "not downloaded"))
+            rows.append((case, "", "", "", "", "", "not downloaded"))
         else:
             rows += compare(case, sources, args.build / "bin/fuseopt", args.work)
-    print(table(("Model", "Target", "Nodes", "Sites fused", "Error / tolerance", "Answer"), *rows))
+    print(table(("Model", "Target", "Nodes", "Sites fused", "Error", "Control", "Answer"), *rows))
     verdicts = {row[-1] for row in rows} - {"not downloaded"}
     return int(verdicts != {"same"})
 

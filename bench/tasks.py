@@ -28,13 +28,15 @@ NEW_TOKENS = 20
 
 
 class Session:
-    """Runs a model with ONNX Runtime's own optimizations off, and keeps every result for comparison."""
+    """Runs a model with ONNX Runtime's own optimizations off or on, and keeps every result for comparison."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, optimizing: bool = False) -> None:
         options = ort.SessionOptions()
-        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+        if not optimizing:
+            options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.intra_op_num_threads, options.log_severity_level = 1, 4
-        self.inner = ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        broken = {"SimplifiedLayerNormFusion"}  # with it, the half-precision MiniLM does not load
+        self.inner = ort.InferenceSession(path, options, ["CPUExecutionProvider"], disabled_optimizers=broken)
         self.results: list[list[NDArray[Any]]] = []
 
     def __call__(self, values: Arrays) -> Arrays:
@@ -54,7 +56,7 @@ def speak(text: str, rate: int) -> NDArray[Any]:
         with wave.open(file.name) as sound:
             samples = np.frombuffer(sound.readframes(sound.getnframes()), "<i2") / 2**15
             length = len(samples) * rate // sound.getframerate()
-    return np.fft.irfft(np.fft.rfft(samples), length) * length / len(samples)
+    return np.asarray(np.fft.irfft(np.fft.rfft(samples), length) * length / len(samples))
 
 
 def transcribe(name: str, sessions: Sequence[Session]) -> tuple[object, str]:
