@@ -1,9 +1,22 @@
 // Writes the bodies of declared operators as local functions. A body is built for each node, since it may
-// depend on attributes and sizes; equal ones are kept once, and unequal ones become overloads.
+// depend on attributes and sizes; equal ones are kept once, and unequal ones are numbered: SoftCap_2.
+// Overloads would keep the name, but ONNX Runtime runs one body for all of them.
 #include "graph/attr.h"
 #include "match/state.h"
 
-enum { IR_WITH_FUNCTIONS = 8, IR_WITH_OVERLOADS = 10 };
+enum { IR_WITH_FUNCTIONS = 8 };
+
+typedef struct {
+    const DeclaredOp *op;
+    Function *function;
+} Written;
+
+typedef struct {
+    Engine *engine;
+    Nodes nodes;
+    size_t own_functions; // those that came with the model
+    Vec(Written) written;
+} Writer;
 
 // A graph that holds only a copy of the node.
 static Graph *graph_around(Model *model, const Node *call) {
@@ -54,54 +67,78 @@ static bool graphs_equal(Graph *a, Graph *b) {
     return !x && !y && reads_the_same(a->sink, b->sink);
 }
 
-static Function *new_function(Model *model, const Node *call, Graph *body, size_t namesakes) {
+static bool is_taken(const Writer *writer, const Operator *kind, bool numbered) {
+    vec_each(function, &writer->engine->model->functions)
+        if (text_equal((*function)->kind->name, kind->name) &&
+            text_equal((*function)->kind->domain, kind->domain))
+            return true;
+    for (size_t i = 0; numbered && i < writer->nodes.count; i++)
+        if (writer->nodes.items[i]->kind == kind)
+            return true;
+    return false;
+}
+
+static const Operator *free_name(const Writer *writer, const Node *call, size_t earlier) {
+    Model *model = writer->engine->model;
+    if (!is_taken(writer, call->kind, false))
+        return call->kind;
+    model_note(model,
+               "%s has bodies that differ by node, so its further functions and their nodes are numbered",
+               call->kind->name);
+    for (size_t number = earlier + 1;; number++) {
+        const Operator *kind = model_operator(
+            model, call->kind->domain, arena_printf(model->arena, "%s_%zu", call->kind->name, number), "");
+        if (!is_taken(writer, kind, true))
+            return kind;
+    }
+}
+
+static Function *new_function(Model *model, const Node *call, Graph *body, const Operator *kind) {
     Function *function = NEW(model->arena, Function);
-    const char *overload = namesakes ? arena_printf(model->arena, "%zu", namesakes + 1) : "";
-    *function = (Function){.kind = model_operator(model, call->kind->domain, call->kind->name, overload),
-                           .body = body};
+    *function = (Function){.kind = kind, .body = body};
     imports_set(model, &function->imports, "", model_opset(model));
     for (int i = 0; i < call->schema->attr_count; i++)
         vec_push(model->arena, &function->attr_names, call->schema->attrs[i].name);
     vec_push(model->arena, &model->functions, function);
-    int64_t needed = namesakes ? IR_WITH_OVERLOADS : IR_WITH_FUNCTIONS;
-    model->ir_version = model->ir_version > needed ? model->ir_version : needed;
+    model->ir_version = model->ir_version > IR_WITH_FUNCTIONS ? model->ir_version : IR_WITH_FUNCTIONS;
     return function;
 }
 
-static bool give_function(Engine *engine, Node *call, size_t first_new, Error *error) {
+static bool give_function(Writer *writer, Node *call, const DeclaredOp *op, Error *error) {
+    Engine *engine = writer->engine;
     Model *model = engine->model;
+    // One that came with the model is the model's word on what the operator means.
+    for (size_t i = 0; i < writer->own_functions; i++)
+        if (model->functions.items[i]->kind == call->kind)
+            return true;
     Graph *body = graph_around(model, call);
     if (!expand_declared(engine, body, declared_has_body, engine->options->max_opset, &(size_t){0}, error))
         return false;
-    size_t namesakes = 0;
-    for (size_t i = 0; i < model->functions.count; i++) {
-        Function *known = model->functions.items[i];
-        if (!text_equal(known->kind->name, call->kind->name) ||
-            !text_equal(known->kind->domain, call->kind->domain))
-            continue;
-        // One that came with the model is the model's word on what the operator means.
-        if (i < first_new ? known->kind == call->kind : graphs_equal(body, known->body)) {
-            call->kind = known->kind;
+    size_t earlier = 0;
+    vec_each(known, &writer->written) {
+        if (known->op == op && graphs_equal(body, known->function->body)) {
+            call->kind = known->function->kind;
             return true;
         }
-        namesakes++;
+        earlier += known->op == op;
     }
-    call->kind = new_function(model, call, body, namesakes)->kind;
+    Function *function = new_function(model, call, body, free_name(writer, call, earlier));
+    vec_push(model->arena, &writer->written, (Written){op, function});
+    call->kind = function->kind;
     return true;
 }
 
 bool engine_add_functions(Engine *engine, Error *error) {
     Model *model = engine->model;
-    size_t first_new = model->functions.count;
-    Nodes nodes = {0};
-    collect_nodes(model->arena, model->graph, &nodes);
+    Writer writer = {.engine = engine, .own_functions = model->functions.count};
+    collect_nodes(model->arena, model->graph, &writer.nodes);
     vec_each(function, &model->functions)
-        collect_nodes(model->arena, (*function)->body, &nodes);
-    vec_each(node, &nodes) {
+        collect_nodes(model->arena, (*function)->body, &writer.nodes);
+    vec_each(node, &writer.nodes) {
         const DeclaredOp *op = declared_op(engine, (*node)->op);
         if (op && !op->body)
             model_note(model, "%s has no body, so no function is written for it", (*node)->kind->name);
-        else if (op && !give_function(engine, *node, first_new, error))
+        else if (op && !give_function(&writer, *node, op, error))
             return false;
     }
     return true;
