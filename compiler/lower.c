@@ -28,8 +28,7 @@ enum { MAX_ANCHOR_DEPTH = 16 };
 
 // The nearest tensor under `term` that is certainly bound already, and the most nodes that lie between.
 static void find_anchor(const Term *term, int depth, Anchor *best, int *budget) {
-    if (depth >= best->depth || --*budget < 0 || term->kind == TERM_EITHER || term->kind == TERM_REPEAT ||
-        term->label)
+    if (depth >= best->depth || --*budget < 0 || term->kind == TERM_EITHER || term->label)
         return;
     if (term->kind == TERM_VARIABLE && term->variable->certain && term->sort == SORT_TENSOR && depth) {
         *best = (Anchor){term->variable, depth};
@@ -58,11 +57,14 @@ static bool lower_further_root(Lowering *lowering, const RuleDecl *rule, Definit
         return false;
     Ops heads = root_heads(lowering->program, root->value);
     int solutions = slot_new(lowering, NULL);
+    const char *start = slot_item(lowering, anchor.variable->slot);
+    if (anchor.variable->list)
+        start = FORMAT("CALL(index, %s, INTEGER(0))", start);
     add_step(lowering, STEP_CHECK, root->span, "reader",
              FORMAT("%s comes from one of the %s nodes downstream of %s", root_name(root)->name,
                     ops_text(lowering->arena, &heads), anchor.variable->name),
-             FORMAT("match_search(m, %s, %s, %s, %d)", slot_symbol(lowering, solutions),
-                    slot_item(lowering, anchor.variable->slot), ops_code(lowering, &heads), anchor.depth));
+             FORMAT("match_search(m, %s, %s, %s, %d)", slot_symbol(lowering, solutions), start,
+                    ops_code(lowering, &heads), anchor.depth));
     const char *found = slot_item(lowering, lower_solutions(lowering, root->span, solutions, 1));
     vec_each(other, &rule->roots)
         if ((*other)->lowered)
@@ -97,7 +99,7 @@ static void lower_roots(Lowering *lowering, const RuleDecl *rule) {
     vec_each(root, &rule->roots)
         if (!(*root)->lowered)
             report(&lowering->program->diagnostics, (*root)->span,
-                   "this shares no value with the rest of the match, so it cannot be found");
+                   "this cannot be found: it must always share a value with the rest of the match");
 }
 
 static void require_outputs(Lowering *lowering, const Arm *arm) {
