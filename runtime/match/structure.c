@@ -17,9 +17,11 @@ static const char *ops_text(State *state, const OpId *ops) {
 static bool outputs_are_listed(const Node *node, const Value *value, int outputs) {
     if (outputs == 1 && node->outputs[0] != value)
         return false;
+    // The count says into how many parts a Split cuts, and whether an old BatchNormalization is training.
     const OpSchema *schema = node->schema;
-    return schema->outputs[schema->output_count - 1].arity != OPERAND_VARIADIC ||
-           node->output_count == outputs;
+    bool count_matters = schema->outputs[schema->output_count - 1].arity == OPERAND_VARIADIC ||
+                         node->op == OP_BatchNormalization;
+    return !count_matters || node->output_count == outputs;
 }
 
 bool match_producer(Match *m, int slot, Item value, const OpId *ops, int outputs, bool shared) {
