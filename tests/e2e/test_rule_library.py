@@ -1,0 +1,74 @@
+"""The rule library's own tests: they pass, every rule has them, and ONNX Runtime agrees with their graphs.
+
+`fusec test` checks numbers with our kernels and the operators' bodies. ONNX Runtime shares neither.
+"""
+
+import re
+
+import onnx
+import pytest
+from harness import FUSEC, ROOT, assert_same, call, run
+
+LIBRARY = sorted(ROOT.glob("patterns/*.fuse"))
+FILES = [*LIBRARY, *sorted(ROOT.glob("examples/*.fuse"))]
+RUNNABLE_DOMAINS = {"", "com.microsoft"}
+
+
+def expectations_by_rule():
+    """What follows `expect` in each test, under the rule above that test."""
+    rules = {}
+    for path in FILES:
+        expectations = []
+        text = re.sub(r"//.*", "", path.read_text())
+        for rule, expected in re.findall(r"^rule\s+(\w+)|\bexpect\s+([^;]+);", text, re.MULTILINE):
+            if rule:
+                expectations = rules[rule] = []
+            else:
+                expectations.append(expected)
+    return rules
+
+
+RULES = expectations_by_rule()
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    """The folder of the graphs on which a rule fired."""
+    folder = tmp_path_factory.mktemp("graphs")
+    done = call(FUSEC, "test", *FILES, "--save", folder, timeout=900)
+    passed = re.search(r"(\d+) passed, 0 failed", done.stdout)
+    assert int(passed[1]) >= sum(map(len, RULES.values())) > 0
+    return folder
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_rule_has_a_test_that_fires_and_a_near_miss(rule):
+    assert {expected == "unchanged" for expected in RULES[rule]} == {True, False}
+
+
+def read_feed(path):
+    model = onnx.load(path)
+    names = [output.name for output in model.graph.output]
+    return dict(zip(names, run(model, [{}])[0], strict=True)) if names else {}
+
+
+def results_of(stem):
+    """The outputs of each form of one graph, but for those that hold an operator of the user's own."""
+    feed, results = read_feed(f"{stem}.feed.onnx"), {}
+    for form in ("before", "after", "expanded"):
+        model = onnx.load(f"{stem}.{form}.onnx")
+        if form == "expanded" or {node.domain for node in model.graph.node} <= RUNNABLE_DOMAINS:
+            results[form] = run(model, [{value.name: feed[value.name] for value in model.graph.input}])[0]
+    return results
+
+
+@pytest.mark.parametrize("rule", [*RULES, "all"])
+def test_onnx_runtime_agrees(saved, rule, subtests):
+    stems = [str(path).removesuffix(".feed.onnx") for path in sorted(saved.glob(f"{rule}-*.feed.onnx"))]
+    assert stems or rule == "all"
+    for stem in stems:
+        with subtests.test(stem):
+            expected, *others = results_of(stem).values()
+            assert others
+            for actual in others:
+                assert_same(expected, actual)
