@@ -84,6 +84,11 @@ def test_empty_batch(rule, target):
     assert result.fired[rule] == 1
 
 
+def test_empty_rows_are_left_alone():
+    model = build(edited(RMS_NORM, {"Mul(g, n)": "Neg(n)"}), inputs="T[B,0] x", outputs="T[B,0] y")
+    assert not check(model).fired
+
+
 @pytest.mark.parametrize("rule", FORMULAS)
 @pytest.mark.parametrize("limit", ["keep", "16"])
 def test_opset_too_low_for_the_operator(rule, limit):
