@@ -126,6 +126,15 @@ def test_a_lookup_that_is_an_output_stays():
     assert check(block(BERT, outputs="rows0 total"), *ORT, feeds=[feed(BERT, {"B": 2, "S": 3})]).ops[FUSED] == 0
 
 
+@pytest.mark.parametrize("rows, width, fused", [(5, 4, 1), ("V", 4, 0), (5, "H", 0)])
+def test_tables_that_are_inputs_need_known_sizes(rows, width, fused):
+    model = parse(f"""g (int64[B,S] i, int64[B,S] j, float[{rows},{width}] w, float[{width}] g) => (float[?,?,?] y) {{
+        a = Gather(w, i)  b = Gather(w, j)  s = Add(a, b)  y = LayerNormalization(s, g, g)
+    }}""")
+    values = {"i": np.array([[4, -2]]), "j": np.array([[0, 1]]), "w": normal(5, 4), "g": normal(4)}
+    assert check(model, *ORT, feeds=[values]).ops[FUSED] == fused
+
+
 def test_a_masked_infinity_stays_nan():
     tables = [(3, "B,S", "product"), (4, "B,S", "plain")]
     model = block(tables)
