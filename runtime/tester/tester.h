@@ -26,7 +26,7 @@ Subject *subject_build(Arena *arena, Setting setting, Error *error);
 // Whether the graph has a node that its opset does not.
 bool subject_outgrows_opset(const Subject *subject, Setting setting);
 // The seeded contents of an input. A constant has the same ones in every feed.
-const Tensor *input_tensor(Arena *arena, const RuleTest *test, int input, int feed);
+const Tensor *input_tensor(Arena *arena, const RuleTest *test, int index, int feed);
 
 // evaluate.c
 // One tensor per output; NULL if some node cannot be evaluated.
