@@ -6,7 +6,7 @@ import os
 import numpy as np
 import onnx
 import pytest
-from harness import check, normal
+from harness import check, normal, parse
 from hypothesis import HealthCheck, given, note, settings
 from hypothesis import strategies as st
 from onnx import TensorProto, helper, numpy_helper
@@ -232,3 +232,15 @@ def test_results_are_kept(kind, data):
     model = builder.model()
     note(onnx.printer.to_text(model))
     check(model, "--target", builder.of("onnx", "ort"), feeds=builder.feeds())
+
+
+CLAMPS = ["Relu({})", "Max({}, low)", "Min({}, high)", "Clip({}, low, high)", "Clip({}, low)", 'Clip({}, "", high)']
+
+
+@pytest.mark.parametrize("first", CLAMPS)
+@pytest.mark.parametrize("second", CLAMPS)
+def test_merged_clamps_keep_what_becomes_of_infinities(first, second):
+    text = f"g (float[N] x) => (float[N] y) {{ a = {first.format('x')}\n y = {second.format('a')} }}"
+    model = parse(text, low=np.float32(1), high=np.float32(5))
+    result = check(model, feeds=[{"x": np.float32([np.nan, np.inf, -np.inf, -1, 3, 7])}])
+    assert result.ops.total() == 1
