@@ -115,11 +115,16 @@ static void lower_scalar(Lowering *lowering, const Late *late) {
           FORMAT("match_scalar(m, %s, %s)", variable_symbol(lowering, term->variable), item));
 }
 
+static void lower_constness(Lowering *lowering, const Late *late, const char *subject) {
+    if (late->type->constant)
+        check(lowering, late, "type", FORMAT("%s: const", late->name),
+              FORMAT("match_constant(m, %s)", subject));
+}
+
 static void lower_tensor_type(Lowering *lowering, const Late *late, const char *subject) {
     const TensorType *type = late->type;
     Text code = {.arena = lowering->arena};
-    if (type->constant)
-        text_add(&code, "match_constant(m, %s)", subject);
+
     if (type->elem)
         bind(lowering, late, type->elem, FORMAT("CALL(type, %s)", subject), &code);
     if (type->dims)
@@ -144,6 +149,7 @@ static void lower_list_type(Lowering *lowering, const Late *late) {
     Loop loop = begin_loop(lowering, late->span, late->subject);
     size_t first = lowering->late.count;
     lowering->only_if = FORMAT("is_present(%s)", slot_item(lowering, loop.element));
+    lower_constness(lowering, late, slot_item(lowering, loop.element));
     lower_tensor_type(lowering, late, slot_item(lowering, loop.element));
     lower_late(lowering, first);
     end_loop(lowering, late->span, loop);
@@ -212,6 +218,8 @@ static void lower_list_binding(Lowering *lowering, const Late *late) {
 static void lower_node_check(Lowering *lowering, const Late *late) {
     if (late->kind == LATE_DEFAULTS)
         lower_defaults(lowering, late);
+    else if (late->kind == LATE_TYPE && !is_of_list(late))
+        lower_constness(lowering, late, late->subject);
 }
 
 static void lower_comparison(Lowering *lowering, const Late *late) {

@@ -71,6 +71,7 @@ typedef struct {
     Node *opened[MAX_OPENED];
     Assignment assigned[MAX_PENDING];
     int opened_count, assigned_count, steps;
+    bool lenient; // lets a wrong operator through, for the step that can name it
     Vec(Item) solutions;
 } Solver;
 
@@ -98,9 +99,8 @@ static void add_solution(Solver *solver, Item coefficient) {
 static bool takes(const Solver *solver, const ChainTerm *term, Part part) {
     if (term->divides != part.divides)
         return false;
-    // When tracing, a wrong operator is let through, for the step that can name it.
     const Node *producer = part.value->producer;
-    return !term->heads || (producer && (solver->state->tracing || is_among(producer->op, term->heads)));
+    return !term->heads || (producer && (solver->lenient || is_among(producer->op, term->heads)));
 }
 
 static bool is_complete(const Chain *chain, uint64_t taken) {
@@ -145,19 +145,29 @@ static void solve(Solver *solver, int depth, uint64_t taken, Item coefficient) {
     solver->pending[depth] = part;
 }
 
+static void solve_from(Solver *solver, Item value) {
+    solver->opened_count = solver->assigned_count = solver->steps = 0;
+    if (value.kind != ITEM_VALUE)
+        return;
+    solver->pending[0] = (Part){.value = value.value};
+    solve(solver, 1, 0, ABSENT);
+}
+
 bool match_chain(Match *m, int solutions, Item value, const Chain *chain) {
     State *state = state_of(m);
     Solver solver; // its arrays are large, and are filled as they are used
     solver.state = state;
     solver.chain = chain;
-    solver.opened_count = solver.assigned_count = solver.steps = 0;
+
     memset(&solver.solutions, 0, sizeof solver.solutions);
-    if (value.kind == ITEM_VALUE) {
-        solver.pending[0] = (Part){.value = value.value};
-        solve(&solver, 1, 0, ABSENT);
-    }
-    if (solver.steps > MAX_CHAIN_STEPS && !state->tracing)
+    solver.lenient = false;
+    solve_from(&solver, value);
+    if (solver.steps > MAX_CHAIN_STEPS)
         miss_limit(state, "ways to read a sum or product", MAX_CHAIN_STEPS);
+    // These are sure to fail later, so tracing changes no result.
+    solver.lenient = true;
+    if (state->tracing && !solver.solutions.count)
+        solve_from(&solver, value);
     if (!solver.solutions.count) {
         Node *producer = value.kind == ITEM_VALUE ? value.value->producer : NULL;
         return MISS(state, "structure", "expected %s, found %s", state->routine->steps[m->step].text,

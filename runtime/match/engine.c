@@ -52,7 +52,7 @@ void collect_nodes(Arena *arena, Graph *graph, Nodes *nodes) {
     }
 }
 
-// Only a node that has been tried needs trying again, so these are not marked as queued.
+// These are not marked as queued, which is kept for the nodes that a rewrite touched.
 void fill_worklist(Engine *engine, Graph *graph) {
     collect_nodes(engine->model->arena, graph, &engine->worklist);
 }
@@ -67,6 +67,7 @@ void enqueue(Engine *engine, Node *node) {
 Node *dequeue(Engine *engine) {
     while (engine->worklist.count) {
         Node *node = vec_pop(&engine->worklist);
+        engine->was_queued = node->queued;
         node->queued = false;
         if (node->graph && node->op != OP_OTHER && node_is_used(node))
             return node;
@@ -140,17 +141,19 @@ static int compare_ints(const void *a, const void *b) {
     return *(const int *)a - *(const int *)b;
 }
 
-// The first stage has simplified everything, so later ones simplify only once they have changed something.
+// The first stage has simplified everything, so later ones simplify only around what they change.
 static bool try_node(Run *run, Node *node, bool touched) {
     static const Routine NO_ROUTINE;
     Engine *engine = run->engine;
     engine->candidates.count = 0;
     State *state = state_enter(engine, &NO_ROUTINE, node);
     engine->rules->stages[run->stage].dispatch(&state->head, item_of_node(node));
-    if (run->stage == 0 || touched)
+    bool simplifies = run->stage == 0 || touched;
+    if (simplifies)
         engine->rules->dispatch_any(&state->head, item_of_node(node));
     vec_each(rule, &run->traced)
-        match_candidate(&state->head, *rule);
+        if (simplifies || engine->rules->rules[*rule].stage != EVERY_STAGE)
+            match_candidate(&state->head, *rule);
     state_leave(engine, state);
     int *rules = engine->candidates.items;
     if (engine->candidates.count > 1)
@@ -185,7 +188,8 @@ static void sweep(Run *run) {
     if (!run->limit)
         run->limit = REWRITES_AT_LEAST + REWRITES_PER_NODE * engine->worklist.count;
     for (Node *node; (node = dequeue(engine));)
-        if (run->fired < run->limit && try_node(run, node, run->fired > 0) && ++run->fired == run->limit / 2)
+        if (run->fired < run->limit && try_node(run, node, engine->was_queued) &&
+            ++run->fired == run->limit / 2)
             note_counts(run);
     if (engine->unsorted)
         graph_sort(run->graph);

@@ -85,6 +85,7 @@ struct Engine {
     Vec(int) candidates;
     Vec(RecordedMiss) misses;
     bool unsorted, limit_hit;
+    bool was_queued; // a rewrite touched the node last dequeued
 };
 
 static inline State *state_of(Match *m) {
