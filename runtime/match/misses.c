@@ -117,7 +117,8 @@ static const char *remedy(State *state) {
         return "needs --target ort";
     if (state->miss.wants_opset)
         return arena_printf(state->scratch, "needs --opset %d", plan->needs_opset);
-    if (text_equal(state->miss.reason, "unknown") && state->unproved[0])
+    bool unproved = text_equal(state->miss.reason, "unknown") || text_equal(state->miss.reason, "arm");
+    if (unproved && state->unproved[0])
         return dim_remedy(state, state->unproved[0], state->unproved[1]);
     return NULL;
 }
