@@ -186,13 +186,18 @@ static void lower_operands(Lowering *lowering, const Term *call, int node, int f
 }
 
 static int lower_producer(Lowering *lowering, const Term *call, int subject, size_t outputs) {
-    int node = call->variable ? variable_slot(lowering, call->variable) : slot_new(lowering, NULL);
+    // Alternatives may share an operator variable, but each has checks of its own, and so a slot of its own.
+    bool apart = call->variable && lowering->depth && !call->variable->in_repeat;
+    int node = call->variable && !apart ? variable_slot(lowering, call->variable) : slot_new(lowering, NULL);
     add_step(lowering, STEP_CHECK, call->span, "producer",
              FORMAT("%s comes from the %s node %s", slot_text(lowering, subject),
                     ops_text(lowering->arena, &call->ops), slot_text(lowering, node)),
              FORMAT("match_producer(m, %s, %s, %s, %zu, %s)", slot_symbol(lowering, node),
                     slot_item(lowering, subject), ops_code(lowering, &call->ops), outputs,
                     truth(lowering->shared)));
+    if (apart)
+        bind_variable(lowering, call->variable, call->span, slot_item(lowering, node),
+                      slot_text(lowering, node));
     put_off(lowering, LATE_DEFAULTS, node, call);
     vec_each(arg, &call->args)
         if ((*arg)->label && (*arg)->kind != TERM_WILDCARD)

@@ -576,3 +576,16 @@ def test_the_decision_trees_give_what_trying_every_rule_gives(model, target):
     singly = optimize(model, "--target", target, "--why-not", ",".join(shared.report["rules"]))
     assert shared.fired == singly.fired != {}
     assert shared.model.SerializeToString() == singly.model.SerializeToString()
+
+
+def test_alternatives_that_share_an_operator_variable_keep_their_own_attributes():
+    text = """
+        rule either_axis(x: any, f: op(Softmax)) {
+          y = Abs(f(x, axis=0) | f(x, axis=1));
+          y => f(x);
+        }
+        test "first" (x: float[2,3,4]) { return Abs(Softmax(x, axis=0)); expect Softmax(x, axis=0); }
+        test "second" (x: float[2,3,4]) { return Abs(Softmax(x, axis=1)); expect Softmax(x, axis=1); }
+        test "neither" (x: float[2,3,4]) { return Abs(Softmax(x, axis=2)); expect unchanged; }
+    """
+    assert "3 passed, 0 failed" in fusec(text, "test", "--no-stdlib").stdout
