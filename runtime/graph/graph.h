@@ -112,6 +112,7 @@ struct Node {
     uint32_t order; // never less than that of a node it reads from, in the same graph
     uint32_t mark;
     bool queued; // on the rule engine's worklist
+    bool fused;  // made and named by a rule
     const void *origin;
 };
 

@@ -121,11 +121,11 @@ static void name_graph(Namer *namer, Graph *graph) {
     name_interface(namer, graph);
     // The model's own nodes keep their names, and new ones give way.
     for_each_node(node, graph)
-        if (node->name && node->origin)
+        if (node->name && !node->fused)
             node->name = claim(namer, &namer->nodes, node->name, NULL, node);
     const Operator *imported = NULL;
     for_each_node(node, graph) {
-        if (node->name && !node->origin)
+        if (node->fused)
             node->name = claim(namer, &namer->nodes, node->name, NULL, node);
         if (!imported || !text_equal(imported->domain, node->kind->domain))
             import(namer, (imported = node->kind)->domain, node->opset);

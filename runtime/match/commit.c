@@ -21,9 +21,11 @@ static const char *name_stem(State *state) {
 static void name_new_nodes(State *state) {
     Node *first = first_new_node(state);
     const char *stem = first == state->root ? NULL : name_stem(state);
-    for (Node *node = first; node != state->root; node = node->next)
+    for (Node *node = first; node != state->root; node = node->next) {
         node->name =
             model_fresh_name(state->model, arena_printf(state->scratch, "%s%s", stem, node->kind->name));
+        node->fused = true;
+    }
 }
 
 // Keeps `order` monotone where a reader now follows a later producer. The list itself is sorted afterwards.
