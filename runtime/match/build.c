@@ -204,6 +204,14 @@ static Item results_of(State *state, Node *node, Outputs outputs) {
     return outputs.count == 1 ? items[0] : list;
 }
 
+static Item fits_no_version(State *state, const char *name, const Argument *arguments, int count) {
+    for (const Argument *argument = arguments; count--; argument++)
+        if (argument->label && argument->item.kind == ITEM_DIM)
+            return UNBUILT(state, "%s needs a fixed %s, not the size %s", name, argument->label,
+                           item_text(state, argument->item));
+    return UNBUILT(state, "%s does not take operands of these types", name);
+}
+
 static Item build(State *state, OpId op, Outputs outputs, const Argument *arguments, int count,
                   const Node *like) {
     const char *name = model_operator_by_id(state->model, op)->name;
@@ -215,7 +223,7 @@ static Item build(State *state, OpId op, Outputs outputs, const Argument *argume
     const DeclaredOp *declared = declared_op(state->engine, op);
     Call call = {.opset = like ? like->opset : declared ? declared->schema.since : model_opset(state->model)};
     if (!choose_version(state, &call, op, arguments, count) || (like && call.schema != like->schema))
-        return UNBUILT(state, "%s does not take operands of these types", name);
+        return fits_no_version(state, name, arguments, count);
     if (!make_operands(state, &call))
         return UNKNOWN;
     Node *node = add_node(state, &call, outputs, like);
