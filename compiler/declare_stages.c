@@ -76,6 +76,8 @@ static size_t first_in_conflict(Program *program, Edges edges, const size_t *end
 }
 
 static void sort_stages(Program *program, const Decls *decls) {
+    if (!decls->count)
+        return;
     Edges edges = {0};
     size_t *ends = NEW_ARRAY(program->arena, size_t, decls->count);
     for (size_t i = 0; i < decls->count; i++) {
@@ -117,6 +119,6 @@ void declare_stages(Program *program) {
                     add_stage(program, (*name)->text);
         }
     sort_stages(program, &decls);
-    if (!text_equal(program->stages.items[0], "simplify"))
+    if (decls.count && stage_index(program, "simplify") != 0)
         report(&program->diagnostics, vec_last(&decls)->span, "no stage may come before 'simplify'");
 }

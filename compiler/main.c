@@ -148,6 +148,16 @@ static bool test(Program *program, const Options *options, const RuleDecl *only,
                 : fail(error, "there is no test block to run");
 }
 
+static bool show(Program *program, const Options *options, const RuleDecl *only, Error *error) {
+    bool any = false;
+    vec_each(rule, &program->rules)
+        any |= is_shown(*rule, only);
+    if (!any)
+        return fail(error, "there is no rule to explain");
+    return (fputs((options->dot ? draw : explain)(program, only), stdout) >= 0 && !fflush(stdout)) ||
+           fail(error, "cannot write to standard output");
+}
+
 static bool run(Program *program, const Options *options, Error *error) {
     if (!load_all(program, options, error))
         return false;
@@ -164,8 +174,7 @@ static bool run(Program *program, const Options *options, Error *error) {
     case TEST:
         return test(program, options, only, error);
     case EXPLAIN:
-        return (fputs((options->dot ? draw : explain)(program, only), stdout) >= 0 && !fflush(stdout)) ||
-               fail(error, "cannot write to standard output");
+        return show(program, options, only, error);
     default:
         return true;
     }

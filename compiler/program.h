@@ -64,6 +64,7 @@ typedef struct {
     Span span;
     Sort sort; // of the items, for a list
     bool optional, list, implicit, is_let, adds_nodes;
+    bool gathered;  // a list declared as `xs...`, rather than as `ints`
     bool in_repeat; // local to a pattern inside `...`, so new for each item
     TensorType *type;
     Term *fallback;

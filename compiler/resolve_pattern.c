@@ -153,7 +153,7 @@ static bool is_list_argument(const Scope *scope, const Expr *arg) {
     const Entry *entry = arg->kind == EXPR_NAME ? scope_find(scope, arg->text) : NULL;
     if (entry && !entry->variable)
         return is_list_argument(entry->caller, entry->argument);
-    return entry ? entry->variable->list && entry->variable->sort == SORT_NUMBER : arg->kind == EXPR_LIST;
+    return entry ? entry->variable->list && !entry->variable->gathered : arg->kind == EXPR_LIST;
 }
 
 static Sort sort_of_label(const Op *op, const char *label) {

@@ -145,7 +145,7 @@ static void set_type(Resolver *resolver, Scope *scope, Variable *variable, const
 Variable *declare_param(Resolver *resolver, Scope *scope, const Binder *binder) {
     Variable *variable = variable_new(resolver, binder->name, binder->span, SORT_TENSOR);
     variable->optional = binder->optional;
-    variable->list = binder->list;
+    variable->list = variable->gathered = binder->list;
     if (binder->type)
         set_type(resolver, scope, variable, binder->type);
     if (binder->list && variable->sort == SORT_OPERATOR)

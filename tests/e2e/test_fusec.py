@@ -263,6 +263,7 @@ def test_imports_are_found_beside_the_file_then_on_the_path_and_read_once(work):
         (["check", "."], 1, ".: Is a directory"),
         (["--explain", SWIGLU, "--rule", "swigl"], 1, "no rule is named 'swigl'; did you mean 'swiglu'?"),
         (["test", ROOT / "patterns/stages.fuse"], 1, "there is no test block to run"),
+        (["--explain", ROOT / "patterns/stages.fuse"], 1, "there is no rule to explain"),
     ],
 )
 def test_a_bad_command_is_refused(words, status, message):
@@ -447,6 +448,11 @@ def test_a_failed_test_says_why():
     assert [line[-len(why) :] for line, why in zip(lines[1::2], failures.values(), strict=True)] == [*failures.values()]
 
 
+def test_a_symbolic_size_is_no_attribute():
+    text = rule("Cosh(x)", "LeakyRelu(x, alpha=N)", "x: T[N]") + 'test "t" (x: float[B]) { return Cosh(x); expect x; }'
+    assert "LeakyRelu needs a fixed alpha, not the size B" in fusec(text, "test", "--no-stdlib", status=1).stdout
+
+
 def test_nodes_with_different_attributes_get_different_functions():
     model = parse(
         """g (float[N] x) => (float[N] y) <float one = {1.5}, float two = {2.5}> {
@@ -495,6 +501,14 @@ rule both(xs...: any) in last {
 test "three operands" (a, b, c: float[N]) { return Min(a, b, c), Max(a, b, c); expect rewritten; }
 test "other operands" (a, b, c: float[N]) { return Min(a, b), Max(a, c); expect unchanged; }
 
+rule one_power(xs...: any, ks...: scalar) {
+  y = Concat(Pow(xs, ks)..., axis=0);
+  where min(ks) == max(ks);
+  y => Pow(Concat(xs..., axis=0), ks[0]);
+}
+test "equal powers" (a, b: float[2]) { return Concat(Pow(a, 2), Pow(b, 2), axis=0); expect Pow(_, 2); }
+test "unequal powers" (a, b: float[2]) { return Concat(Pow(a, 2), Pow(b, 3), axis=0); expect unchanged; }
+
 rule rejoin(x: any, axis: int) in second {
   a, b = Split(x, axis=axis, split=_, num_outputs=_);
   y = Concat(a, b, axis=axis);
@@ -528,7 +542,7 @@ test "other size" (x: float[N,3]) { return Sigmoid(x * 1.702) * x; expect unchan
 
 
 def test_roots_lists_outputs_options_and_stages():
-    assert fusec(FEATURES, "test").stdout == "11 passed, 0 failed\n"
+    assert fusec(FEATURES, "test").stdout == "13 passed, 0 failed\n"
     assert fusec(FEATURES, "test", "--rule", "both").stdout == "2 passed, 0 failed\n"
     model = parse(
         "g (float[N,4] x) => (float[N,3] y) { q = MatMul(x, a) k = MatMul(x, b) v = MatMul(x, c) y = Sum(q, k, v) }",
