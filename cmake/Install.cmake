@@ -10,7 +10,8 @@ list(TRANSFORM functions REPLACE "\\(" "")
 list(TRANSFORM functions PREPEND --undefined= OUTPUT_VARIABLE wanted)
 list(TRANSFORM functions PREPEND --keep-global-symbol= OUTPUT_VARIABLE visible)
 add_custom_command(OUTPUT libfusec.o
-  COMMAND ${CMAKE_LINKER} -r ${wanted} $<TARGET_FILE:fuseopt_rules> $<TARGET_FILE:fusec_runtime> -o libfusec.o
+  COMMAND ${CMAKE_LINKER} -r ${wanted} --whole-archive $<TARGET_FILE:fuseopt_rules>
+    --no-whole-archive $<TARGET_FILE:fusec_runtime> -o libfusec.o
   COMMAND ${CMAKE_OBJCOPY} ${visible} libfusec.o
   DEPENDS fuseopt_rules fusec_runtime VERBATIM)
 add_library(libfusec STATIC ${PROJECT_BINARY_DIR}/libfusec.o)
