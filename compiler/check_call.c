@@ -42,13 +42,19 @@ static const File *file_with_pattern(const Program *program, const char *name) {
     return NULL;
 }
 
-Term *unknown_call(Resolver *resolver, const Expr *call, Suggestion *suggestion) {
+Term *unknown_call(Resolver *resolver, File *file, const Expr *call) {
+    // Looking for a suggestion goes through every name, which is wasted on an error that is not shown.
+    if (resolver->program->diagnostics.printed.count == MAX_ERRORS)
+        return term_new(resolver, TERM_WILDCARD, call->span, SORT_ANY);
     Span name = {call->span.source, call->span.start, call->span.start + strlen(call->text)};
     name = name.end < call->span.end ? name : call->span;
     const File *home = file_with_pattern(resolver->program, call->text);
     if (home)
         return ERROR(resolver, name, "pattern '%s' needs 'import \"%s\";'", call->text,
                      source_name(home->source));
+    Suggestion *suggestion = &(Suggestion){.wanted = call->text};
+    if (file)
+        find_pattern(resolver->program, &file, call->text, suggestion);
     find_op(resolver->program, call->text, suggestion);
     suggest_builtins(suggestion);
     const char *likely = suggestion->best ? suggestion->best : call->text;
@@ -65,7 +71,7 @@ static void check_names_in(Resolver *resolver, const Decl *pattern, const Expr *
     vec_each(param, &pattern->params)
         is_op = is_op && !text_equal(param->name, expr->text);
     if (is_op && !find_op(resolver->program, expr->text, NULL))
-        unknown_call(resolver, expr, &(Suggestion){.wanted = expr->text});
+        unknown_call(resolver, NULL, expr);
     vec_each(arg, &expr->args)
         check_names_in(resolver, pattern, *arg);
 }

@@ -43,12 +43,15 @@ static RuleDecl *declare_rule(Program *program, File *file, const Decl *decl) {
 }
 
 static void declare_pattern(Program *program, File *file, Decl *decl) {
-    vec_each(known, &file->patterns)
-        if (text_equal((*known)->name->text, decl->name->text))
-            report(&program->diagnostics, decl->name->span, "pattern '%s' is already defined on line %d",
-                   decl->name->text, span_line((*known)->span));
-    if (has_plain_name(program, decl))
-        vec_push(program->arena, &file->patterns, decl);
+    const Decl *known = map_get_text(&file->pattern_names, decl->name->text);
+    if (known)
+        report(&program->diagnostics, decl->name->span, "pattern '%s' is already defined on line %d",
+               decl->name->text, span_line(known->span));
+    if (!has_plain_name(program, decl))
+        return;
+    vec_push(program->arena, &file->patterns, decl);
+    if (!known)
+        *map_put_text(&file->pattern_names, decl->name->text) = decl;
 }
 
 static void declare_file(Program *program, File *file) {

@@ -52,7 +52,8 @@ static File *load(Program *program, const Source *source, bool in_library, int d
             return *known;
     }
     File *file = NEW(program->arena, File);
-    *file = (File){.source = source, .in_library = in_library, .loading = true};
+    *file = (File){
+        .source = source, .pattern_names.arena = program->arena, .in_library = in_library, .loading = true};
     vec_push(program->arena, &program->files, file);
     file->decls = parse_source(program->arena, source, &program->diagnostics);
     vec_each(decl, &file->decls)
@@ -111,14 +112,13 @@ const Decl *find_pattern(Program *program, File **file, const char *name, Sugges
     program->visits++;
     for (size_t next = 0; next < queue.count; next++) {
         File *searched = queue.items[next];
-        vec_each(decl, &searched->patterns) {
-            if (text_equal((*decl)->name->text, name)) {
-                *file = searched;
-                return *decl;
-            }
-            if (suggestion)
-                suggestion_offer(suggestion, (*decl)->name->text);
+        const Decl *found = map_get_text(&searched->pattern_names, name);
+        if (found) {
+            *file = searched;
+            return found;
         }
+        for (size_t i = 0; suggestion && i < searched->patterns.count; i++)
+            suggestion_offer(suggestion, searched->patterns.items[i]->name->text);
         vec_each(import, &searched->imports)
             if ((*import)->visit != program->visits) {
                 (*import)->visit = program->visits;

@@ -12,6 +12,7 @@
 typedef struct File {
     const Source *source;
     Decls decls, patterns;
+    Map pattern_names;
     Vec(struct File *) imports;
     bool in_library, is_input, loading, ops_resolved;
     int visit;

@@ -93,7 +93,7 @@ Term *number_term(Resolver *resolver, Span span, double value, bool whole);
 // check_call.c
 // The call's operator or operator variable, without its arguments; NULL if the name is neither.
 Term *resolve_callee(Resolver *resolver, Scope *scope, const Expr *expr);
-Term *unknown_call(Resolver *resolver, const Expr *call, Suggestion *suggestion);
+Term *unknown_call(Resolver *resolver, File *file, const Expr *call);
 // Reports misspelt operators, in a pattern that nothing may use yet.
 void check_operator_names(Program *program, const Decl *pattern);
 // Checks arguments and the number of outputs against every version of the operator.

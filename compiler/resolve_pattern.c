@@ -231,8 +231,7 @@ static Term *match_call(Resolver *resolver, Scope *scope, const Expr *expr) {
     if (call)
         return call;
     File *file = scope->file;
-    Suggestion suggestion = {.wanted = name};
-    const Decl *pattern = find_pattern(resolver->program, &file, name, &suggestion);
+    const Decl *pattern = find_pattern(resolver->program, &file, name, NULL);
     if (pattern)
         return match_pattern_call(resolver, scope, expr, pattern, file);
     if (is_arithmetic(expr) || text_equal(name, "sum") || text_equal(name, "product"))
@@ -246,7 +245,7 @@ static Term *match_call(Resolver *resolver, Scope *scope, const Expr *expr) {
     if (find_builtin(name))
         return ERROR(resolver, expr->span,
                      "'%s' computes a value, so it cannot be matched; a condition goes after 'where'", name);
-    return unknown_call(resolver, expr, &suggestion);
+    return unknown_call(resolver, file, expr);
 }
 
 static Term *match_either(Resolver *resolver, Scope *scope, const Expr *expr) {

@@ -297,8 +297,7 @@ static Term *value_of_call(Resolver *resolver, Scope *scope, const Expr *expr) {
     if (call)
         return call;
     File *file = scope->file;
-    Suggestion suggestion = {.wanted = expr->text};
-    const Decl *pattern = find_pattern(resolver->program, &file, expr->text, &suggestion);
+    const Decl *pattern = find_pattern(resolver->program, &file, expr->text, NULL);
     if (pattern)
         return value_of_pattern(resolver, scope, expr, pattern, file);
     if (text_equal(expr->text, "when"))
@@ -306,8 +305,7 @@ static Term *value_of_call(Resolver *resolver, Scope *scope, const Expr *expr) {
     if (text_equal(expr->text, "near") || text_equal(expr->text, "shared"))
         return ERROR(resolver, expr->span, "this can be matched, but not computed");
     const Builtin *builtin = find_builtin(expr->text);
-    return builtin ? value_of_builtin(resolver, scope, expr, builtin)
-                   : unknown_call(resolver, expr, &suggestion);
+    return builtin ? value_of_builtin(resolver, scope, expr, builtin) : unknown_call(resolver, file, expr);
 }
 
 static Term *value_of_index(Resolver *resolver, Scope *scope, const Expr *expr) {
