@@ -65,8 +65,10 @@ static int slice_count(Match *m, Node *node) {
 // The defaults that the standard gives in prose, which the operator table does not hold.
 static Item implied_default(State *state, Node *node, const char *name) {
     int rank = input_rank(node), spatial = rank < 2 ? -1 : rank - 2;
-    if (node->op == OP_Slice && (text_equal(name, "steps") || text_equal(name, "axes")))
-        return sequence(state, slice_count(&state->head, node), *name == 's', *name == 'a');
+    if (node->op == OP_Slice && text_equal(name, "steps"))
+        return sequence(state, slice_count(&state->head, node), 1, 0);
+    if (node->op == OP_Slice && text_equal(name, "axes"))
+        return sequence(state, slice_count(&state->head, node), 0, 1);
     if (node->op == OP_Transpose)
         return sequence(state, rank, rank - 1, -1);
     if (node->op == OP_Pad && text_equal(name, "constant_value"))
@@ -98,8 +100,12 @@ static Item from_the_end(State *state, Item axes, int rank) {
     return list;
 }
 
+bool names_axes(const char *name) {
+    return text_equal(name, "axis") || text_equal(name, "axes");
+}
+
 static Item normalized(State *state, const Node *node, const char *name, Item item) {
-    if (node->op >= OP_STANDARD_COUNT || (!text_equal(name, "axis") && !text_equal(name, "axes")))
+    if (node->op >= OP_STANDARD_COUNT || !names_axes(name))
         return item;
     bool of_output = node->op == OP_Unsqueeze || node->op == OP_OneHot || node->op == OP_ConcatFromSequence;
     return from_the_end(state, item, of_output ? type_of(node->outputs[0])->rank : input_rank(node));

@@ -142,7 +142,7 @@ static bool make_operands(State *state, Call *call) {
 static Item from_the_front(Match *m, const Call *call, Argument argument) {
     Item axes = argument.item;
     if (call->opset >= FIRST_OPSET_WITH_NEGATIVE_AXES || call->schema->op >= OP_STANDARD_COUNT ||
-        strncmp(argument.label, "ax", 2) != 0 || !call->operands.count ||
+        !names_axes(argument.label) || !call->operands.count ||
         !is_true(CALL(less, CALL(min, axes), INTEGER(0))))
         return axes;
     Item rank = CALL(add, CALL(rank, call->operands.items[0]),

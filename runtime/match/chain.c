@@ -92,7 +92,7 @@ static void add_solution(Solver *solver, Item coefficient) {
     for (int i = 0; i < chain->term_count; i++)
         *items++ = term_item(solver, i);
     for (int i = 0; i < solver->opened_count; i++)
-        *items++ = (Item){.kind = ITEM_NODE, .count = chain->shared, .node = solver->opened[i]};
+        *items++ = (Item){.kind = ITEM_NODE, .shared = chain->shared, .node = solver->opened[i]};
     vec_push(solver->state->scratch, &solver->solutions, solution);
 }
 
@@ -158,7 +158,6 @@ bool match_chain(Match *m, int solutions, Item value, const Chain *chain) {
     Solver solver; // its arrays are large, and are filled as they are used
     solver.state = state;
     solver.chain = chain;
-
     memset(&solver.solutions, 0, sizeof solver.solutions);
     solver.lenient = false;
     solve_from(&solver, value);

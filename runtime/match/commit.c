@@ -42,7 +42,7 @@ static void push_readers_back(State *state, Node *start) {
             }
 }
 
-static void restore_order(State *state, Item new) {
+static void restore_order(State *state, Item newer) {
     state->engine->unsorted = true;
     for (Node *node = first_new_node(state); node != state->root; node = node->next) {
         for (int i = 0; i < node->input_count; i++) {
@@ -52,10 +52,11 @@ static void restore_order(State *state, Item new) {
         }
         push_readers_back(state, node);
     }
-    for (int i = 0; i < new.count; i++)
-        if (new.items[i].kind ==
-            ITEM_VALUE &&new.items[i].value->producer &&new.items[i].value->producer->graph)
-            push_readers_back(state, new.items[i].value->producer);
+    for (int i = 0; i < newer.count; i++) {
+        Node *producer = newer.items[i].kind == ITEM_VALUE ? newer.items[i].value->producer : NULL;
+        if (producer && producer->graph)
+            push_readers_back(state, producer);
+    }
 }
 
 static void remove_if_dead(State *state, Node *start, Site *site) {
@@ -72,20 +73,20 @@ static void remove_if_dead(State *state, Node *start, Site *site) {
     }
 }
 
-static void take_over(State *state, Value *old, Value *new) {
+static void take_over(State *state, Value *old, Value *newer) {
     for_each_use(use, old)
         enqueue(state->engine, use->node);
-    value_replace(old, new);
-    if (new->name)
+    value_replace(old, newer);
+    if (newer->name)
         return;
-    new->name = old->name;
-    new->declared = new->constant ? NULL : old->declared;
+    newer->name = old->name;
+    newer->declared = newer->constant ? NULL : old->declared;
     // Its node lives on if another of its outputs is read.
     if (old->producer->output_count > 1)
         old->name = NULL;
 }
 
-void replace_values(State *state, Item old, Item new) {
+void replace_values(State *state, Item old, Item newer) {
     Engine *engine = state->engine;
     Site site = {0}, *recorded = engine->current && engine->options->record_sites ? &site : NULL;
     name_new_nodes(state);
@@ -98,12 +99,12 @@ void replace_values(State *state, Item old, Item new) {
     for (int i = 0; i < old.count; i++)
         if (is_present(old.items[i])) {
             late |= old.items[i].value->producer != state->root;
-            take_over(state, old.items[i].value, new.items[i].value);
+            take_over(state, old.items[i].value, newer.items[i].value);
         }
     vec_each(matched, &state->matched)
         late |= matched->node != state->root && matched->node->order >= state->root->order;
     if (late)
-        restore_order(state, new);
+        restore_order(state, newer);
     for (int i = 0; i < old.count; i++)
         if (is_present(old.items[i]))
             remove_if_dead(state, old.items[i].value->producer, recorded);
@@ -111,17 +112,17 @@ void replace_values(State *state, Item old, Item new) {
         vec_push(state->model->arena, &engine->current->sites, site);
 }
 
-static bool is_wanted(const Node *node, Item old, Item new) {
+static bool is_wanted(const Node *node, Item old, Item newer) {
     for (int i = 0; i < old.count; i++)
-        if (is_present(old.items[i]) && new.items[i].value->producer == node)
+        if (is_present(old.items[i]) && newer.items[i].value->producer == node)
             return true;
     return node_is_used(node);
 }
 
-void prune_new_nodes(State *state, Item old, Item new) {
+void prune_new_nodes(State *state, Item old, Item newer) {
     for (Node *node = state->root->prev, *earlier; node != state->boundary; node = earlier) {
         earlier = node->prev;
-        if (!is_wanted(node, old, new))
+        if (!is_wanted(node, old, newer))
             node_remove(node);
     }
 }
@@ -162,14 +163,14 @@ bool new_nodes_are_allowed(State *state) {
 
 bool match_commit(Match *m, Item old, Item replacements) {
     State *state = state_of(m);
-    Item new = replacement_values(state, old, replacements);
-    if (new.kind != ITEM_LIST)
+    Item newer = replacement_values(state, old, replacements);
+    if (newer.kind != ITEM_LIST)
         return MISS(state, "arm", "%s",
                     state->plan.failure ? state->plan.failure : "the replacement is absent or not known");
-    prune_new_nodes(state, old, new);
-    if (!keeps_types(state, old, new) || !forms_no_cycle(state, old, new) ||
-        !frees_interior(state, old, new) || !new_nodes_are_allowed(state) || !evaluate_folds(state))
+    prune_new_nodes(state, old, newer);
+    if (!keeps_types(state, old, newer) || !forms_no_cycle(state, old, newer) ||
+        !frees_interior(state, old, newer) || !new_nodes_are_allowed(state) || !evaluate_folds(state))
         return false;
-    replace_values(state, old, new);
+    replace_values(state, old, newer);
     return true;
 }

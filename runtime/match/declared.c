@@ -26,17 +26,16 @@ void declare_output(Match *m, int index, Item elem, Item shape) {
     output->type = type;
 }
 
-static Item outputs_of(State *state) {
+Item root_outputs(State *state) {
     Item *items, list = item_new_list(state, state->root->output_count, &items);
     for (int i = 0; i < list.count; i++)
         items[i] = item_of_value(state->root->outputs[i]);
     return list;
 }
 
-// Builds the body of a node whose signature has matched: a value for each output, or unknown.
-static Item build_body(State *state, const DeclaredOp *op) {
+Item declared_build_body(State *state, const DeclaredOp *op) {
     state->choices.count = 0;
-    return op->body(&state->head) ? replacement_values(state, outputs_of(state), state->returned) : UNKNOWN;
+    return op->body(&state->head) ? replacement_values(state, root_outputs(state), state->returned) : UNKNOWN;
 }
 
 static void infer_from_body(State *state, const DeclaredOp *op) {
@@ -44,7 +43,7 @@ static void infer_from_body(State *state, const DeclaredOp *op) {
     bool open = false;
     for (int i = 0; i < node->output_count; i++)
         open |= node->outputs[i] && node->outputs[i]->type.rank == RANK_UNKNOWN;
-    Item values = open ? build_body(state, op) : UNKNOWN;
+    Item values = open ? declared_build_body(state, op) : UNKNOWN;
     for (int i = 0; i < values.count; i++)
         if (node->outputs[i])
             node->outputs[i]->type = *type_of(values.items[i].value);
@@ -71,60 +70,4 @@ bool declared_accepts(State *state, Node *node) {
         memcpy(state->unproved, nested->unproved, sizeof state->unproved);
     state_leave(state->engine, nested);
     return accepted;
-}
-
-static bool expand_node(Engine *engine, Node *node, int max_opset, Error *error) {
-    const DeclaredOp *op = declared_op(engine, node->op);
-    State *state = state_enter(engine, &op->signature, node);
-    state->tracing = true;
-    state->max_opset = max_opset;
-    Item new = op->body && op->signature.run(&state->head) ? build_body(state, op) : UNKNOWN;
-
-    if (new.kind == ITEM_LIST)
-        prune_new_nodes(state, outputs_of(state), new);
-    // A body may use other declared operators, which are expanded in their turn.
-    bool allowed = new.kind == ITEM_LIST && (new_nodes_are_allowed(state) || !state->plan.needs_opset);
-    bool built = allowed && evaluate_folds(state);
-    if (built) {
-        replace_values(state, outputs_of(state), new);
-    } else {
-
-        fail(error, "the body of %s cannot be built for \"%s\": %s", node->kind->name, node_label(node),
-             failure_text(state));
-        discard_new_nodes(state);
-    }
-    state_leave(engine, state);
-    return built;
-}
-
-bool expand_declared(Engine *engine, Graph *graph, bool (*wanted)(const DeclaredOp *), int max_opset,
-                     size_t *expanded, Error *error) {
-    engine->current = NULL;
-    fill_worklist(engine, graph);
-    bool fine = true;
-    for (Node *node; (node = dequeue(engine));) {
-        const DeclaredOp *op = declared_op(engine, node->op);
-        if (fine && op && wanted(op)) {
-            fine = expand_node(engine, node, max_opset, error);
-            ++*expanded;
-        }
-    }
-    return fine;
-}
-
-static bool is_internal(const DeclaredOp *op) {
-    return op->scope == OP_INTERNAL;
-}
-
-bool declared_has_body(const DeclaredOp *op) {
-    return op->body;
-}
-
-bool engine_expand_internal(Engine *engine, Graph *graph, size_t *expanded, Error *error) {
-    *expanded = 0;
-    return expand_declared(engine, graph, is_internal, engine->options->max_opset, expanded, error);
-}
-
-bool engine_expand_all(Engine *engine, Graph *graph, Error *error) {
-    return expand_declared(engine, graph, declared_has_body, NEWEST_OPSET, &(size_t){0}, error);
 }

@@ -1,4 +1,4 @@
-// The worklist. Readers are tried before producers, so that the longest match is met first, and a stage is
+// Runs a stage. Readers are tried before producers, so that the longest match is met first, and the graph is
 // swept until nothing fires; the failures of that last sweep are its near misses.
 #include <stdlib.h>
 
@@ -41,38 +41,6 @@ const char *const *engine_stages(const Engine *engine, size_t *count) {
     for (size_t i = 0; i < *count; i++)
         names[i] = engine->rules->stages[i].name;
     return names;
-}
-
-void collect_nodes(Arena *arena, Graph *graph, Nodes *nodes) {
-    for_each_node(node, graph) {
-        Graph *inner;
-        for (int i = 0; node->attr_count && (inner = node_subgraph(node, i)); i++)
-            collect_nodes(arena, inner, nodes);
-        vec_push(arena, nodes, node);
-    }
-}
-
-// These are not marked as queued, which is kept for the nodes that a rewrite touched.
-void fill_worklist(Engine *engine, Graph *graph) {
-    collect_nodes(engine->model->arena, graph, &engine->worklist);
-}
-
-void enqueue(Engine *engine, Node *node) {
-    if (node->queued || node->op == OP_RETURN)
-        return;
-    node->queued = true;
-    vec_push(engine->model->arena, &engine->worklist, node);
-}
-
-Node *dequeue(Engine *engine) {
-    while (engine->worklist.count) {
-        Node *node = vec_pop(&engine->worklist);
-        engine->was_queued = node->queued;
-        node->queued = false;
-        if (node->graph && node->op != OP_OTHER && node_is_used(node))
-            return node;
-    }
-    return NULL;
 }
 
 void match_candidate(Match *m, int rule) {
@@ -131,7 +99,7 @@ static bool try_rule(Run *run, Node *node, int index) {
         model_note(engine->model, "matching %s stopped at a search limit; see --why-not %s", record->name,
                    record->name);
     engine->limit_hit = false;
-    bool wanted = entry->stage == EVERY_STAGE ? record->traced && run->stage == 0 : true;
+    bool wanted = entry->stage != EVERY_STAGE || (record->traced && run->stage == 0);
     if (!fired && wanted && miss_is_near(state, entry->rule))
         record_miss(run, state, index);
     return fired;

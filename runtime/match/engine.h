@@ -24,8 +24,8 @@ typedef struct {
     int matched, total;        // operators of the pattern
     const char *file, *source; // the step that failed: its file and the text of its line
     int line, column;
-    const char
-        *reason; // one word: structure, attribute, constant, shape, unknown, guard, reader, cycle, arm, limit
+    // One word: structure, attribute, constant, shape, unknown, guard, reader, cycle, arm or limit.
+    const char *reason;
     const char *detail; // expected against found
     const char *remedy; // or NULL
 } NearMiss;

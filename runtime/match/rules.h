@@ -29,6 +29,7 @@ typedef struct Item {
     union {
         int count;   // of a list
         float slack; // of a real read from the model: its relative rounding error
+        bool shared; // of a node in a solution: it may outlive the rewrite
     };
     union {
         int64_t integer; // also a truth or an element type

@@ -1,7 +1,7 @@
 // What the engine checks of every rewrite, so that no rule has to.
 #include "match/state.h"
 
-static bool lists(Item list, const Value *value) {
+static bool is_listed(Item list, const Value *value) {
     for (int i = 0; i < list.count; i++)
         if (is_present(list.items[i]) && list.items[i].value == value)
             return true;
@@ -14,11 +14,11 @@ static bool is_taken_on_trust(const State *state, Value *value) {
     return declared && !declared->body && type_of(value)->rank == RANK_UNKNOWN;
 }
 
-bool keeps_types(State *state, Item old, Item new) {
+bool keeps_types(State *state, Item old, Item newer) {
     for (int i = 0; i < old.count; i++) {
         if (!is_present(old.items[i]))
             continue;
-        Value *value = new.items[i].value;
+        Value *value = newer.items[i].value;
         const Type *before = type_of(old.items[i].value), *after = type_of(value);
         bool same_elem = !before->elem || before->elem == after->elem;
         if (same_elem && is_taken_on_trust(state, value))
@@ -41,7 +41,7 @@ typedef struct {
 
 static void reach(CycleSearch *search, const Value *value) {
     Node *node = value ? value->producer : NULL;
-    search->found |= node && lists(search->old, value);
+    search->found |= node && is_listed(search->old, value);
     if (!node || node->graph != search->state->root->graph || node->order < search->earliest ||
         node->mark == search->seen)
         return;
@@ -61,7 +61,7 @@ static void reach_inputs(CycleSearch *search, const Node *node) {
 }
 
 // No replacement may depend on a replaced value. Only nodes as late as the earliest of those can.
-bool forms_no_cycle(State *state, Item old, Item new) {
+bool forms_no_cycle(State *state, Item old, Item newer) {
     CycleSearch search = {
         .state = state, .old = old, .earliest = state->root->order, .seen = model_new_mark(state->model)};
     for (int i = 0; i < old.count; i++)
@@ -69,7 +69,7 @@ bool forms_no_cycle(State *state, Item old, Item new) {
             search.earliest = old.items[i].value->producer->order;
     for (int i = 0; i < old.count; i++)
         if (is_present(old.items[i]))
-            reach(&search, new.items[i].value);
+            reach(&search, newer.items[i].value);
     while (search.pending.count && !search.found)
         reach_inputs(&search, vec_pop(&search.pending));
     return !search.found || MISS(state, "cycle", "the replacement would depend on a value that it replaces");
@@ -106,7 +106,7 @@ static bool dies(Interior *interior, Node *reader) {
     return true;
 }
 
-static void mark_kept(Interior *interior, Item old, Item new) {
+static void mark_kept(Interior *interior, Item old, Item newer) {
     State *state = interior->state;
     vec_each(matched, &state->matched)
         matched->node->mark = interior->dying;
@@ -119,7 +119,7 @@ static void mark_kept(Interior *interior, Item old, Item new) {
     }
     for (int i = 0; i < old.count; i++)
         if (is_present(old.items[i]))
-            keep(interior, new.items[i].value->producer);
+            keep(interior, newer.items[i].value->producer);
 }
 
 static bool is_freed(Interior *interior, Value *value) {
@@ -136,14 +136,15 @@ static bool is_freed(Interior *interior, Value *value) {
 }
 
 // A rewrite that left matched nodes running would compute their results twice.
-bool frees_interior(State *state, Item old, Item new) {
+bool frees_interior(State *state, Item old, Item newer) {
     Interior interior = {.state = state, .dying = model_new_mark(state->model)};
     interior.kept = model_new_mark(state->model);
-    mark_kept(&interior, old, new);
+    mark_kept(&interior, old, newer);
     vec_each(matched, &state->matched) {
         const Node *node = matched->node;
         for (int i = 0; node->mark == interior.dying && i < node->output_count; i++)
-            if (node->outputs[i] && !lists(old, node->outputs[i]) && !is_freed(&interior, node->outputs[i]))
+            if (node->outputs[i] && !is_listed(old, node->outputs[i]) &&
+                !is_freed(&interior, node->outputs[i]))
                 return false;
     }
     return true;

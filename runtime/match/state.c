@@ -1,5 +1,6 @@
 // Slots, the trail and choice points.
 #include "match/state.h"
+
 #include "graph/attr.h"
 
 State *state_enter(Engine *engine, const Routine *routine, Node *root) {
@@ -138,7 +139,7 @@ void match_next(Match *m, int label, int solutions, int first, int count) {
     for (int i = 0; i < count; i++)
         match_set(m, first + i, solution.items[i]);
     for (int i = count; i < solution.count; i++)
-        add_matched(state_of(m), solution.items[i].node, solution.items[i].count);
+        add_matched(state_of(m), solution.items[i].node, solution.items[i].shared);
 }
 
 bool match_each(Match *m, int list, int element, int end) {

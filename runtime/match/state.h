@@ -103,6 +103,9 @@ void add_matched(State *state, Node *node, bool shared);
 // structure.c
 bool is_among(OpId op, const OpId *ops);
 
+// arguments.c
+bool names_axes(const char *name);
+
 // numbers.c
 // The number in a one-element constant, if reading it as a scalar cannot raise the rank of `reader`; else
 // unknown.
@@ -120,6 +123,10 @@ bool miss_is_near(const State *state, const Rule *rule);
 const char *failure_text(const State *state);
 // The name that the running step has for a slot, or NULL.
 const char *slot_name(State *state, int slot);
+
+// remedy.c
+// For the miss just recorded; NULL if there is none.
+const char *miss_remedy(State *state);
 
 // item.c
 Item item_of_value(Value *value);
@@ -152,31 +159,36 @@ Item unbuilt_because(State *state, const char *format, ...) __attribute__((forma
 // fold.c
 bool evaluate_folds(State *state);
 
-// safety.c: `old` and `new` are lists of values, absent where nothing is replaced.
-bool keeps_types(State *state, Item old, Item new);
-bool forms_no_cycle(State *state, Item old, Item new);
-bool frees_interior(State *state, Item old, Item new);
+// safety.c: `old` and `newer` are lists of values, absent where nothing is replaced.
+bool keeps_types(State *state, Item old, Item newer);
+bool forms_no_cycle(State *state, Item old, Item newer);
+bool frees_interior(State *state, Item old, Item newer);
 
 // commit.c
 // `replacements` with its literals made values of the types in `old`; unknown if one is missing.
 Item replacement_values(State *state, Item old, Item replacements);
 // Removes the new nodes that no replacement needs.
-void prune_new_nodes(State *state, Item old, Item new);
+void prune_new_nodes(State *state, Item old, Item newer);
 // Whether the target and the highest opset allow them.
 bool new_nodes_are_allowed(State *state);
-void replace_values(State *state, Item old, Item new);
+void replace_values(State *state, Item old, Item newer);
 
 // declared.c
 const DeclaredOp *declared_op(const Engine *engine, OpId op);
 bool declared_infer(void *engine, Node *node);
 // Whether a new node meets its operator's signature and limits.
 bool declared_accepts(State *state, Node *node);
+Item root_outputs(State *state);
+// Builds the body of a root whose signature has matched: a value for each output, or unknown.
+Item declared_build_body(State *state, const DeclaredOp *op);
+
+// expand.c
 // Replaces each declared operator that `wanted` picks by its body, and those in the bodies in turn.
 bool expand_declared(Engine *engine, Graph *graph, bool (*wanted)(const DeclaredOp *), int max_opset,
                      size_t *expanded, Error *error);
 bool declared_has_body(const DeclaredOp *op);
 
-// engine.c
+// worklist.c
 // A graph's nodes in order, with those of a subgraph ahead of its owner.
 void collect_nodes(Arena *arena, Graph *graph, Nodes *nodes);
 void fill_worklist(Engine *engine, Graph *graph);

@@ -83,6 +83,13 @@ bool infer_axes(Ints *axes, int rank, uint32_t *mask) {
     return true;
 }
 
+bool infer_axes_or_all(const Inference *in, int rank, Ints *axes) {
+    ArgumentState given = infer_ints(in, "axes", axes);
+    for (; given == ARGUMENT_ABSENT && axes->count < rank; axes->count++)
+        axes->items[axes->count] = axes->count;
+    return given != ARGUMENT_UNKNOWN && infer_axes(axes, rank, &(uint32_t){0});
+}
+
 Dim infer_same(const Inference *in, Dim a, Dim b) {
     if (!a || !b || a == b)
         return a ? a : b;

@@ -46,6 +46,8 @@ Dim infer_whole_number(const Value *value, int index);
 int infer_axis(int64_t axis, int rank);
 // Makes each axis nonnegative and sets its bit in `mask`; false if one is out of range or repeated.
 bool infer_axes(Ints *axes, int rank, uint32_t *mask);
+// The node's `axes`, made nonnegative, or all `rank` of them if it has none; false if unknown or invalid.
+bool infer_axes_or_all(const Inference *in, int rank, Ints *axes);
 // False when there is no room.
 bool infer_append(Shape *shape, const Dim *dims, int count);
 

@@ -217,13 +217,9 @@ static void pad(Inference *in) {
     Shape shape;
     DimList pads;
     Ints axes;
-    uint32_t mask;
     if (!infer_input_shape(in, 0, &shape))
         return;
-    ArgumentState has_axes = infer_ints(in, "axes", &axes);
-    for (; has_axes == ARGUMENT_ABSENT && axes.count < shape.rank; axes.count++)
-        axes.items[axes.count] = axes.count;
-    if (has_axes == ARGUMENT_UNKNOWN || !infer_axes(&axes, shape.rank, &mask)) {
+    if (!infer_axes_or_all(in, shape.rank, &axes)) {
         infer_set_rank(in, 0, shape.rank);
         return;
     }

@@ -161,13 +161,9 @@ static void resize(Inference *in) {
     Shape shape;
     DimList sizes;
     Ints axes;
-    uint32_t mask;
     if (!infer_input_shape(in, 0, &shape))
         return;
-    ArgumentState has_axes = infer_ints(in, "axes", &axes);
-    for (; has_axes == ARGUMENT_ABSENT && axes.count < shape.rank; axes.count++)
-        axes.items[axes.count] = axes.count;
-    if (has_axes == ARGUMENT_UNKNOWN || !axes.count || !infer_axes(&axes, shape.rank, &mask))
+    if (!infer_axes_or_all(in, shape.rank, &axes) || !axes.count)
         return;
     infer_list(in, "sizes", &sizes);
     bool stretch = text_equal(node_string(in->node, "keep_aspect_ratio_policy", "stretch"), "stretch");

@@ -1,5 +1,4 @@
 // A test's graph and its seeded inputs.
-
 #include "passes/passes.h"
 #include "shape/shape.h"
 #include "support/text.h"
