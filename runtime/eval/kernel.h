@@ -7,8 +7,6 @@
 #include "graph/attr.h"
 #include "support/text.h"
 
-enum { MAX_RANK = 16 };
-
 // Up to here a double holds every integer. ONNX Runtime computes some integer operators in double.
 #define EXACT_IN_DOUBLE ((int64_t)1 << 53)
 

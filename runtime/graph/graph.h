@@ -26,6 +26,8 @@ typedef struct Value Value;
 typedef const struct DimExpr *Dim;
 
 enum { RANK_UNKNOWN = -1 };
+// Shape inference and the kernels do not look into a tensor of higher rank.
+enum { MAX_RANK = 16 };
 // Subgraphs are never nested deeper, so walks may recurse into them.
 enum { MAX_GRAPH_DEPTH = 64 };
 

@@ -31,7 +31,8 @@ static Item item_of_attr(State *state, const Attr *attr) {
 static Item item_of_input(State *state, Value *value) {
     const Type *type = type_of(value);
     int64_t count = 1;
-    if ((!value->constant && !type->elements) || type->rank > 1 || !elem_is_plain(type->elem) ||
+    if ((!value->constant && !type->elements) || type->rank == RANK_UNKNOWN || type->rank > 1 ||
+        !elem_is_plain(type->elem) ||
         (type->rank == 1 && (!dim_static(state->model, type->dims[0], &count) || count > MAX_LIST)))
         return item_of_value(value);
     Item *items, list = item_new_list(state, (int)count, &items);

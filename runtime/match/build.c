@@ -240,5 +240,8 @@ Item build_op(Match *m, OpId op, Outputs outputs, const Argument *arguments, int
 Item build_like(Match *m, Item node, Outputs outputs, const Argument *arguments, int count) {
     if (!is_present(node))
         return count ? arguments[0].item : ABSENT;
+    // A subgraph has one owner, and goes when that is removed.
+    if (node_subgraph(node.node, 0))
+        return UNBUILT(state_of(m), "the subgraphs of %s cannot be copied", node.node->kind->name);
     return build(state_of(m), node.node->op, outputs, arguments, count, node.node);
 }

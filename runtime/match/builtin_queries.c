@@ -84,19 +84,14 @@ Item fuse_nonnegative(Match *m, const Item *args) {
     return args[0].kind == ITEM_VALUE && value_is_nonnegative(args[0].value) ? TRUTH(true) : UNKNOWN;
 }
 
-static ElemType elem_in(Item item) {
-    bool integral = item.kind == ITEM_ELEM || item.kind == ITEM_INTEGER;
-    return integral && item.integer > 0 && item.integer < ELEM_COUNT ? (ElemType)item.integer : ELEM_UNKNOWN;
-}
-
 Item fuse_floating(Match *m, const Item *args) {
     (void)m;
-    return elem_in(args[0]) ? TRUTH(elem_is_float(elem_in(args[0]))) : UNKNOWN;
+    return item_elem(args[0]) ? TRUTH(elem_is_float(item_elem(args[0]))) : UNKNOWN;
 }
 
 Item fuse_fits(Match *m, const Item *args) {
     (void)m;
-    ElemType from = elem_in(args[0]), to = elem_in(args[1]);
+    ElemType from = item_elem(args[0]), to = item_elem(args[1]);
     return from && to ? TRUTH(elem_fits(from, to)) : UNKNOWN;
 }
 

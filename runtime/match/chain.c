@@ -1,5 +1,7 @@
 // Reads a tree of Add, or of Mul, Div, Reciprocal and small Pow, as a flat sum or product, in every way
 // that gives each of a pattern's terms one value of the graph.
+#include <float.h>
+
 #include "match/state.h"
 
 enum { MAX_OPENED = 32, MAX_PENDING = 4 * MAX_OPENED, MAX_CHAIN_STEPS = 4096, HIGHEST_POWER = 4 };
@@ -39,6 +41,11 @@ static int open_part(const State *state, Part part, OpId chain, Part *parts) {
     return split(node, chain, part.divides, parts);
 }
 
+// Whether the type holds the number with fewer digits than usual.
+static bool is_subnormal(double number, ElemType elem) {
+    return fabs(number) < (elem == ELEM_FLOAT16 ? 0x1p-14 : elem == ELEM_DOUBLE ? DBL_MIN : FLT_MIN);
+}
+
 // A sum takes one scalar only: (x + big) - big is how a graph rounds.
 static Item combine(OpId chain, Item coefficient, Part part) {
     Item scalar = part.reader ? scalar_operand(part.value, part.reader) : UNKNOWN;
@@ -49,7 +56,8 @@ static Item combine(OpId chain, Item coefficient, Part part) {
     double so_far = is_present(coefficient) ? item_real(coefficient) : 1;
     scalar.real = part.divides ? so_far / scalar.real : so_far * scalar.real;
     scalar.slack += coefficient.slack;
-    return isnormal(scalar.real) ? scalar : UNKNOWN;
+    bool loses_digits = is_present(coefficient) && is_subnormal(scalar.real, part.value->constant->elem);
+    return isnormal(scalar.real) && !loses_digits ? scalar : UNKNOWN;
 }
 
 // 1 / x is a reciprocal, with no coefficient.

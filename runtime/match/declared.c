@@ -10,9 +10,7 @@ void declare_output(Match *m, int index, Item elem, Item shape) {
     Value *output = node_output(state->root, index);
     if (!output)
         return;
-    Type type = {.elem = elem.kind == ITEM_ELEM || elem.kind == ITEM_INTEGER ? (ElemType)elem.integer
-                                                                             : ELEM_UNKNOWN,
-                 .rank = RANK_UNKNOWN};
+    Type type = {.elem = item_elem(elem), .rank = RANK_UNKNOWN};
     if (shape.kind == ITEM_LIST) {
         Dim *dims = NEW_ARRAY(state->model->arena, Dim, (size_t)shape.count);
         for (int i = 0; i < shape.count; i++) {

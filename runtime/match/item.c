@@ -53,6 +53,11 @@ Dim item_dim(Model *model, Item item) {
                                        : NULL;
 }
 
+ElemType item_elem(Item item) {
+    bool integral = item.kind == ITEM_ELEM || item.kind == ITEM_INTEGER;
+    return integral && item.integer > 0 && item.integer < ELEM_COUNT ? (ElemType)item.integer : ELEM_UNKNOWN;
+}
+
 static Item sizes_equal(State *state, Dim a, Dim b) {
     if (dim_equal(state->model, a, b))
         return TRUTH(true);

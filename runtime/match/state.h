@@ -139,6 +139,7 @@ bool item_is_number(Item item); // an integer or a real
 bool item_is_size(Item item);   // an integer or a dim
 double item_real(Item item);
 Dim item_dim(Model *model, Item item);
+ElemType item_elem(Item item); // ELEM_UNKNOWN for anything but a type that we know
 // A truth, or unknown.
 Item item_equal(State *state, Item a, Item b);
 const char *item_text(State *state, Item item);

@@ -6,8 +6,8 @@
 #include "graph/attr.h"
 #include "shape/shape.h"
 
-// A tensor of higher rank has an unknown shape, and one with more elements has unknown contents.
-enum { MAX_RANK = 16, MAX_ELEMENTS = MAX_INTS };
+// A tensor with more elements has unknown contents.
+enum { MAX_ELEMENTS = MAX_INTS };
 
 // A shape being worked out. A NULL dimension becomes a fresh symbol.
 typedef struct {

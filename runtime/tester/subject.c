@@ -38,11 +38,10 @@ const Tensor *input_tensor(Arena *arena, const RuleTest *test, int index, int fe
     return tensor;
 }
 
-static Value *add_input(Model *model, const RuleTest *test, int index) {
-    const TestInput *input = &test->inputs[index];
+static Value *add_input(Model *model, const TestInput *input, const Tensor *contents) {
     const char *name = model_fresh_name(model, input->name);
     if (input->constant) {
-        Value *constant = graph_constant(model->graph, input_tensor(model->arena, test, index, 0));
+        Value *constant = graph_constant(model->graph, contents);
         constant->name = name;
         return constant;
     }
@@ -69,8 +68,14 @@ Subject *subject_build(Arena *arena, Setting setting, Error *error) {
     subject->engine = engine_new(model, setting.rules, &subject->options);
     imports_set(model, &model->imports, "", setting.opset);
     subject->inputs = NEW_ARRAY(arena, Value *, (size_t)test->input_count);
-    for (int i = 0; i < test->input_count; i++)
-        subject->inputs[i] = add_input(model, test, i);
+    for (int i = 0; i < test->input_count; i++) {
+        const Tensor *contents = input_tensor(arena, test, i, 0);
+        if (!contents) {
+            fail(error, "%s has too many elements", test->inputs[i].name);
+            return NULL;
+        }
+        subject->inputs[i] = add_input(model, &test->inputs[i], contents);
+    }
     if (!routine_build_graph(subject->engine, &test->build, subject->inputs, error))
         return NULL;
     remove_dead_nodes(model->graph);

@@ -1,8 +1,9 @@
 """What the engine guarantees of every rewrite, whatever the rule."""
 
+import numpy as np
 import onnx
 import pytest
-from harness import check, normal, parse
+from harness import FUSEC, call, check, normal, optimize, parse
 
 ORT = ("--target", "ort")
 
@@ -59,3 +60,52 @@ def test_a_near_miss_says_which_dimensions_to_equate():
     fixed = check(model, *ORT, *miss["remedy"].split()[-2:], feeds=feeds)
     assert fixed.ops == {"SkipLayerNormalization": 1}
     onnx.checker.check_model(fixed.model)
+
+
+RULES = """
+rule same_branches(c: any, f: op(If)) { y = f(Not(Not(c))); y => f(c); }
+rule negated_scale(x: any, c: scalar) { y = -(Relu(x) * c); y => Relu(x) * -c; }
+rule known_bounds(x: any, s, e: ints) { y = Slice(Abs(x), starts=s, ends=e); y => Abs(Slice(x, starts=s, ends=e)); }
+"""
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory):
+    """An optimizer with RULES and no others."""
+    folder = tmp_path_factory.mktemp("rules")
+    (folder / "own.fuse").write_text(RULES)
+    call(FUSEC, "build", "--no-stdlib", folder / "own.fuse", "-o", folder / "own")
+    return folder / "own"
+
+
+def test_a_node_with_subgraphs_is_not_made_again(own):
+    branch = "b () => (float[2] o) { o = Relu(x) }"
+    model = parse(f"""g (bool c, float[2] x) => (float[2] y) {{ n = Not(c)
+        m = Not(n)
+        y = If<then_branch={branch}, else_branch={branch.replace("Relu", "Abs")}>(m) }}""")
+    result = check(model, program=own, feeds=[{"c": np.array(c), "x": normal(2)} for c in (True, False)])
+    assert result.ops == {"Not": 2, "If": 1, "Relu": 1, "Abs": 1}
+
+
+@pytest.mark.parametrize(("factor", "fired"), [(1e-2, 1), (3e-4, 0)])
+def test_scalars_do_not_merge_into_one_that_loses_digits(own, factor, fired):
+    lines = "r = Relu(x)\na = Mul(r, k)\nb = Mul(a, k)\ny = Neg(b)"
+    model = parse(f"g (float16[2] x) => (float16[2] y) {{ {lines} }}", k=np.float16(factor))
+    assert optimize(model, program=own).fired["negated_scale"] == fired
+
+
+@pytest.mark.parametrize("last", [0, 2])
+def test_a_constant_of_very_high_rank_is_no_list(own, last):
+    model = parse(
+        "g (float[4] x) => (float[N] y) { a = Abs(x)\ny = Slice(a, s, e) }",
+        s=np.zeros([1] * 16 + [last], np.int64),
+        e=[2],
+    )
+    [miss] = optimize(model, "--why-not", "known_bounds", program=own).report["rules"]["known_bounds"]["near_misses"]
+    assert miss["reason"] == "attribute"
+
+
+def test_a_test_input_too_large_to_count_is_refused(tmp_path):
+    huge = ",".join(["4096"] * 6)
+    (tmp_path / "huge.fuse").write_text(f'test "t" (w: const float[{huge}]) {{ return w; expect unchanged; }}')
+    assert "w has too many elements" in call(FUSEC, "test", "--no-stdlib", tmp_path / "huge.fuse", status=1).stdout
