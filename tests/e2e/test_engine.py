@@ -109,3 +109,13 @@ def test_a_test_input_too_large_to_count_is_refused(tmp_path):
     huge = ",".join(["4096"] * 6)
     (tmp_path / "huge.fuse").write_text(f'test "t" (w: const float[{huge}]) {{ return w; expect unchanged; }}')
     assert "w has too many elements" in call(FUSEC, "test", "--no-stdlib", tmp_path / "huge.fuse", status=1).stdout
+
+
+def test_the_built_ins_that_no_standard_rule_uses(tmp_path):
+    (tmp_path / "ones.fuse").write_text("""
+        rule ones(x: T[N], w: const T[N]) { y = Mul(x, w); where floating(T) and uniform(w) == 1; y => x; }
+        test "all ones" (x: float[3]) { return Abs(Mul(x, [1, 1, 1])); expect Abs(x); }
+        test "the last differs" (x: float[3]) { return Mul(x, [1, 1, 2]); expect unchanged; }
+        test "integers" (x: int64[3]) { return Mul(x, [1, 1, 1]); expect unchanged; }
+    """)
+    assert call(FUSEC, "test", "--no-stdlib", tmp_path / "ones.fuse").stdout == "3 passed, 0 failed\n"
