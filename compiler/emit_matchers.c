@@ -11,7 +11,7 @@ void emit_preamble(Program *program, Text *c) {
     text_add(c, "\n");
 }
 
-bool is_emitted(const Program *program, const File *file, EmitOptions options) {
+static bool is_emitted(const Program *program, const File *file, EmitOptions options) {
     return !options.link_library || !file->in_library || program->replaces_library_op;
 }
 

@@ -24,7 +24,7 @@ const char *probe_text(Arena *arena, const Probe *probe) {
     }
 }
 
-bool leads_to(const Branch *branch, const RuleDecl *rule) {
+static bool leads_to(const Branch *branch, const RuleDecl *rule) {
     vec_each(own, &branch->rules)
         if (*own == rule)
             return true;

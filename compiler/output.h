@@ -18,11 +18,9 @@ const char *draw(Program *program, const RuleDecl *only);
 
 // Shared by those four.
 bool is_shown(const RuleDecl *rule, const RuleDecl *only);
-bool leads_to(const Branch *branch, const RuleDecl *rule);
 const char *stage_name(const Program *program, int stage);
 const char *probe_text(Arena *arena, const Probe *probe);
 void emit_preamble(Program *program, Text *c);
-bool is_emitted(const Program *program, const File *file, EmitOptions options);
 // One C function per section, named PREFIX_SECTION, and the table PREFIX_steps. Returns a Routine in C.
 const char *emit_routine(Program *program, Text *c, const Routine *routine, const char *prefix);
 // The span's source, as a comment.

@@ -29,7 +29,8 @@ bool fold_into(Node *node, Value *replacement) {
     return true;
 }
 
-Value *fold_value(Value *value, const Tensor *tensor) {
+// Readers of `value` read a constant of the same name instead, which is returned.
+static Value *fold_value(Value *value, const Tensor *tensor) {
     Value *constant = graph_constant(value->graph, tensor);
     constant->name = value->name;
     value_replace(value, constant);

@@ -13,5 +13,3 @@ bool fold_sequence(Node *node);
 
 // Removes a node, whose first output is read from `replacement` from now on. Returns true.
 bool fold_into(Node *node, Value *replacement);
-// Readers of `value` read a constant of the same name instead, which is returned.
-Value *fold_value(Value *value, const Tensor *tensor);
