@@ -7,7 +7,8 @@ foreach(layer IN LISTS folders)
   file(GLOB sources CONFIGURE_DEPENDS unit/${layer}/*.c)
   add_executable(test_${layer} ${sources})
   target_link_libraries(test_${layer} PRIVATE layer_${layer} PkgConfig::CRITERION)
-  add_test(NAME unit_${layer} COMMAND test_${layer})
+  # Criterion's runner leaks when tests with different time limits run side by side.
+  add_test(NAME unit_${layer} COMMAND test_${layer} --jobs=1)
   set_tests_properties(unit_${layer} PROPERTIES
     LABELS unit
     FAIL_REGULAR_EXPRESSION "Tested: 0 "

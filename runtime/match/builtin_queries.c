@@ -1,4 +1,6 @@
 // Built-in questions about tensors, types and options.
+#include <limits.h>
+
 #include "match/state.h"
 
 Item fuse_has(Match *m, const Item *args) {
@@ -70,6 +72,24 @@ Item fuse_halves_equal(Match *m, const Item *args) {
 Item fuse_name(Match *m, const Item *args) {
     (void)m;
     return args[0].kind == ITEM_NODE ? TEXT(args[0].node->kind->name) : ABSENT;
+}
+
+Item fuse_relettered(Match *m, const Item *args) {
+    if (args[0].kind != ITEM_TEXT)
+        return UNKNOWN;
+    char *text = arena_strdup(state_of(m)->scratch, args[0].text), *end = text;
+    char renamed[UCHAR_MAX + 1] = {0}, next = 'a';
+    for (const unsigned char *c = (const unsigned char *)args[0].text; *c; c++) {
+        bool letter = (*c | 0x20) >= 'a' && (*c | 0x20) <= 'z';
+        if (letter && !renamed[*c] && next > 'z')
+            return UNKNOWN;
+        if (letter && !renamed[*c])
+            renamed[*c] = next++;
+        if (*c != ' ')
+            *end++ = (char)(letter ? renamed[*c] : *c);
+    }
+    *end = '\0';
+    return TEXT(text);
 }
 
 Item fuse_finite(Match *m, const Item *args) {
