@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 bool dims_count(const int64_t *dims, int rank, size_t *count) {
     // Zeros are left out of the product, so that no subset of an empty tensor's dimensions overflows either.
@@ -164,10 +163,19 @@ void tensor_set_int(Tensor *tensor, size_t index, int64_t value) {
         tensor_set_float(tensor, index, (double)value);
 }
 
+// Touching one byte can map a whole huge page of the file cache, so the release reaches as far around the
+// tensor. The tiniest are passed over: they are many, and lie together.
 void tensor_release_pages(const Tensor *tensor) {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE), slack = (uintptr_t)tensor->data % page;
-    if (tensor->file && tensor->bytes >= page)
-        madvise((char *)tensor->data - slack, tensor->bytes + slack, MADV_DONTNEED);
+    enum { HUGE_PAGE = 2 << 20, TINY = 1024 };
+    const struct ByteSpan *file = (const struct ByteSpan *)tensor->file;
+    if (!file || tensor->bytes < TINY)
+        return;
+    size_t offset = (size_t)((const uint8_t *)tensor->data - file->data);
+    if (offset >= file->size)
+        return;
+    size_t first = offset / HUGE_PAGE * HUGE_PAGE,
+           end = (offset + tensor->bytes) / HUGE_PAGE * HUGE_PAGE + HUGE_PAGE;
+    madvise((void *)(file->data + first), (end < file->size ? end : file->size) - first, MADV_DONTNEED);
 }
 
 bool tensor_equal(const Tensor *a, const Tensor *b) {

@@ -4,6 +4,11 @@
 #include "ops/elem.h"
 #include "support/arena.h"
 
+struct ByteSpan {
+    const uint8_t *data;
+    size_t size;
+};
+
 typedef struct {
     ElemType elem;
     int rank;

@@ -7,14 +7,11 @@
 #include "onnx-ml.pb-c.h"
 #include "support/error.h"
 
-typedef struct {
-    const uint8_t *data;
-    size_t size;
-} Span;
+typedef struct ByteSpan Span;
 
 typedef struct MappedFile {
-    Span bytes;
-    int fd; // -1 if the file is only mapped
+    Span bytes; // first, for tensor_release_pages
+    int fd;     // -1 if the file is only mapped
     struct stat status;
 } MappedFile;
 

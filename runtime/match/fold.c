@@ -56,6 +56,9 @@ static bool evaluate(State *state, Value *value) {
     }
     if (!eval_node(state->model->arena, node, inputs, outputs, MAX_FOLD_BYTES))
         return MISS(state, "arm", "%s in fold() cannot be evaluated", node->kind->name);
+    for (int i = 0; i < node->input_count; i++)
+        if (inputs[i])
+            tensor_release_pages(inputs[i]);
     for (int i = 0; i < node->output_count; i++)
         if (node->outputs[i])
             make_constant(node->outputs[i], outputs[i]);
