@@ -1,10 +1,10 @@
 # fuseopt: the runtime with the rules of patterns/. Their C goes to the build tree.
-include(${PROJECT_SOURCE_DIR}/cmake/FusecAddOptimizer.cmake)
+include(${PROJECT_SOURCE_DIR}/tools/cmake/FusecAddOptimizer.cmake)
 file(GLOB patterns CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/patterns/*.fuse)
 
 # What generated C includes, where an installation has it.
-foreach(header runtime/match/rules.h ops/schema.h ops/elem.h ops/standard_names.inc ops/builtins.inc)
-  string(REPLACE runtime/ "" included ${header})
+foreach(header runtime/match/rules.h common/ops/schema.h common/ops/elem.h common/ops/standard_names.inc common/ops/builtins.inc)
+  string(REGEX REPLACE "^(runtime|common)/" "" included ${header})
   configure_file(${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/include/fusec/${included} COPYONLY)
 endforeach()
 

@@ -83,7 +83,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_reference_names_every_keyword_built_in_stage_and_option():
     names = re.findall(r'^"(\w+)"\s+return TOKEN_', (ROOT / "dsl/lexer.l").read_text(), re.MULTILINE)
-    names += re.findall(r'^BUILTIN\("([a-z][\w.]*)"', (ROOT / "ops/builtins.inc").read_text(), re.MULTILINE)
+    names += re.findall(r'^BUILTIN\("([a-z][\w.]*)"', (ROOT / "common/ops/builtins.inc").read_text(), re.MULTILINE)
     names += re.findall(r"(\w+)[,;] *(?://|$)", (ROOT / "patterns/stages.fuse").read_text(), re.MULTILINE)
     assert {"rule", "fold", "leftover"} < set(names)
     assert [name for name in names if not re.search(rf"`{re.escape(name)}(?:[`(]|(?<=\.))", LANGUAGE)] == []
@@ -92,12 +92,12 @@ def test_the_reference_names_every_keyword_built_in_stage_and_option():
 
 
 def test_the_catalogue_is_current():
-    written = runpy.run_path(ROOT / "scripts/write_catalogue.py")["catalogue"](ROOT / "patterns")
-    assert (ROOT / "docs/rules.md").read_text() == written, "run scripts/write_catalogue.py"
+    written = runpy.run_path(ROOT / "tools/generators/write_catalogue.py")["catalogue"](ROOT / "patterns")
+    assert (ROOT / "docs/rules.md").read_text() == written, "run tools/generators/write_catalogue.py"
 
 
 def test_the_catalogue_has_every_rule_in_its_stage_with_a_summary():
-    read_rules = runpy.run_path(ROOT / "scripts/write_catalogue.py")["read_rules"]
+    read_rules = runpy.run_path(ROOT / "tools/generators/write_catalogue.py")["read_rules"]
     rules = [rule for path in ROOT.glob("patterns/*.fuse") for rule in read_rules(path)]
     linked = optimize(EXPORTS[0]).report["rules"]
     assert {rule.name: rule.stage for rule in rules} == {name: rule["stage"] for name, rule in linked.items()}

@@ -5,7 +5,7 @@ import re
 
 from harness import ROOT
 
-EDITORS = ROOT / "editors"
+EDITORS = ROOT / "tools/editors"
 GRAMMAR = json.loads((EDITORS / "fuse.tmLanguage.json").read_text())
 
 

@@ -14,7 +14,7 @@ from measure import Command, Cost, run_once, side_by_side
 from peers import PEERS
 from sites import count_sites
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 PAGE, CHART = ROOT / "docs/speed.md", ROOT / "docs/speed.svg"
 FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)
 

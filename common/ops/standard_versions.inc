@@ -1,4 +1,4 @@
-// Written by scripts/write_op_table.py from the schemas of onnx 1.22.0. Do not edit.
+// Written by tools/generators/write_op_table.py from the schemas of onnx 1.22.0. Do not edit.
 const int NEWEST_OPSET = 27;
 static const OpSchema Abs_versions[] = {
     VERSION(Abs, 1, false, 1, 1, OPERANDS(ONE(X, 1, 0xc02)), OPERANDS(ONE(Y, 1, 0xc02)), ATTRS(TAKES(consumed_inputs, INTS))),

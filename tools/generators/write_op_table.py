@@ -7,7 +7,7 @@ from pathlib import Path
 import onnx
 from onnx.defs import OpSchema
 
-HEADER = f"// Written by scripts/write_op_table.py from the schemas of onnx {onnx.__version__}. Do not edit.\n"
+HEADER = f"// Written by tools/generators/write_op_table.py from the schemas of onnx {onnx.__version__}. Do not edit.\n"
 ARITY = {"Single": "ONE", "Optional": "MAYBE", "Variadic": "MANY"}
 ELEMENTS = {f"tensor({name.lower()})": number for name, number in onnx.TensorProto.DataType.items()}
 

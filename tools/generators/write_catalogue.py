@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 RULE = re.compile(r"^(?P<comment>(?://.*\n)*)rule\s+(?P<name>\w+)(?P<head>[^{]*)\{", re.MULTILINE)
 INTRODUCTION = """# The standard rules
 
 The rules of `patterns/`, by [stage](language.md#stages-and-order). `fuseopt --disable NAME` turns one off,
 `fuseopt --why-not NAME` says where it nearly matched, and `fusec --explain --rule NAME FILE` prints its matcher.
-`scripts/write_catalogue.py` writes this page from the comments above the rules.
+`tools/generators/write_catalogue.py` writes this page from the comments above the rules.
 """
 
 

@@ -1,4 +1,4 @@
-// Written by scripts/write_op_table.py from the schemas of onnx 1.22.0. Do not edit.
+// Written by tools/generators/write_op_table.py from the schemas of onnx 1.22.0. Do not edit.
 OP(Abs)
 OP(Acos)
 OP(Acosh)
