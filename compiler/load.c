@@ -83,22 +83,25 @@ bool load_file(Program *program, const char *path) {
     return source ? load_source(program, source) : cannot_read(program, path);
 }
 
-static int is_fuse_file(const struct dirent *entry) {
-    const char *dot = strrchr(entry->d_name, '.');
-    return dot && text_equal(dot, ".fuse");
+static int is_visible(const struct dirent *entry) {
+    return *entry->d_name != '.';
 }
 
+// Every .fuse file in the folder and in those below it.
 bool load_library(Program *program, const char *folder) {
     struct dirent **entries;
-    int count = scandir(folder, &entries, is_fuse_file, alphasort);
+    int count = scandir(folder, &entries, is_visible, alphasort);
     if (count < 0)
         return cannot_read(program, folder);
     for (int i = 0; i < count; i++) {
         const char *path = arena_printf(program->arena, "%s/%s", folder, entries[i]->d_name);
-        const Source *source = source_read(program->arena, path);
-        if (source)
+        const char *dot = strrchr(entries[i]->d_name, '.');
+        const Source *source;
+        if (!dot)
+            load_library(program, path);
+        else if (text_equal(dot, ".fuse") && (source = source_read(program->arena, path)))
             load(program, source, true, 0);
-        else
+        else if (text_equal(dot, ".fuse"))
             cannot_read(program, path);
         free(entries[i]);
     }

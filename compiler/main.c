@@ -116,6 +116,7 @@ static bool load_all(Program *program, const Options *options, Error *error) {
     const char *library = arena_printf(program->arena, "%s/share/fusec/patterns", root);
     program->search_path = options->folders;
     vec_push(program->arena, &program->search_path, library);
+    vec_push(program->arena, &program->search_path, arena_printf(program->arena, "%s/compat", library));
     if (!options->no_stdlib && !load_library(program, library))
         return false;
     vec_each(file, &options->files)

@@ -84,7 +84,7 @@ def test_links_lead_somewhere(page):
 def test_the_reference_names_every_keyword_built_in_stage_and_option():
     names = re.findall(r'^"(\w+)"\s+return TOKEN_', (ROOT / "dsl/lexer.l").read_text(), re.MULTILINE)
     names += re.findall(r'^BUILTIN\("([a-z][\w.]*)"', (ROOT / "common/ops/builtins.inc").read_text(), re.MULTILINE)
-    names += re.findall(r"(\w+)[,;] *(?://|$)", (ROOT / "patterns/stages.fuse").read_text(), re.MULTILINE)
+    names += re.findall(r"(\w+)[,;] *(?://|$)", (ROOT / "patterns/lib/stages.fuse").read_text(), re.MULTILINE)
     assert {"rule", "fold", "leftover"} < set(names)
     assert [name for name in names if not re.search(rf"`{re.escape(name)}(?:[`(]|(?<=\.))", LANGUAGE)] == []
     flags = set(re.findall(r"--[a-z-]+", call(FUSEC, "--help").stdout)) - {"--help", "--version", "--output"}
@@ -98,7 +98,7 @@ def test_the_catalogue_is_current():
 
 def test_the_catalogue_has_every_rule_in_its_stage_with_a_summary():
     read_rules = runpy.run_path(ROOT / "tools/generators/write_catalogue.py")["read_rules"]
-    rules = [rule for path in ROOT.glob("patterns/*.fuse") for rule in read_rules(path)]
+    rules = [rule for path in ROOT.glob("patterns/*/*.fuse") for rule in read_rules(path)]
     linked = optimize(EXPORTS[0]).report["rules"]
     assert {rule.name: rule.stage for rule in rules} == {name: rule["stage"] for name, rule in linked.items()}
     assert [rule.name for rule in rules if not rule.summary] == []

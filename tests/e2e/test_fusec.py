@@ -11,7 +11,7 @@ import pytest
 from harness import BUILD, EXPORTS, FUSEC, MODELS, ROOT, call, check, normal, optimize, parse
 
 SWIGLU = ROOT / "examples/swiglu.fuse"
-LIBRARY = sorted(ROOT.glob("patterns/*.fuse"))
+LIBRARY = sorted(ROOT.glob("patterns/*/*.fuse"))
 
 
 @pytest.fixture(autouse=True)
@@ -262,8 +262,8 @@ def test_imports_are_found_beside_the_file_then_on_the_path_and_read_once(work):
         (["check", "none.fuse"], 1, "none.fuse: No such file or directory"),
         (["check", "."], 1, ".: Is a directory"),
         (["--explain", SWIGLU, "--rule", "swigl"], 1, "no rule is named 'swigl'; did you mean 'swiglu'?"),
-        (["test", ROOT / "patterns/stages.fuse"], 1, "there is no test block to run"),
-        (["--explain", ROOT / "patterns/stages.fuse"], 1, "there is no rule to explain"),
+        (["test", ROOT / "patterns/lib/stages.fuse"], 1, "there is no test block to run"),
+        (["--explain", ROOT / "patterns/lib/stages.fuse"], 1, "there is no rule to explain"),
     ],
 )
 def test_a_bad_command_is_refused(words, status, message):

@@ -9,7 +9,7 @@ import onnx
 import pytest
 from harness import FUSEC, ROOT, assert_same, call, run
 
-LIBRARY = sorted(ROOT.glob("patterns/*.fuse"))
+LIBRARY = sorted(ROOT.glob("patterns/*/*.fuse"))
 FILES = [*LIBRARY, *sorted(ROOT.glob("examples/*.fuse"))]
 RUNNABLE_DOMAINS = {"", "com.microsoft"}
 

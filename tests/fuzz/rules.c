@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Arena *arena = arena_new(NULL);
     FILE *errors = fopen("/dev/null", "w");
     Program *program = program_new(arena, errors);
-    if (load_source(program, source_new(arena, PATTERNS "/input.fuse", (const char *)data, size)) &&
+    if (load_source(program, source_new(arena, PATTERNS "/compat/input.fuse", (const char *)data, size)) &&
         compile(program)) {
         EmitOptions options = {.tests = true};
         emit_matchers(program, options);

@@ -29,7 +29,7 @@ def read_rules(path: Path) -> list[Rule]:
         if re.search(r"\bdefault\s*=\s*off\b", found["head"]):
             summary += f" Needs `--enable {found['name']}`."
         stage = re.search(r"\)\s*in\s+(\w+)", found["head"])
-        rules.append(Rule(found["name"], stage[1] if stage else "custom", path.name, summary))
+        rules.append(Rule(found["name"], stage[1] if stage else "custom", f"{path.parent.name}/{path.name}", summary))
     return rules
 
 
@@ -46,9 +46,9 @@ def as_cell(text: str) -> str:
 
 
 def catalogue(folder: Path) -> str:
-    rules = [rule for path in sorted(folder.glob("*.fuse")) for rule in read_rules(path)]
+    rules = [rule for path in sorted(folder.glob("*/*.fuse")) for rule in read_rules(path)]
     lines = [INTRODUCTION]
-    for stage in sorted({rule.stage for rule in rules}, key=read_stages(folder / "stages.fuse").index):
+    for stage in sorted({rule.stage for rule in rules}, key=read_stages(folder / "lib/stages.fuse").index):
         lines += [f"## {'In every stage' if stage == 'any' else f'Stage `{stage}`'}", ""]
         lines += ["| Rule | What it does |", "|---|---|"]
         lines += [f"| [`{r.name}`](../patterns/{r.file}) | {as_cell(r.summary)} |" for r in rules if r.stage == stage]
