@@ -148,6 +148,12 @@ typedef struct {
     const void *origin;
 } Function;
 
+// A fact about the model's feeds that a rewrite may rely on.
+typedef struct {
+    const char *name;
+    bool granted, used;
+} Premise;
+
 struct Model {
     Arena *arena;
     Graph *graph;
@@ -159,6 +165,7 @@ struct Model {
     const Operator *standard[OP_STANDARD_COUNT]; // filled on demand
     Map names;                                   // of values and nodes, for model_fresh_name
     Vec(const char *) notes;                     // for the summary
+    Vec(Premise) premises;
     uint32_t marks;
     struct Shapes *shapes; // the state of runtime/shape
     struct Source *source; // the state of runtime/io
@@ -179,6 +186,10 @@ bool model_reserve_name(Model *model, const char *name);
 const char *model_fresh_name(Model *model, const char *base);
 // A number that no `mark` field holds yet, for one traversal to say "seen".
 uint32_t model_new_mark(Model *model);
+// NULL if the rule set has no assumption of that name.
+Premise *model_premise(const Model *model, const char *name);
+// Whether the user grants an assumption, which then counts as used. One that no rule set declares is granted.
+bool model_assumes(Model *model, const char *name);
 // Adds a line to the summary, once.
 void model_note(Model *model, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

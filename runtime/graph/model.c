@@ -97,6 +97,20 @@ uint32_t model_new_mark(Model *model) {
     return ++model->marks;
 }
 
+Premise *model_premise(const Model *model, const char *name) {
+    vec_each(premise, &model->premises)
+        if (text_equal(premise->name, name))
+            return premise;
+    return NULL;
+}
+
+bool model_assumes(Model *model, const char *name) {
+    Premise *premise = model_premise(model, name);
+    if (premise)
+        premise->used |= premise->granted;
+    return !premise || premise->granted;
+}
+
 void model_note(Model *model, const char *format, ...) {
     va_list args;
     va_start(args, format);

@@ -78,14 +78,16 @@ typedef struct {
     Routine routine;
     int operators; // in the shortest graph that matches
     bool enabled;
+    bool always; // it runs even where others were chosen, unless it is disabled itself
 } Rule;
 
-enum { EVERY_STAGE = -1 };
+enum { EVERY_STAGE = -1, LOWER_STAGE = -2 };
 
 // A rule's place in a rule set.
 typedef struct {
     const Rule *rule;
     int stage;
+    bool in_library;
 } RuleEntry;
 
 typedef enum { OP_FOR_ANY_TARGET, OP_FOR_ORT, OP_INTERNAL } OpScope;
@@ -96,7 +98,46 @@ typedef struct {
     Routine signature; // binds the node's operands and gives its outputs their types
     Matcher limits;    // then, for a node that a rule makes: what the kernel accepts
     Matcher body;      // or then: builds the node's meaning from other operators. May be NULL
+    bool in_library;
 } DeclaredOp;
+
+typedef struct {
+    const char *name, *summary; // the name as the user spells it: "nonnegative-ids"
+    bool granted;               // by default
+} Assumption;
+
+// A domain whose operators only some targets have.
+typedef struct {
+    const char *name, *target;
+} OwnedDomain;
+
+typedef enum { CLAUSE_ONLY, CLAUSE_WITHOUT, CLAUSE_ALSO, CLAUSE_LIMIT, CLAUSE_AVOID } ClauseKind;
+
+// What a target says of one operator, or of one domain.
+typedef struct {
+    ClauseKind kind;
+    OpId op;                         // OP_OTHER unless it is a standard operator
+    const char *domain, *name;       // "" is the standard domain; no name stands for the whole domain
+    int since, before;               // a kernel's opsets; 0 leaves that end open
+    const ElemSet *inputs, *outputs; // a kernel's element types, by position
+    int input_count, output_count;
+    // Runs with the node in slot 0, and succeeds if the node meets a limit, or is to be avoided. May be NULL.
+    const Routine *condition;
+    const char *file, *source; // the source is the clause on one line; of a list, this item alone
+    const char *reason;        // the comment above it, or NULL
+    int line;
+} Clause;
+
+typedef struct {
+    const char *name, *summary;
+    const char *family, *runtime, *release; // its own, or NULL
+    int opset, ir;                          // its own, or 0
+    bool lowers, in_library;
+    bool hidden;                 // a building block, or one that a user's target replaces
+    const int *bases, *portable; // places among the rule set's targets; each list ends with -1
+    const Clause *clauses;
+    int clause_count;
+} Target;
 
 typedef struct {
     const char *name;
@@ -120,6 +161,7 @@ typedef struct {
     Routine build; // inputs are in slots from 1
     bool changes;
     Routine expect; // likewise; its root reads the graph's outputs. `run` may be NULL
+    const char *target;
 } RuleTest;
 
 // A stage's decision tree: calls match_candidate for each rule that may match at the node.
@@ -142,6 +184,11 @@ struct fusec_rules {
     int assumption_count;
     const RuleTest *const *tests;
     int test_count;
+    Dispatcher dispatch_lower;
+    const Target *targets; // each after those that it names; "onnx" and "ort" are always among them
+    int target_count;
+    const OwnedDomain *domains;
+    int domain_count;
 };
 
 // ---- Control
