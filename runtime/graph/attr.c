@@ -1,5 +1,6 @@
 #include "graph/attr.h"
 
+#include "ops/traits.h"
 #include "support/text.h"
 
 const Attr *node_attr(const Node *node, const char *name) {
@@ -108,21 +109,9 @@ static bool dropout_is_off(const Node *node) {
 }
 
 bool node_is_pure(const Node *node) {
-    switch (node->op) {
-    case OP_OTHER:
-    case OP_RETURN:
-    case OP_Bernoulli:
-    case OP_Multinomial:
-    case OP_RandomNormal:
-    case OP_RandomNormalLike:
-    case OP_RandomUniform:
-    case OP_RandomUniformLike:
+    if (node->op == OP_OTHER || node->op == OP_RETURN || op_has(node->op, TRAIT_RANDOM))
         return false;
-    case OP_Dropout:
-        return dropout_is_off(node);
-    default:
-        return !node_subgraph(node, 0);
-    }
+    return node->op == OP_Dropout ? dropout_is_off(node) : !node_subgraph(node, 0);
 }
 
 static bool same_bytes(const void *a, const void *b, size_t size) {

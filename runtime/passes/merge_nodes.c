@@ -1,5 +1,6 @@
 // Common subexpressions: one forward walk that looks each pure node up by a hash of what it computes.
 #include "graph/attr.h"
+#include "ops/traits.h"
 #include "passes/passes.h"
 #include "support/text.h"
 
@@ -9,24 +10,8 @@ typedef struct Scope {
     const struct Scope *outer;
 } Scope;
 
-// Max and Min are left out: which of two zeros they return depends on the order.
 static bool commutes(const Node *node) {
-    switch (node->op) {
-    case OP_Add:
-    case OP_And:
-    case OP_BitwiseAnd:
-    case OP_BitwiseOr:
-    case OP_BitwiseXor:
-    case OP_Equal:
-    case OP_Mean:
-    case OP_Mul:
-    case OP_Or:
-    case OP_Sum:
-    case OP_Xor:
-        return node->input_count == 2;
-    default:
-        return false;
-    }
+    return node->input_count == 2 && op_has(node->op, TRAIT_COMMUTES);
 }
 
 // Omitted inputs at the end are the same as none.

@@ -1,6 +1,7 @@
 // Bounds on all the elements of a value, from a short walk back through what computed it.
 #include <math.h>
 
+#include "ops/traits.h"
 #include "shape/expr.h"
 #include "shape/infer.h"
 
@@ -159,16 +160,16 @@ static Interval of_fill(Walk *walk, const Node *node) {
 
 // Before rounding to the output's type.
 static Interval of_node(Walk *walk, const Node *node) {
-    Interval a;
-    // clang-format off
-    switch (node->op) {
-    case OP_Cast: case OP_CastLike: case OP_Compress: case OP_DepthToSpace: case OP_Expand: case OP_Flatten:
-    case OP_Gather: case OP_GatherElements: case OP_GatherND: case OP_Identity: case OP_Reshape: case OP_Slice:
-    case OP_SpaceToDepth: case OP_Split: case OP_Squeeze: case OP_Tile: case OP_Transpose: case OP_Unsqueeze:
+    if (op_has(node->op, TRAIT_SELECTS) || node->op == OP_Cast || node->op == OP_CastLike)
         return operand(walk, node, 0);
-    case OP_ArgMax: case OP_ArgMin: case OP_NonZero: case OP_Shape: case OP_Size:
+    Interval a;
+    switch (node->op) {
+    case OP_ArgMax:
+    case OP_ArgMin:
+    case OP_NonZero:
+    case OP_Shape:
+    case OP_Size:
         return (Interval){0, LARGEST_SIZE};
-    // clang-format on
     case OP_Concat:
     case OP_Max:
     case OP_Min:

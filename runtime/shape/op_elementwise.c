@@ -1,5 +1,6 @@
 // Operators whose output has the shape of their first input, or of all inputs broadcast together, and the
 // integer arithmetic that they do on sizes.
+#include "ops/traits.h"
 #include "shape/infer.h"
 
 static Dim truth(Model *model, bool proved, bool refuted) {
@@ -160,38 +161,13 @@ static void layer_normalization(Inference *in) {
     infer_set_shape(in, 2, &shape);
 }
 
-// The operators whose first output has the shape of their first input, and of which no more is inferred.
-static bool keeps_shape(OpId op) {
-    // clang-format off
-    switch (op) {
-    case OP_Acos: case OP_Acosh: case OP_Asin: case OP_Asinh: case OP_Atan: case OP_Atanh: case OP_Bernoulli:
-    case OP_BitCast: case OP_BitwiseNot: case OP_Ceil: case OP_Celu: case OP_Cos: case OP_Cosh:
-    case OP_CumProd: case OP_CumSum: case OP_DequantizeLinear: case OP_Elu: case OP_Erf: case OP_Exp:
-    case OP_EyeLike: case OP_Floor: case OP_Gelu: case OP_GroupNormalization: case OP_HardSigmoid:
-    case OP_HardSwish: case OP_Hardmax: case OP_InstanceNormalization: case OP_IsInf: case OP_IsNaN:
-    case OP_LRN: case OP_LeakyRelu: case OP_Log: case OP_LogSoftmax: case OP_LpNormalization:
-    case OP_MeanVarianceNormalization: case OP_Mish: case OP_PRelu: case OP_QuantizeLinear:
-    case OP_RMSNormalization: case OP_RandomNormalLike: case OP_RandomUniformLike: case OP_Reciprocal:
-    case OP_RegexFullMatch: case OP_ReverseSequence: case OP_RotaryEmbedding: case OP_Round: case OP_Scatter:
-    case OP_ScatterElements: case OP_ScatterND: case OP_Selu: case OP_Shrink: case OP_Sigmoid: case OP_Sign:
-    case OP_Sin: case OP_Sinh: case OP_Softmax: case OP_Softplus: case OP_Softsign: case OP_Sqrt:
-    case OP_Swish: case OP_Tan: case OP_Tanh: case OP_TensorScatter: case OP_ThresholdedRelu: case OP_Trilu:
-        return true;
-    default:
-        return false;
-    }
-    // clang-format on
-}
-
 bool infer_elementwise(Inference *in) {
-    // clang-format off
-    switch (in->node->op) {
-    case OP_Add: case OP_And: case OP_BitShift: case OP_BitwiseAnd: case OP_BitwiseOr: case OP_BitwiseXor:
-    case OP_Div: case OP_Equal: case OP_Greater: case OP_GreaterOrEqual: case OP_Less: case OP_LessOrEqual:
-    case OP_Max: case OP_Mean: case OP_Min: case OP_Mod: case OP_Mul: case OP_Or: case OP_Pow:
-    case OP_StringConcat: case OP_Sub: case OP_Sum: case OP_Where: case OP_Xor:
+    if (op_has(in->node->op, TRAIT_ELEMENTWISE)) {
         broadcast_inputs(in);
         return true;
+    }
+    // clang-format off
+    switch (in->node->op) {
     case OP_Abs: case OP_Cast: case OP_CastLike: case OP_Clip: case OP_Identity: case OP_Neg: case OP_Not:
     case OP_Relu:
         transform_elements(in);
@@ -214,7 +190,7 @@ bool infer_elementwise(Inference *in) {
         layer_normalization(in);
         return true;
     default:
-        if (!keeps_shape(in->node->op))
+        if (!op_has(in->node->op, TRAIT_KEEPS_SHAPE))
             return false;
         infer_copy_shape(in, 0, 0);
         return true;

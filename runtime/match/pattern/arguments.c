@@ -1,6 +1,7 @@
 // A node's named arguments, whether its opset makes them attributes or inputs, and their defaults.
 #include "graph/attr.h"
 #include "match/state.h"
+#include "ops/traits.h"
 
 static Item item_of_attr(State *state, const Attr *attr) {
     Item *items;
@@ -108,7 +109,7 @@ bool names_axes(const char *name) {
 static Item normalized(State *state, const Node *node, const char *name, Item item) {
     if (node->op >= OP_STANDARD_COUNT || !names_axes(name))
         return item;
-    bool of_output = node->op == OP_Unsqueeze || node->op == OP_OneHot || node->op == OP_ConcatFromSequence;
+    bool of_output = op_has(node->op, TRAIT_OUTPUT_AXES);
     return from_the_end(state, item, of_output ? type_of(node->outputs[0])->rank : input_rank(node));
 }
 
