@@ -50,8 +50,7 @@ Term *unknown_call(Resolver *resolver, File *file, const Expr *call) {
     name = name.end < call->span.end ? name : call->span;
     const File *home = file_with_pattern(resolver->program, call->text);
     if (home)
-        return ERROR(resolver, name, "pattern '%s' needs 'import \"%s\";'", call->text,
-                     source_name(home->source));
+        return ERROR(resolver, name, "pattern '%s' needs 'import \"%s\";'", call->text, home->source->name);
     Suggestion *suggestion = &(Suggestion){.wanted = call->text};
     if (file)
         find_pattern(resolver->program, &file, call->text, suggestion);

@@ -198,7 +198,7 @@ static void declare_op(Program *program, File *file, const Decl *decl) {
         program->replaces_library_op = true;
     } else {
         report(&program->diagnostics, decl->name->span, "%s is already declared in %s", name,
-               source_name((*known)->file->source));
+               (*known)->file->source->name);
     }
 }
 

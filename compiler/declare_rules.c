@@ -25,7 +25,7 @@ static void register_rule(Program *program, RuleDecl *rule) {
         program->rules.items[rule->rank] = rule;
     } else {
         report(&program->diagnostics, rule->decl->name->span, "rule '%s' is already defined at %s:%d",
-               rule->name, source_name(known->file->source), span_line(known->decl->span));
+               rule->name, known->file->source->name, span_line(known->decl->span));
     }
 }
 
@@ -33,10 +33,11 @@ static RuleDecl *declare_rule(Program *program, File *file, const Decl *decl) {
     RuleDecl *rule = NEW(program->arena, RuleDecl);
     *rule = (RuleDecl){.decl = decl, .file = file, .name = decl->name->text};
     rule->symbol = arena_printf(program->arena, "rule_%s", rule->name);
-    rule->stage = find_stage(program, decl->value ? decl->value : &(Expr){.text = "custom"});
+    rule->stage = find_stage(program, file, decl->value ? decl->value : &(Expr){.text = "custom"});
     check_options(program, decl, (const char *const[]){"default", NULL});
     const Expr *enabled = find_option(decl, "default");
-    rule->enabled = !enabled || option_is(program, enabled, "on", "off");
+    rule->always = enabled && enabled->kind == EXPR_NAME && text_equal(enabled->text, "always");
+    rule->enabled = !enabled || rule->always || option_is(program, enabled, "on", "off");
     if (has_plain_name(program, decl))
         register_rule(program, rule);
     return rule;
@@ -88,7 +89,7 @@ static void add_edges(Program *program, Edges *edges, const RuleDecl *rule, cons
             rule->stage != IN_EVERY_STAGE)
             report(&program->diagnostics, (*name)->span,
                    "'%s' is in stage %s; only the rules of one stage are ordered", other->name,
-                   program->stages.items[other->stage]);
+                   stage_name(program, other->stage));
         else if (other)
             vec_push(program->arena, edges,
                      before ? (Edge){rule->rank, other->rank} : (Edge){other->rank, rule->rank});

@@ -8,11 +8,18 @@ static int stage_index(const Program *program, const char *name) {
     return -1;
 }
 
-int find_stage(Program *program, const Expr *name) {
+const char *stage_name(const Program *program, int stage) {
+    return stage == IN_EVERY_STAGE ? "any" : stage == IN_LOWERING ? "lower" : program->stages.items[stage];
+}
+
+static int named_stage(Program *program, const Expr *name) {
     int index = stage_index(program, name->text);
-    if (index >= 0 || text_equal(name->text, "any"))
-        return index >= 0 ? index : IN_EVERY_STAGE;
+    if (index >= 0)
+        return index;
+    if (text_equal(name->text, "any") || text_equal(name->text, "lower"))
+        return *name->text == 'a' ? IN_EVERY_STAGE : IN_LOWERING;
     Suggestion suggestion = {.wanted = name->text};
+    suggestion_offer(&suggestion, "lower");
     vec_each(stage, &program->stages)
         suggestion_offer(&suggestion, *stage);
     Text known = {.arena = program->arena};
@@ -26,18 +33,25 @@ int find_stage(Program *program, const Expr *name) {
     return 0;
 }
 
+// A user's own stage called `lower` does not take the library's lowering rules.
+int find_stage(Program *program, const File *file, const Expr *name) {
+    return file->in_library && text_equal(name->text, "lower") ? IN_LOWERING : named_stage(program, name);
+}
+
 static void add_stage(Program *program, const char *name) {
     if (stage_index(program, name) < 0)
         vec_push(program->arena, &program->stages, name);
 }
 
 static void add_edge(Program *program, Edges *edges, const Expr *first, const Expr *second) {
-    Edge edge = {find_stage(program, first), find_stage(program, second)};
+    Edge edge = {named_stage(program, first), named_stage(program, second)};
     if (edge.first >= 0 && edge.second >= 0)
         vec_push(program->arena, edges, edge);
     else
         report(&program->diagnostics, (edge.first < 0 ? first : second)->span,
-               "'any' is every stage, so it has no place among them");
+               (edge.first < 0 ? edge.first : edge.second) == IN_EVERY_STAGE
+                   ? "'any' is every stage, so it has no place among them"
+                   : "'lower' runs whenever a node is illegal, so it has no place among the stages");
 }
 
 static void add_edges(Program *program, Edges *edges, const Decl *decl) {

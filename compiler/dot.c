@@ -254,12 +254,12 @@ static void draw_trees(Drawing *drawing) {
     drawing->fill = "#fdf0d0";
     text_add(&drawing->dot, "  rankdir=LR;\n");
     // Graphviz stacks them from the bottom up.
-    for (size_t i = program->stages.count + 1; i--;) {
-        const char *stage = stage_name(program, i < program->stages.count ? (int)i : IN_EVERY_STAGE);
-        if (shows_a_rule(&program->trees[i]))
-            draw_branch(drawing, &program->trees[i],
-                        add_node(drawing, arena_printf(program->arena, "stage %s", stage), "shape=box"));
-    }
+    for (int stage = (int)program->stages.count; stage-- > IN_LOWERING;)
+        if (shows_a_rule(stage_tree(program, stage)))
+            draw_branch(drawing, stage_tree(program, stage),
+                        add_node(drawing,
+                                 arena_printf(program->arena, "stage %s", stage_name(program, stage)),
+                                 "shape=box"));
 }
 
 static void begin_graph(Drawing *drawing, const char *name) {

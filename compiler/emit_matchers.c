@@ -15,18 +15,18 @@ static bool is_emitted(const Program *program, const File *file, EmitOptions opt
     return !options.link_library || !file->in_library || program->replaces_library_op;
 }
 
-static void emit_operands(Text *c, const OperandSchema *operands, int count) {
+static void emit_operands(Text *c, const char *side, const OperandSchema *operands, int count) {
     static const char *const ARITIES[] = {"OPERAND_REQUIRED", "OPERAND_OPTIONAL", "OPERAND_VARIADIC"};
-    text_add(c, "     %s", count ? "(const OperandSchema[]){" : "NULL");
+    text_add(c, "     .%ss = %s", side, count ? "(const OperandSchema[]){" : "NULL");
     for (int i = 0; i < count; i++)
         text_add(c, "{\"%s\", %s, %d, %#x}%s", operands[i].name, ARITIES[operands[i].arity],
                  operands[i].type_group, operands[i].types, i + 1 < count ? ", " : "}");
-    text_add(c, ", %d,\n", count);
+    text_add(c, ", .%s_count = %d,\n", side, count);
 }
 
 static void emit_attrs(Text *c, const OpSchema *schema) {
     static const char *const PRESENCES[] = {"ATTR_REQUIRED", "ATTR_OPTIONAL", "ATTR_DEFAULTED"};
-    text_add(c, "     %s", schema->attr_count ? "(const AttrSchema[]){" : "NULL");
+    text_add(c, "     .attrs = %s", schema->attr_count ? "(const AttrSchema[]){" : "NULL");
     for (int i = 0; i < schema->attr_count; i++) {
         const AttrSchema *attr = &schema->attrs[i];
         text_add(c, "{\"%s\", ATTR_", attr->name);
@@ -36,7 +36,7 @@ static void emit_attrs(Text *c, const OpSchema *schema) {
                  attr->text ? c_string(c->arena, attr->text) : "NULL",
                  i + 1 < schema->attr_count ? ", " : "}");
     }
-    text_add(c, ", %d},\n", schema->attr_count);
+    text_add(c, ", .attr_count = %d},\n", schema->attr_count);
 }
 
 static void emit_op(Program *program, Text *c, const OpDecl *op) {
@@ -44,20 +44,20 @@ static void emit_op(Program *program, Text *c, const OpDecl *op) {
     const char *symbol = op->op.symbol;
     emit_quote(c, op->decl->span);
     const char *routine = emit_routine(program, c, &op->routine, symbol);
-    text_add(c, "const DeclaredOp fuse_%s = {\n    {%s, %s, \"%s\", %d, false, %d, %d,\n", symbol, symbol,
-             c_string(c->arena, schema->domain), schema->name, schema->since, schema->min_inputs,
-             schema->min_outputs);
-    emit_operands(c, schema->inputs, schema->input_count);
-    emit_operands(c, schema->outputs, schema->output_count);
+    text_add(c,
+             "const DeclaredOp fuse_%s = {\n    .schema = {.op = %s, .domain = %s, .name = \"%s\", .since = "
+             "%d, .min_inputs = %d, .min_outputs = %d,\n",
+             symbol, symbol, c_string(c->arena, schema->domain), schema->name, schema->since,
+             schema->min_inputs, schema->min_outputs);
+    emit_operands(c, "input", schema->inputs, schema->input_count);
+    emit_operands(c, "output", schema->outputs, schema->output_count);
     emit_attrs(c, schema);
-    text_add(c, "    %s, %s, %s%s, %s%s};\n\n", op->domain.scope, routine, op->limits ? symbol : "NULL",
-             op->limits ? "_limits" : "", op->body.count ? symbol : "NULL", op->body.count ? "_body" : "");
-}
-
-// The first sentence of the comment above the rule.
-static const char *summary_of(Arena *arena, const RuleDecl *rule) {
-    const char *comment = span_comment(arena, rule->decl->span), *stop = strstr(comment, ". ");
-    return stop ? arena_strndup(arena, comment, (size_t)(stop - comment) + 1) : comment;
+    text_add(c, "    .scope = %s, .signature = %s,", op->domain.scope, routine);
+    if (op->limits)
+        text_add(c, " .limits = %s_limits,", symbol);
+    if (op->body.count)
+        text_add(c, " .body = %s_body,", symbol);
+    text_add(c, " .in_library = %d};\n\n", op->file->in_library);
 }
 
 static void emit_rule(Program *program, Text *c, const RuleDecl *rule) {
@@ -66,13 +66,16 @@ static void emit_rule(Program *program, Text *c, const RuleDecl *rule) {
     int operators = 0;
     vec_each(definition, &rule->block.definitions)
         operators += term_operators((*definition)->value);
-    text_add(c, "const Rule fuse_%s = {\"%s\", %s,\n    %s, %d, %s};\n\n", rule->symbol, rule->name,
-             c_string(c->arena, summary_of(c->arena, rule)), routine, operators,
-             rule->enabled ? "true" : "false");
+    text_add(c,
+             "const Rule fuse_%s = {.name = \"%s\", .summary = %s,\n    .routine = %s, .operators = %d, "
+             ".enabled = %d, .always = %d};\n\n",
+             rule->symbol, rule->name,
+             c_string(c->arena, first_sentence(c->arena, span_comment(c->arena, rule->decl->span))), routine,
+             operators, rule->enabled, rule->always);
 }
 
-static void emit_names(Text *c, const Strings *names) {
-    text_add(c, "    (const char *const[]){");
+static void emit_names(Text *c, const char *field, const Strings *names) {
+    text_add(c, "    .%s = (const char *const[]){", field);
     vec_each(name, names)
         text_add(c, "\"%s\", ", *name);
     text_add(c, "NULL},\n");
@@ -85,17 +88,18 @@ static void emit_test(Program *program, Text *c, const TestDecl *test, size_t nu
     const char *expect = test->expected.count ? emit_routine(program, c, &test->expect,
                                                              arena_printf(arena, "result_%zu", number))
                                               : "{0}";
-    text_add(c, "const RuleTest fuse_test_%zu = {%s, %s, %d, %s,\n", number,
+    text_add(c, "const RuleTest fuse_test_%zu = {.name = %s, .file = %s, .line = %d, .rule = %s,\n", number,
              c_string(arena, test->decl->name->text), c_string(arena, test->file->source->path),
              span_line(test->decl->span), test->rule ? c_string(arena, test->rule->name) : "NULL");
-    emit_names(c, &test->also);
-    emit_names(c, &test->assumptions);
-    text_add(c, "    %s, %d, %s", test->target_ort ? "true" : "false", test->opset,
-             test->inputs.count ? "(const TestInput[]){\n" : "NULL");
+    emit_names(c, "also", &test->also);
+    emit_names(c, "assumptions", &test->assumptions);
+    text_add(c, "    .target_ort = %s, .opset = %d, .inputs = %s", test->target_ort ? "true" : "false",
+             test->opset, test->inputs.count ? "(const TestInput[]){\n" : "NULL");
     vec_each(input, &test->input_codes)
         text_add(c, "        %s,\n", *input);
-    text_add(c, "%s, %zu,\n    %s, %s, %s};\n\n", test->inputs.count ? "    }" : "", test->inputs.count,
-             build, test->changes ? "true" : "false", expect);
+    text_add(c, "%s, .input_count = %zu,\n    .build = %s, .changes = %s, .expect = %s};\n\n",
+             test->inputs.count ? "    }" : "", test->inputs.count, build, test->changes ? "true" : "false",
+             expect);
 }
 
 const char *emit_matchers(Program *program, EmitOptions options) {

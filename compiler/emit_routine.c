@@ -87,9 +87,9 @@ const char *emit_routine(Program *program, Text *c, const Routine *routine, cons
         const Step *step = &routine->steps.items[i];
         if (!i || step->form == STEP_CHECK || step->form == STEP_FINISH)
             text_add(c, "    [%zu] = {%s, %d, %d, %s, %s, \"%s\"},\n", i,
-                     c_string(arena, source_name(step->span.source)), span_line(step->span),
-                     span_column(step->span), c_string(arena, span_line_text(arena, step->span)),
-                     c_string(arena, step->text), step->names);
+                     c_string(arena, step->span.source->name), span_line(step->span), span_column(step->span),
+                     c_string(arena, span_line_text(arena, step->span)), c_string(arena, step->text),
+                     step->names);
     }
     text_add(c, "};\n\n");
     return arena_printf(arena, "{%s_%s, %zu, %d, %s_steps}", prefix, routine->sections.items[0].name,

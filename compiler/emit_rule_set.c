@@ -90,17 +90,23 @@ static void emit_tree(Text *c, const Branch *tree, const char *stage) {
 static void emit_tables(Program *program, Text *c, size_t tests) {
     text_add(c, "static const RuleEntry RULES[] = {\n");
     vec_each(rule, &program->rules)
-        text_add(c, "    {&fuse_%s, %d},\n", (*rule)->symbol, (*rule)->stage);
+        text_add(c, "    {.rule = &fuse_%s, .stage = %d, .in_library = %d},\n", (*rule)->symbol,
+                 (*rule)->stage, (*rule)->file->in_library);
     text_add(c, "    {0}};\nstatic const Stage STAGES[] = {\n");
     vec_each(stage, &program->stages)
-        text_add(c, "    {\"%s\", dispatch_%s},\n", *stage, *stage);
+        text_add(c, "    {.name = \"%s\", .dispatch = dispatch_in_%s},\n", *stage, *stage);
     text_add(c, "};\nstatic const DeclaredOp *const OPERATORS[] = {\n");
     vec_each(op, &program->ops)
         text_add(c, "    &fuse_%s,\n", (*op)->op.symbol);
-    text_add(c, "    NULL};\nstatic const char *const ASSUMPTIONS[] = {");
+    text_add(c, "    NULL};\nstatic const Assumption ASSUMPTIONS[] = {\n");
     vec_each(assumption, &program->assumptions)
-        text_add(c, "\"%s\", ", *assumption);
-    text_add(c, "NULL};\nstatic const RuleTest *const TESTS[] = {\n");
+        text_add(
+            c, "    {.name = \"%s\", .summary = %s, .granted = %d},\n", assumption->name,
+            c_string(c->arena, assumption->decl
+                                   ? first_sentence(c->arena, span_comment(c->arena, assumption->decl->span))
+                                   : ""),
+            assumption->granted);
+    text_add(c, "    {0}};\nstatic const RuleTest *const TESTS[] = {\n");
     for (size_t i = 0; i < tests; i++)
         text_add(c, "    &fuse_test_%zu,\n", i);
     text_add(c, "    NULL};\n\n");
@@ -117,14 +123,19 @@ const char *emit_rule_set(Program *program, EmitOptions options) {
     for (size_t i = 0; i < tests; i++)
         text_add(&c, "extern const RuleTest fuse_test_%zu;\n", i);
     text_add(&c, "\n");
-    for (size_t i = 0; i <= stages; i++)
-        emit_tree(&c, &program->trees[i], i < stages ? program->stages.items[i] : "any");
+    for (int i = IN_LOWERING; i < (int)stages; i++)
+        emit_tree(&c, stage_tree(program, i),
+                  arena_printf(c.arena, "%s%s", i < 0 ? "" : "in_", stage_name(program, i)));
     emit_tables(program, &c, tests);
-    text_add(&c,
-             "__attribute__((visibility(\"default\"))) const struct fusec_rules *fusec_linked_rules(void) {\n"
-             "    static const struct fusec_rules rules = {RULES, %zu, STAGES, %zu, dispatch_any, OPERATORS, "
-             "%zu, ASSUMPTIONS, %zu, TESTS, %zu};\n"
-             "    return &rules;\n}\n",
-             program->rules.count, stages, program->ops.count, program->assumptions.count, tests);
+    text_add(
+        &c,
+        "__attribute__((visibility(\"default\"))) const struct fusec_rules *fusec_linked_rules(void) {\n"
+        "    static const struct fusec_rules rules = {\n"
+        "        .rules = RULES, .rule_count = %zu, .stages = STAGES, .stage_count = %zu,\n"
+        "        .dispatch_any = dispatch_any, .dispatch_lower = dispatch_lower, .ops = OPERATORS, .op_count "
+        "= %zu,\n"
+        "        .assumptions = ASSUMPTIONS, .assumption_count = %zu, .tests = TESTS, .test_count = %zu};\n"
+        "    return &rules;\n}\n",
+        program->rules.count, stages, program->ops.count, program->assumptions.count, tests);
     return c.chars;
 }

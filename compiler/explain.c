@@ -5,10 +5,6 @@ bool is_shown(const RuleDecl *rule, const RuleDecl *only) {
     return only ? rule == only : rule->file->is_input;
 }
 
-const char *stage_name(const Program *program, int stage) {
-    return stage == IN_EVERY_STAGE ? "any" : program->stages.items[stage];
-}
-
 const char *probe_text(Arena *arena, const Probe *probe) {
     switch (probe->kind) {
     case PROBE_ROOT:
@@ -80,18 +76,15 @@ static void explain_rule(Program *program, Text *text, const RuleDecl *rule) {
              stage_name(program, rule->stage), ops_text(arena, &roots),
              rule->enabled ? "" : "   off by default");
     size_t before = text->length;
-    explain_sharing(
-        program, text,
-        &program->trees[rule->stage == IN_EVERY_STAGE ? program->stages.count : (size_t)rule->stage], rule,
-        "", "");
+    explain_sharing(program, text, stage_tree(program, rule->stage), rule, "", "");
     if (text->length == before)
         text_add(text, "  shares no test with another rule\n");
     int number = 0;
     vec_each(step, &rule->routine.steps) {
         if (!step->verb)
             continue;
-        const char *place = arena_printf(
-            arena, "%s:%d", text_printable(arena, source_name(step->span.source)), span_line(step->span));
+        const char *place = arena_printf(arena, "%s:%d", text_printable(arena, step->span.source->name),
+                                         span_line(step->span));
         text_add(text, "  %3d  %-22s %*s%-9s %s%s\n", ++number, place, 2 * step->depth, "", step->verb,
                  step->text, step->only_if ? "  (if present)" : "");
     }

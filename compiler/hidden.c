@@ -115,7 +115,7 @@ static bool is_always_available(const Term *term) {
 }
 
 static bool always_fires(const RuleDecl *rule) {
-    if (!rule->enabled || rule->block.guards.count || rule->roots.count > 1)
+    if (!rule->enabled || rule->stage == IN_LOWERING || rule->block.guards.count || rule->roots.count > 1)
         return false;
     vec_each(arm, &rule->arms)
         if (!arm->condition && arm->outputs.count == 1 && is_always_available(arm->values.items[0]))
@@ -153,7 +153,7 @@ void find_hidden_rules(Program *program) {
                 report(&program->diagnostics, later->decl->name->span,
                        "rule '%s' never fires: '%s' (%s:%d) is tried first and matches all that it does; add "
                        "'before %s'",
-                       later->name, earlier->name, source_name(earlier->file->source),
+                       later->name, earlier->name, earlier->file->source->name,
                        span_line(earlier->decl->span), earlier->name);
         }
     }

@@ -88,8 +88,21 @@ const char *call_code(Lowering *lowering, const Term *call, size_t count, const 
     return hold(lowering, first ? FORMAT("is_present(%s) ? %s : ABSENT", first, build) : build);
 }
 
+// The right side is computed only if the left leaves the answer open.
+static const char *lazy_code(Lowering *lowering, const Term *call) {
+    const char *result = hold(lowering, value_code(lowering, call->args.items[0]));
+    add_line(lowering, 1,
+             FORMAT("if (!is_%s(%s)) {", *call->builtin->name == 'o' ? "true" : "false", result));
+    const char *right = value_code(lowering, call->args.items[1]);
+    add_line(lowering, 0, FORMAT("%s = CALL(%s, %s, %s);", result, call->builtin->function, result, right));
+    add_line(lowering, -1, "}");
+    return result;
+}
+
 static const char *builtin_code(Lowering *lowering, const Term *call) {
     const Term *first = call->args.count ? call->args.items[0] : NULL;
+    if (text_equal(call->builtin->name, "and") || text_equal(call->builtin->name, "or"))
+        return lazy_code(lowering, call);
     // has() looks past a default.
     if (text_equal(call->builtin->name, "has") && first && first->kind == TERM_VARIABLE &&
         first->variable->fallback)

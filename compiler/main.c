@@ -115,12 +115,10 @@ static bool load_all(Program *program, const Options *options, Error *error) {
         return false;
     const char *library = arena_printf(program->arena, "%s/share/fusec/patterns", root);
     program->search_path = options->folders;
-    vec_push(program->arena, &program->search_path, library);
-    vec_push(program->arena, &program->search_path, arena_printf(program->arena, "%s/compat", library));
-    if (!options->no_stdlib && !load_library(program, library))
+    if (!load_library(program, library, !options->no_stdlib))
         return false;
     vec_each(file, &options->files)
-        load_file(program, *file);
+        load_path(program, *file);
     return compile(program);
 }
 

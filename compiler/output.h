@@ -18,7 +18,6 @@ const char *draw(Program *program, const RuleDecl *only);
 
 // Shared by those four.
 bool is_shown(const RuleDecl *rule, const RuleDecl *only);
-const char *stage_name(const Program *program, int stage);
 const char *probe_text(Arena *arena, const Probe *probe);
 void emit_preamble(Program *program, Text *c);
 // One C function per section, named PREFIX_SECTION, and the table PREFIX_steps. Returns a Routine in C.

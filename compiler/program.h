@@ -10,7 +10,7 @@
 #include "support/map.h"
 
 typedef struct File {
-    const Source *source;
+    Source *source;
     Decls decls, patterns;
     Map pattern_names;
     Vec(struct File *) imports;
@@ -19,6 +19,7 @@ typedef struct File {
 } File;
 
 typedef Vec(const char *) Strings;
+typedef Vec(Source *) Sources;
 
 // ---- Terms: expressions with their names looked up and their patterns inlined
 
@@ -84,6 +85,7 @@ struct Definition {
     Term *value;
     bool lowered, heads_found, has_heads;
     Ops heads;   // see term_heads
+    int inlined; // the terms of a `let` that is written out at each use, or 0
     int emitted; // the step for which a `let` was last written
 };
 typedef Vec(Definition *) Definitions;
@@ -176,14 +178,14 @@ typedef struct {
     Term *condition;
 } Arm;
 
-enum { IN_EVERY_STAGE = -1 };
+enum { IN_EVERY_STAGE = -1, IN_LOWERING = -2 };
 
 typedef struct RuleDecl {
     const Decl *decl;
     File *file;
     const char *name, *symbol;
     int stage, rank;
-    bool enabled;
+    bool enabled, always;
     Variables params;
     Block block;
     Definitions roots; // the one that the matcher starts from is first
@@ -224,6 +226,13 @@ typedef struct {
     Routine build, expect;
 } TestDecl;
 
+typedef struct {
+    const char *name; // as --assume takes it, with hyphens
+    const Decl *decl; // NULL for one that is only used
+    const File *file;
+    bool granted;
+} AssumptionDecl;
+
 typedef enum { PROBE_ROOT, PROBE_OPERAND, PROBE_TERM, PROBE_NUMBER, PROBE_COEFFICIENT } ProbeKind;
 
 // A question about the node `depth` levels down, and the answer that leads on.
@@ -244,28 +253,34 @@ typedef struct {
     Arena *arena;
     Diagnostics diagnostics;
     Strings search_path;
+    Sources library; // whether loaded or not
     Vec(File *) files;
+    Map files_by_path;
     int visits, terms;
-    Strings stages, assumptions;
+    Strings stages;
+    Vec(AssumptionDecl) assumptions;
     Map domains, standard_ops;
     Vec(OpDecl *) ops;     // in order of id
     Vec(RuleDecl *) rules; // highest priority first
     Map rule_names;
     Vec(TestDecl *) tests;
     bool replaces_library_op;
-    Branch *trees; // one per stage, then one for the rules of every stage
+    Branch *trees; // one per stage, from IN_LOWERING
 } Program;
 
 Program *program_new(Arena *arena, FILE *errors);
 // Each of these is false after reporting errors.
-bool load_library(Program *program, const char *folder);
-bool load_file(Program *program, const char *path);
-bool load_source(Program *program, const Source *source);
+// Unless it is wanted `whole`, the library's files are only there to be imported.
+bool load_library(Program *program, const char *folder, bool whole);
+// A file, or the .fuse files below a folder.
+bool load_path(Program *program, const char *path);
+bool load_source(Program *program, Source *source);
 // Runs every pass from declare to share.
 bool compile(Program *program);
 
 // The passes, and what they share.
 void declare_stages(Program *program);
+void declare_assumptions(Program *program);
 void declare_ops(Program *program);
 void declare_rules(Program *program);
 void resolve_all(Program *program);
@@ -274,8 +289,14 @@ void lower_all(Program *program);
 void share_all(Program *program);
 
 bool same_question(const Probe *a, const Probe *b);
-// The stage of that name, or IN_EVERY_STAGE for `any`.
-int find_stage(Program *program, const Expr *name);
+// The stage that a rule in `file` means by that name.
+int find_stage(Program *program, const File *file, const Expr *name);
+const char *stage_name(const Program *program, int stage);
+const Branch *stage_tree(const Program *program, int stage);
+// NULL when there is none. Underscores in the name stand for hyphens.
+AssumptionDecl *find_assumption(Program *program, const char *name);
+// The same, but using a name declares it.
+AssumptionDecl *use_assumption(Program *program, const char *name);
 // NULL, reported, when there is none.
 const RuleDecl *find_rule(Program *program, const Expr *name);
 // NULL when there is none; `suggestion` may be NULL.

@@ -32,7 +32,7 @@ typedef struct {
     Variables variables;
     Term *repeat;          // the innermost `...`
     Strings unknown_names; // each is reported once
-    int terms, depth;
+    int terms, depth, assumes;
     bool in_body; // of an operator
 } Resolver;
 
@@ -80,8 +80,6 @@ Term *resolve_match_block(Resolver *resolver, Scope *scope, const Decl *decl, Bl
 Term *built_in_name(Resolver *resolver, const Expr *name);
 const Builtin *find_builtin(const char *name);
 void suggest_builtins(Suggestion *suggestion);
-// As --assume takes it, with hyphens.
-const char *assumption_spelling(Arena *arena, const char *name);
 Term *resolve_value(Resolver *resolver, Scope *scope, const Expr *expr);
 Term *expect_sort(Resolver *resolver, Term *term, Sort sort);
 // A condition, which may not add nodes.

@@ -17,13 +17,12 @@ static Exprs names_in(Program *program, const Expr *option) {
     return names;
 }
 
-static const char *find_assumption(Program *program, const Expr *name) {
-    const char *spelling = assumption_spelling(program->arena, name->text);
-    vec_each(known, &program->assumptions)
-        if (text_equal(*known, spelling))
-            return *known;
-    report(&program->diagnostics, name->span, "no rule asks for assume.%s", name->text);
-    return spelling;
+static void grant(Program *program, TestDecl *test, const Expr *name) {
+    const AssumptionDecl *known = find_assumption(program, name->text);
+    if (known)
+        vec_push(program->arena, &test->assumptions, known->name);
+    else
+        report(&program->diagnostics, name->span, "no rule asks for assume.%s", name->text);
 }
 
 static void read_options(Program *program, TestDecl *test) {
@@ -35,7 +34,7 @@ static void read_options(Program *program, TestDecl *test) {
         if (find_rule(program, *name))
             vec_push(program->arena, &test->also, (*name)->text);
     vec_each(name, &assumptions)
-        vec_push(program->arena, &test->assumptions, find_assumption(program, *name));
+        grant(program, test, *name);
     const Expr *target = find_option(decl, "target"), *opset = find_option(decl, "opset");
     test->target_ort = !target || option_is(program, target, "ort", "onnx");
     if (opset && (opset->kind != EXPR_INTEGER || opset->integer < 1 || opset->integer > NEWEST_OPSET))

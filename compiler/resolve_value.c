@@ -107,21 +107,9 @@ Term *apply_builtin(Resolver *resolver, const char *name, Span span, Term *a, Te
     return finish_builtin(resolver, call);
 }
 
-const char *assumption_spelling(Arena *arena, const char *name) {
-    char *spelling = arena_strdup(arena, name);
-    for (char *c; (c = strchr(spelling, '_'));)
-        *c = '-';
-    return spelling;
-}
-
 static Term *assumption(Resolver *resolver, const Expr *name) {
-    Program *program = resolver->program;
-    const char *spelling = assumption_spelling(program->arena, strchr(name->text, '.') + 1);
-    bool known = false;
-    vec_each(other, &program->assumptions)
-        known |= text_equal(*other, spelling);
-    if (!known)
-        vec_push(program->arena, &program->assumptions, spelling);
+    const char *spelling = use_assumption(resolver->program, strchr(name->text, '.') + 1)->name;
+    resolver->assumes++;
     return apply_builtin(resolver, "assume.", name->span, text_term(resolver, name->span, spelling), NULL);
 }
 
@@ -192,6 +180,12 @@ static Term *value_of_name(Resolver *resolver, Scope *scope, const Expr *name) {
     }
     if (entry) {
         entry->variable->reads++;
+        const Definition *let = entry->variable->definition;
+        if (let && let->inlined) {
+            resolver->terms += resolver->terms + let->inlined < MAX_TERMS ? let->inlined : 0;
+            resolver->assumes++;
+            return arena_copy(resolver->program->arena, let->value, 1, sizeof(Term));
+        }
         return variable_term(resolver, entry->variable, name->span);
     }
     Term *term = built_in_name(resolver, name);
@@ -359,9 +353,16 @@ Term *resolve_guard(Resolver *resolver, Scope *scope, const Expr *expr) {
                : guard;
 }
 
+enum { MAX_INLINED_TERMS = 100 };
+
 void resolve_let(Resolver *resolver, Scope *scope, const Statement *statement) {
+    int terms = resolver->terms, assumes = resolver->assumes;
     Definition *let =
         let_of(resolver, statement->span, resolve_value(resolver, scope, statement->values.items[0]));
+    // An assumption counts as used once it is consulted, so that must wait until the condition is needed.
+    terms = resolver->terms - terms;
+    if (resolver->assumes > assumes && let->value->sort == SORT_TRUTH && terms <= MAX_INLINED_TERMS)
+        let->inlined = terms;
     check_outputs(resolver, let->value, statement->names.count, statement->span);
     vec_each(name, &statement->names) {
         Variable *variable = name_let(resolver, let, name->name, name->span);

@@ -156,19 +156,23 @@ static void sort_branches(Branch *branch) {
         sort_branches(*each);
 }
 
+const Branch *stage_tree(const Program *program, int stage) {
+    return &program->trees[stage - IN_LOWERING];
+}
+
 void share_all(Program *program) {
-    size_t stages = program->stages.count;
-    program->trees = NEW_ARRAY(program->arena, Branch, stages + 1);
+    size_t stages = program->stages.count - IN_LOWERING;
+    program->trees = NEW_ARRAY(program->arena, Branch, stages);
     Map branches = {.arena = program->arena};
     vec_each(rule, &program->rules) {
         Filing filing = {program, *rule, &branches, 0};
-        Branch *tree = &program->trees[(*rule)->stage == IN_EVERY_STAGE ? stages : (size_t)(*rule)->stage];
+        Branch *tree = &program->trees[(*rule)->stage - IN_LOWERING];
         const Term *root = (*rule)->roots.items[0]->value;
         Ops heads = root_heads(program, root);
         vec_each(op, &heads)
             file_at(&filing, root, *op,
                     (Path){.branch = child(&filing, tree, (Probe){.op = *op}), .width = (int)heads.count});
     }
-    for (size_t i = 0; i <= stages; i++)
+    for (size_t i = 0; i < stages; i++)
         sort_branches(&program->trees[i]);
 }

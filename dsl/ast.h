@@ -62,7 +62,16 @@ typedef struct {
 } Statement;
 typedef Vec(Statement) Statements;
 
-typedef enum { DECL_IMPORT, DECL_STAGE, DECL_DOMAIN, DECL_OP, DECL_PATTERN, DECL_RULE, DECL_TEST } DeclKind;
+typedef enum {
+    DECL_IMPORT,
+    DECL_STAGE,
+    DECL_DOMAIN,
+    DECL_OP,
+    DECL_PATTERN,
+    DECL_RULE,
+    DECL_TEST,
+    DECL_ASSUME
+} DeclKind;
 
 typedef struct {
     DeclKind kind;

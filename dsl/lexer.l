@@ -10,6 +10,7 @@
 
 #define YYSTYPE FUSE_STYPE
 #define YYLTYPE FUSE_LTYPE
+#define YY_DECL int scan_token(YYSTYPE *yylval_param, YYLTYPE *yylloc_param, yyscan_t yyscanner)
 }
 
 %{

@@ -10,6 +10,9 @@ typedef struct {
     size_t offset;       // of the next token
     size_t previous_end; // of the token before the latest
     Decls decls;
+    // Where the next token stands, which says whether a word is a keyword.
+    int braces;
+    bool mid_sentence;
 } Parser;
 
 Expr *expr_new(Parser *parser, ExprKind kind, Span span, const char *text, Exprs args);

@@ -10,15 +10,20 @@
 %locations
 %expect 0
 %param {void *scanner}
-%parse-param {Parser *parser}
+%param {Parser *parser}
 %initial-action { @$ = (Span){parser->source, 0, 0}; }
 
 %code requires {
 #include "dsl/parse.h"
 }
 
+%code provides {
+// The lexer's next token; and the same for the grammar, once words.c has seen where it stands.
+int scan_token(FUSE_STYPE *value, Span *span, void *scanner);
+int fuse_lex(FUSE_STYPE *value, Span *span, void *scanner, Parser *parser);
+}
+
 %code {
-int fuse_lex(FUSE_STYPE *value, Span *span, void *scanner);
 static void fuse_error(const Span *span, void *scanner, Parser *parser, const char *message);
 
 #define YYLLOC_DEFAULT(whole, parts, n) \
@@ -33,6 +38,7 @@ static void fuse_error(const Span *span, void *scanner, Parser *parser, const ch
 %token AFTER "'after'" AND "'and'" BEFORE "'before'" CONST "'const'" DOMAIN "'domain'" EXPECT "'expect'" IF "'if'"
 %token IMPORT "'import'" IN "'in'" LET "'let'" NOT "'not'" OP "'op'" OR "'or'" PATTERN "'pattern'" RETURN "'return'"
 %token RULE "'rule'" SINCE "'since'" STAGE "'stage'" TEST "'test'" WHERE "'where'" WITH "'with'"
+%token ASSUME "'assume'"
 %token BECOMES "'=>'" GIVES "'->'" DOTS "'...'" EQ "'=='" NE "'!='" LE "'<='" GE "'>='"
 %token YYEOF 0 "the end of the file"
 
@@ -62,6 +68,7 @@ file: %empty
     ;
 
 decl: IMPORT STRING ';'                   { $$ = DECL(.kind = DECL_IMPORT, .name = $2); }
+    | ASSUME NAME options ';'             { $$ = DECL(.kind = DECL_ASSUME, .name = $2, .options = $3); }
     | STAGE names before after ';'        { $$ = DECL(.kind = DECL_STAGE, .names = $2, .before = $3, .after = $4); }
     | DOMAIN NAME '=' STRING options ';'  { $$ = DECL(.kind = DECL_DOMAIN, .name = $2, .value = $4, .options = $5); }
     | OP NAME '(' params ')' attrs GIVES '(' params ')' since op_guard op_body

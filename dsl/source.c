@@ -7,6 +7,8 @@ Source *source_new(Arena *arena, const char *path, const char *bytes, size_t len
     Source *source = NEW(arena, Source);
     char *text = arena_alloc(arena, length + 1, 1);
     *source = (Source){.path = arena_strdup(arena, path), .text = text};
+    const char *slash = strrchr(source->path, '/');
+    source->name = slash ? slash + 1 : source->path;
     vec_push(arena, &source->line_starts, 0);
     for (size_t i = length >= 3 && !memcmp(bytes, "\xef\xbb\xbf", 3) ? 3 : 0; i < length; i++) {
         if (bytes[i] == '\r' && i + 1 < length && bytes[i + 1] == '\n')
@@ -37,11 +39,6 @@ Source *source_read(Arena *arena, const char *path) {
     bool failed = ferror(file);
     fclose(file);
     return failed ? NULL : source_new(arena, path, bytes, length);
-}
-
-const char *source_name(const Source *source) {
-    const char *slash = strrchr(source->path, '/');
-    return slash ? slash + 1 : source->path;
 }
 
 int span_line(Span span) {
@@ -87,17 +84,26 @@ const char *span_line_text(Arena *arena, Span span) {
     return line;
 }
 
+// The comment that fills a line, or NULL.
+static const char *comment_on(const Source *source, int line) {
+    const char *start = line_start(source, line);
+    start += strspn(start, " \t");
+    return strncmp(start, "//", 2) ? NULL : start + strspn(start, "/ \t");
+}
+
 const char *span_comment(Arena *arena, Span span) {
     int last = span_line(span), line = last;
-    while (line > 1 && !strncmp(line_start(span.source, line - 1), "//", 2))
+    while (line > 1 && comment_on(span.source, line - 1))
         line--;
     Text comment = {.arena = arena};
-    for (; line < last; line++) {
-        const char *words = line_start(span.source, line);
-        words += strspn(words, "/ \t");
+    for (const char *words; line < last && (words = comment_on(span.source, line)); line++)
         text_add(&comment, "%s%.*s", comment.length ? " " : "", (int)strcspn(words, "\n"), words);
-    }
     return text_string(&comment);
+}
+
+const char *first_sentence(Arena *arena, const char *text) {
+    const char *stop = strstr(text, ". ");
+    return stop ? arena_strndup(arena, text, (size_t)(stop - text) + 1) : text;
 }
 
 // Tabs are repeated under themselves, so the caret lines up at any tab width.

@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *path;
+    const char *name; // for people: the path within the library, or else without its folders
     const char *text; // without a byte order mark or carriage returns
     size_t length;
     Vec(size_t) line_starts;
@@ -29,8 +30,6 @@ enum { MAX_SOURCE_BYTES = 16 << 20, MAX_ERRORS = 20 };
 Source *source_new(Arena *arena, const char *path, const char *bytes, size_t length);
 // NULL with errno set when the file cannot be read.
 Source *source_read(Arena *arena, const char *path);
-// The path without its folders.
-const char *source_name(const Source *source);
 
 // Both count from 1; a column is a character, however many bytes it takes.
 int span_line(Span span);
@@ -40,6 +39,7 @@ const char *span_text(Arena *arena, Span span);
 const char *span_line_text(Arena *arena, Span span);
 // The run of // lines right above the span, joined, without the slashes.
 const char *span_comment(Arena *arena, Span span);
+const char *first_sentence(Arena *arena, const char *text);
 
 // Prints file:line:column, the message, the line and a caret. A line gets each message once.
 void report(Diagnostics *diagnostics, Span span, const char *format, ...)

@@ -9,13 +9,20 @@ foreach(header runtime/match/rules.h common/ops/schema.h common/ops/elem.h
   configure_file(${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/include/fusec/${included} COPYONLY)
 endforeach()
 
-fusec_add_optimizer(fuseopt PATTERNS ${patterns} NO_STDLIB)
+# The files go where fusec looks for its library before it compiles them, so that it knows them as the library.
+set(copies ${PROJECT_BINARY_DIR}/share/fusec/patterns)
+file(CONFIGURE OUTPUT patterns.list CONTENT "${patterns}")
+add_custom_command(OUTPUT patterns.copied
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${copies}
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/patterns ${copies}
+  COMMAND ${CMAKE_COMMAND} -E touch patterns.copied
+  DEPENDS ${patterns} ${CMAKE_CURRENT_BINARY_DIR}/patterns.list VERBATIM)
+add_custom_target(library_files DEPENDS patterns.copied)
 
-# The same rules, compiled and as text, are the standard library of `fusec build`.
+fusec_add_optimizer(fuseopt PATTERNS ${patterns} NO_STDLIB)
+add_dependencies(fuseopt_rules library_files)
+
+# The same rules, compiled, are what `fusec build` links.
 set_target_properties(fuseopt_rules PROPERTIES
   OUTPUT_NAME fusec_library ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/fusec)
 add_library(fusec::library ALIAS fuseopt_rules)
-set(copies ${PROJECT_BINARY_DIR}/share/fusec/patterns)
-add_custom_command(TARGET fuseopt_rules POST_BUILD
-  COMMAND ${CMAKE_COMMAND} -E rm -rf ${copies}
-  COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/patterns ${copies} VERBATIM)

@@ -180,7 +180,7 @@ struct fusec_rules {
     Dispatcher dispatch_any; // for the rules of every stage
     const DeclaredOp *const *ops;
     int op_count;
-    const char *const *assumptions;
+    const Assumption *assumptions;
     int assumption_count;
     const RuleTest *const *tests;
     int test_count;
@@ -204,6 +204,10 @@ static inline bool is_present(Item item) {
 
 static inline bool is_true(Item item) {
     return item.kind == ITEM_TRUTH && item.integer;
+}
+
+static inline bool is_false(Item item) {
+    return item.kind == ITEM_TRUTH && !item.integer;
 }
 
 static inline Item or_else(Item item, Item fallback) {

@@ -63,7 +63,7 @@ MISTAKES = {
     rule("sigmoid(x)"): "2:7: unknown operator 'sigmoid'; did you mean 'Sigmoid'?",
     rule("FusedMatMul(x, x)"): "2:7: unknown operator 'FusedMatMul'; did you mean 'ms.FusedMatMul'?",
     rule("acme.Thing(x)"): "2:7: unknown operator 'acme.Thing'; declare it with 'op'",
-    rule("heads(x)"): "2:7: pattern 'heads' needs 'import \"common.fuse\";'",
+    rule("heads(x)"): "2:7: pattern 'heads' needs 'import \"lib/common.fuse\";'",
     "pattern unused(v) = Sigmod(v);": "1:21: unknown operator 'Sigmod'; did you mean 'Sigmoid'?",
     rule("Add(x, b) * b", "b"): "2:14: unknown name 'b'; list it among the parameters, or define it above",
     rule("Relu(x)", "z", "x, z"): "1:11: 'z' is unbound: nothing in the match gives it a value",
@@ -289,7 +289,7 @@ def sources(folder):
 def test_the_c_depends_on_neither_the_folder_nor_the_order_of_the_files(work):
     shutil.copytree(ROOT / "patterns", work / "elsewhere")
     call(FUSEC, "--no-stdlib", *LIBRARY, "-o", "a")
-    call(FUSEC, "--no-stdlib", *[f"elsewhere/{path.name}" for path in reversed(LIBRARY)], "-o", "b")
+    call(FUSEC, "--no-stdlib", *sorted((work / "elsewhere").rglob("*.fuse"), reverse=True), "-o", "b")
     assert list(sources(work / "a")) == ["matchers.c", "rules.c"]
     assert sources(work / "a") == sources(work / "b")
 

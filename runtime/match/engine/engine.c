@@ -17,7 +17,9 @@ Engine *engine_new(Model *model, const RuleSet *rules, const EngineOptions *opti
             (RuleRecord){.name = entry->rule->name,
                          .summary = entry->rule->summary,
                          .enabled = entry->rule->enabled,
-                         .stage = entry->stage == EVERY_STAGE ? "any" : rules->stages[entry->stage].name};
+                         .stage = entry->stage == EVERY_STAGE   ? "any"
+                                  : entry->stage == LOWER_STAGE ? "lower"
+                                                                : rules->stages[entry->stage].name};
     }
     for (int i = 0; i < rules->op_count; i++)
         model_declare_operator(model, &rules->ops[i]->schema);
@@ -32,7 +34,10 @@ RuleRecord *engine_rules(Engine *engine, size_t *count) {
 
 const char *const *engine_assumptions(const Engine *engine, size_t *count) {
     *count = (size_t)engine->rules->assumption_count;
-    return engine->rules->assumptions;
+    const char **names = NEW_ARRAY(engine->model->arena, const char *, *count);
+    for (size_t i = 0; i < *count; i++)
+        names[i] = engine->rules->assumptions[i].name;
+    return names;
 }
 
 const char *const *engine_stages(const Engine *engine, size_t *count) {
