@@ -1,6 +1,7 @@
 # Shared by the scripts beside it: installs what is missing, and builds.
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
+export ORT_DISABLE_TELEMETRY=1
 
 build_packages=(gcc libc6-dev cmake ninja-build pkgconf flex bison protobuf-c-compiler libprotobuf-c-dev
     libjansson-dev libxxhash-dev python3 python3-venv)
@@ -25,6 +26,19 @@ need_packages() {
 need_python() {
     [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
     "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
+}
+
+# What the end-to-end tests import, and the other releases of scripts/aside.txt.
+need_test_python() {
+    need_python --requirement "$root/scripts/requirements.txt"
+    local name pin folder
+    while read -r name pin; do
+        folder=$venv/aside/$name
+        [[ ! -d $folder/${pin/==/-}.dist-info ]] || continue
+        rm -rf "$folder" "$folder.partial"
+        need_python --no-deps --no-compile --target "$folder.partial" "$pin" </dev/null
+        mv "$folder.partial" "$folder"
+    done < <(grep '^[^#]' "$root/scripts/aside.txt")
 }
 
 need_schema() {

@@ -24,14 +24,31 @@ find_program(FUSEC_TEST_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin REQ
   DOC "A Python with the packages of scripts/requirements.txt")
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 if(FUSEC_SANITIZE)
-  # A sanitized build is not for installing.
-  list(FILTER scripts EXCLUDE REGEX "/test_install\\.py$")
+  # A sanitized build is not for installing, and the others test Python and other people's runtimes.
+  list(FILTER scripts EXCLUDE REGEX "/test_(install|verify.*|runtimes)\\.py$")
 endif()
+set(quick_tests attention cli embeddings exports files folding inlining norms opset_raising)
+set(long_tests install fusec docs rule_library random_graphs runtimes)
 foreach(script IN LISTS scripts)
-  cmake_path(GET script STEM name)
-  string(REGEX REPLACE "^test_" "e2e_" name ${name})
-  add_test(NAME ${name} COMMAND ${FUSEC_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${script})
-  set_tests_properties(${name} PROPERTIES
-    LABELS e2e
-    ENVIRONMENT "FUSEC_BUILD=${PROJECT_BINARY_DIR};FUSEC_SANITIZED=${FUSEC_SANITIZE}")
+  cmake_path(GET script STEM topic)
+  string(REGEX REPLACE "^test_" "" topic ${topic})
+  set(name e2e_${topic})
+  set(command ${FUSEC_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${script})
+  set(environment FUSEC_BUILD=${PROJECT_BINARY_DIR} FUSEC_SANITIZED=${FUSEC_SANITIZE})
+  add_test(NAME ${name} COMMAND ${command})
+  set_tests_properties(${name} PROPERTIES LABELS e2e ENVIRONMENT "${environment}")
+  if(topic IN_LIST quick_tests)
+    set_property(TEST ${name} APPEND PROPERTY LABELS quick)
+  elseif(topic IN_LIST long_tests)
+    # Started first, so that no core idles at the end.
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
+  if(NOT FUSEC_SANITIZE)
+    # The tests that opened a session run again on the oldest release that we promise. Status 5: there were none.
+    list(APPEND environment FUSEC_ORT_USERS=${CMAKE_CURRENT_BINARY_DIR}/${name}.ort-users)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" FIXTURES_SETUP ${name})
+    add_test(NAME ${name}_ort-1.24 COMMAND ${command})
+    set_tests_properties(${name}_ort-1.24 PROPERTIES
+      LABELS older ENVIRONMENT "${environment};FUSEC_ORT=ort-1.24" FIXTURES_REQUIRED ${name} SKIP_RETURN_CODE 5)
+  endif()
 endforeach()

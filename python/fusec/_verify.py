@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -98,6 +99,7 @@ def read(path: Path) -> onnx.ModelProto:
 
 def run(path: Path, feeds: list[Feed]) -> list[list[Any] | str]:
     """For each feed, the outputs or why there are none. ONNX Runtime's errors share no base but Exception."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:
         import onnxruntime as ort
     except ImportError as error:

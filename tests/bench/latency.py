@@ -11,10 +11,10 @@ from statistics import median
 from typing import Any
 
 import numpy as np
-import onnxruntime as ort
 import workloads
 from numpy.typing import NDArray
 from run import ROOT, table
+from sessions import open_session
 
 TARGETS = ["onnx", "ort"]
 NO_SLOWER = 1.03
@@ -25,12 +25,6 @@ LOADS: dict[str, list[Load]] = {
     "smollm_135m": [("prompt of 128", 128, 1, NO_SLOWER), ("step after 512", 1, 512, 0.88)],
     "llama_deep": [("prompt of 128", 128, 1, NO_SLOWER), ("step after 512", 1, 512, NO_SLOWER)],
 }
-
-
-def open_session(path: Path) -> Any:
-    options = ort.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 4
-    return ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
 def make_feed(session: Any, tokens: int, past: int) -> dict[str, NDArray[Any]]:

@@ -1,5 +1,6 @@
 """Run another optimizer on one model: peers.py PEER IN.onnx OUT.onnx. Each imports only its own package."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -53,4 +54,5 @@ PEERS = {
 }
 
 if __name__ == "__main__":
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     PEERS[sys.argv[1]](*sys.argv[2:])

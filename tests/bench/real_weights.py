@@ -15,7 +15,6 @@ import pretrained
 import tasks
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
-from onnxruntime.transformers.float16 import convert_float_to_float16
 from run import ROOT, table
 from sites import count_sites
 from tasks import Session
@@ -36,6 +35,8 @@ def halved(name: str, folder: Path) -> list[Path]:
     """The published model, converted to half precision by ONNX Runtime's tool."""
 
     def convert(path: Path) -> None:
+        from onnxruntime.transformers.float16 import convert_float_to_float16
+
         (source,) = published("model", name, folder)
         path.write_bytes(convert_float_to_float16(onnx.load(source), keep_io_types=True).SerializeToString())
 

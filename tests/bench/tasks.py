@@ -10,10 +10,10 @@ from typing import Any
 import matplotlib.cbook
 import matplotlib.image
 import numpy as np
-import onnxruntime as ort
 import tokenizers
 import transformers as hf
 from numpy.typing import NDArray
+from sessions import open_session
 
 Arrays = dict[str, NDArray[Any]]
 SPOKEN = ["The weather is fine today, and the children are playing in the garden.", "Please close the window."]
@@ -31,12 +31,8 @@ class Session:
     """Runs a model with ONNX Runtime's own optimizations off or on, and keeps every result for comparison."""
 
     def __init__(self, path: Path, optimizing: bool = False) -> None:
-        options = ort.SessionOptions()
-        if not optimizing:
-            options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.intra_op_num_threads, options.log_severity_level = 1, 4
-        broken = {"SimplifiedLayerNormFusion"}  # with it, the half-precision MiniLM does not load
-        self.inner = ort.InferenceSession(path, options, ["CPUExecutionProvider"], disabled_optimizers=broken)
+        broken = frozenset({"SimplifiedLayerNormFusion"})  # with it, the half-precision MiniLM does not load
+        self.inner = open_session(path, optimizing, broken)
         self.results: list[list[NDArray[Any]]] = []
 
     def __call__(self, values: Arrays) -> Arrays:

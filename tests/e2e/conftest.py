@@ -1,7 +1,16 @@
+"""Settings, and the second run on an older ONNX Runtime.
+
+If FUSEC_ORT names a release, such as ort-1.24, the tests load that one. If FUSEC_ORT_USERS names a file, a run on the
+newest release lists there the tests that opened a session, and a run on an older one takes only those.
+"""
+
 import os
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from runtimes import aside
 
 pytest.register_assert_rewrite("harness")
 
@@ -11,3 +20,46 @@ os.environ.setdefault("UBSAN_OPTIONS", "halt_on_error=1:abort_on_error=1:print_s
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+OLDER, USERS = os.environ.get("FUSEC_ORT"), os.environ.get("FUSEC_ORT_USERS")
+if OLDER:
+    sys.path.insert(0, str(aside(OLDER)))
+
+
+def pytest_report_header():
+    import onnxruntime
+
+    return f"ONNX Runtime {onnxruntime.__version__}"
+
+
+def pytest_collection_modifyitems(items):
+    if OLDER:
+        items[:] = [item for item in items if not item.get_closest_marker("newest_ort")]
+    if OLDER and USERS:
+        users = set(Path(USERS).read_text().splitlines())
+        items[:] = [item for item in items if item.nodeid in users]
+
+
+def pytest_sessionstart():
+    if USERS and not OLDER:
+        Path(USERS).write_text("")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    if OLDER or not USERS:
+        return (yield)
+    from onnxruntime import InferenceSession
+
+    opened, initialize = set(), InferenceSession.__init__
+
+    def note(*arguments, **options):
+        opened.add(item.nodeid + "\n")
+        initialize(*arguments, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(InferenceSession, "__init__", note)
+        result = yield
+    with open(USERS, "a") as users:
+        users.writelines(opened)
+    return result

@@ -5,7 +5,7 @@
     assert result.ops == {"Identity": 1}
 
 FUSEC_BUILD names the build tree under test; the default is build/. If FUSEC_SEEDS names a folder, each model
-that a test builds is copied there, for the fuzzer.
+that a test builds is copied there, for the fuzzer. For other runtimes, see runtimes.py.
 """
 
 import json
@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime as ort
+from runtimes import aside, ort_session
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("FUSEC_BUILD", ROOT / "build")).resolve()
@@ -99,17 +99,18 @@ def optimize(model, *flags, program=FUSEOPT):
 
 def open_session(model):
     """A session with ONNX Runtime's own optimizations off."""
-    options = ort.SessionOptions()
-    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads, options.log_severity_level = 1, 4
-    source = model.SerializeToString() if isinstance(model, onnx.ModelProto) else model
-    return ort.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+    return ort_session(model.SerializeToString() if isinstance(model, onnx.ModelProto) else model)
 
 
 def run(model, feeds):
     """The outputs for each feed."""
     session = open_session(model)
     return [session.run(None, feed) for feed in feeds]
+
+
+def operator_cases():
+    """The folders of ONNX's own operator test cases."""
+    return sorted((aside("onnx-cases") / "onnx/backend/test/data/node").iterdir())
 
 
 def stored_feeds(path):

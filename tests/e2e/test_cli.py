@@ -173,7 +173,11 @@ def test_an_unwritable_report_is_an_error(tmp_path):
 
 @pytest.mark.parametrize(
     ("program", "page"),
-    [(FUSEOPT, "docs/command-line.md"), (FUSEOPT, "tools/packaging/fuseopt.1.in"), (FUSEC, "tools/packaging/fusec.1.in")],
+    [
+        (FUSEOPT, "docs/command-line.md"),
+        (FUSEOPT, "tools/packaging/fuseopt.1.in"),
+        (FUSEC, "tools/packaging/fusec.1.in"),
+    ],
 )
 def test_every_option_is_documented(program, page):
     text = (ROOT / page).read_text().replace("\\-", "-")

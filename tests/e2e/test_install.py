@@ -134,11 +134,8 @@ def try_python_package(requirement, work):
     assert "agree" in call(programs / "fusec-verify", "llama-script17.onnx", "py.onnx").stdout
 
 
-def test_the_wheel(repository, work):
-    call(sys.executable, "-m", "pip", "wheel", "--no-deps", repository, timeout=900)
+def test_the_wheel_from_a_git_url(repository, work):
+    """`pip install`, of a folder or a URL, builds this same wheel."""
+    call(sys.executable, "-m", "pip", "wheel", "--no-deps", f"git+{repository.as_uri()}", timeout=900)
     (wheel,) = work.glob("fusec-*-py3-none-*.whl")
     try_python_package(wheel, work)
-
-
-def test_a_git_url(repository, work):
-    try_python_package(f"git+{repository.as_uri()}", work)

@@ -1,13 +1,10 @@
 """ONNX's own operator test cases, with their inputs made constant: what folds gives the expected values."""
 
-from pathlib import Path
-
 import numpy as np
 import onnx
-from harness import optimize
+from harness import operator_cases, optimize
 from onnx import numpy_helper
 
-CASES = Path(onnx.__file__).parent / "backend/test/data/node"
 FEWEST_FOLDED = 1100
 
 
@@ -46,7 +43,7 @@ def is_close(expected, actual):
 
 def test_folded_cases_give_the_expected_values():
     folded, wrong = 0, []
-    for case in sorted(CASES.iterdir()):
+    for case in operator_cases():
         model = with_constant_inputs(case)
         outputs = model and constant_outputs(optimize(model).model.graph)
         if not outputs:

@@ -1,15 +1,13 @@
 """Inferred shapes, read from the output's value_info, against the ones that really occur."""
 
 import operator
-from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
-from harness import EXPORTS, check, fuseopt, normal, optimize, parse, run, stored_feeds
+from harness import EXPORTS, check, fuseopt, normal, operator_cases, optimize, parse, run, stored_feeds
 from onnx import helper, numpy_helper
 
-NODE_CASES = Path(onnx.__file__).parent / "backend/test/data/node"
 INFER_ONLY = ("--only", "merge_constants")
 FUNCTIONS = {
     "floordiv": operator.floordiv,
@@ -124,7 +122,7 @@ def fix_operands(model, feed):
 @pytest.mark.parametrize("symbolic", [False, True])
 def test_operator_cases_of_the_standard(symbolic):
     complete = total = 0
-    for model, feed, outputs in filter(None, map(load_case, sorted(NODE_CASES.iterdir()))):
+    for model, feed, outputs in filter(None, map(load_case, operator_cases())):
         fix_operands(model, feed)
         for index, value in enumerate(model.graph.input if symbolic else []):
             for axis, dim in enumerate(value.type.tensor_type.shape.dim):

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import onnx
 
+CASES = Path(__file__).resolve().parents[2] / ".venv/aside/onnx-cases/onnx/backend/test/data/node"
 LARGEST_SEED = 8192
 
 
 def main(folder: Path) -> None:
-    for case in (Path(onnx.__file__).parent / "backend/test/data/node").iterdir():
+    for case in CASES.iterdir():
         model = onnx.load(case / "model.onnx")
         forms = [model.SerializeToString()]
         if all(value.type.HasField("tensor_type") for value in model.graph.input):
