@@ -151,7 +151,7 @@ static void check_arity(Resolver *resolver, const Term *call, const Op *op) {
         if (positional && !schema_input(schema, positional - 1))
             continue;
         missing = missing_from(call, schema, open ? schema->input_count : positional);
-        if (!missing)
+        if (!missing || call->open)
             return;
     }
     if (missing)

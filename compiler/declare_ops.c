@@ -15,27 +15,31 @@ static void declare_domain(Program *program, const Decl *decl) {
     check_options(program, decl, (const char *const[]){"version", "target", NULL});
     const Expr *version = find_option(decl, "version"), *target = find_option(decl, "target");
     Domain *domain = NEW(program->arena, Domain);
-    *domain =
-        (Domain){decl->value->text, 1,
-                 target && option_is(program, target, "ort", "onnx") ? "OP_FOR_ORT" : "OP_FOR_ANY_TARGET"};
+    const char *owner = target ? title_text(program, target) : NULL;
+    owner = owner && !text_equal(owner, "onnx") ? find_family(program, owner, target->span) : NULL;
+    *domain = (Domain){decl->value->text, 1,
+                       owner && text_equal(owner, "ort") ? "OP_FOR_ORT" : "OP_FOR_ANY_TARGET", owner};
     if (version)
         domain->version = version_in(program, version);
     if (!*domain->name || text_equal(domain->name, "ai.onnx"))
         report(&program->diagnostics, decl->value->span, "the standard domain cannot be given new operators");
     const Domain *known = map_get_text(&program->domains, decl->name->text);
     if (known && (!text_equal(known->name, domain->name) || known->version != domain->version ||
-                  !text_equal(known->scope, domain->scope)))
+                  !text_equal(known->target ? known->target : "", owner ? owner : "")))
         report(&program->diagnostics, decl->name->span, "'%s' is already another domain", decl->name->text);
+    if (owner && !known)
+        vec_push(program->arena, &program->owned_domains, domain);
     *map_put_text(&program->domains, decl->name->text) = domain;
 }
 
 // A prefix that no `domain` declares is the domain's own name.
-static Domain domain_of(Program *program, const char *qualified) {
+Domain domain_of(Program *program, const char *qualified) {
     const char *prefix =
         arena_strndup(program->arena, qualified, (size_t)(strrchr(qualified, '.') - qualified));
     const Domain *known = map_get_text(&program->domains, prefix);
     return known ? *known
-                 : (Domain){prefix, 1, text_equal(prefix, "internal") ? "OP_INTERNAL" : "OP_FOR_ANY_TARGET"};
+                 : (Domain){prefix, 1, text_equal(prefix, "internal") ? "OP_INTERNAL" : "OP_FOR_ANY_TARGET",
+                            NULL};
 }
 
 static OpDecl **find_declared(Program *program, const char *qualified) {

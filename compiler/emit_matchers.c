@@ -91,10 +91,12 @@ static void emit_test(Program *program, Text *c, const TestDecl *test, size_t nu
     text_add(c, "const RuleTest fuse_test_%zu = {.name = %s, .file = %s, .line = %d, .rule = %s,\n", number,
              c_string(arena, test->decl->name->text), c_string(arena, test->file->source->path),
              span_line(test->decl->span), test->rule ? c_string(arena, test->rule->name) : "NULL");
+    text_add(c, "    .target = %s,\n", c_string(arena, test->target));
     emit_names(c, "also", &test->also);
     emit_names(c, "assumptions", &test->assumptions);
-    text_add(c, "    .target_ort = %s, .opset = %d, .inputs = %s", test->target_ort ? "true" : "false",
-             test->opset, test->inputs.count ? "(const TestInput[]){\n" : "NULL");
+    text_add(c, "    .target_ort = %s, .opset = %d, .inputs = %s",
+             text_equal(test->target, "onnx") ? "false" : "true", test->opset,
+             test->inputs.count ? "(const TestInput[]){\n" : "NULL");
     vec_each(input, &test->input_codes)
         text_add(c, "        %s,\n", *input);
     text_add(c, "%s, .input_count = %zu,\n    .build = %s, .changes = %s, .expect = %s};\n\n",
@@ -111,6 +113,9 @@ const char *emit_matchers(Program *program, EmitOptions options) {
     vec_each(rule, &program->rules)
         if (is_emitted(program, (*rule)->file, options))
             emit_rule(program, &c, *rule);
+    vec_each(target, &program->targets)
+        if (is_emitted(program, (*target)->file, options))
+            emit_clauses(program, &c, *target);
     for (size_t i = 0; options.tests && i < program->tests.count; i++)
         emit_test(program, &c, program->tests.items[i], i);
     return c.chars;

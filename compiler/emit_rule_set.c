@@ -127,6 +127,7 @@ const char *emit_rule_set(Program *program, EmitOptions options) {
         emit_tree(&c, stage_tree(program, i),
                   arena_printf(c.arena, "%s%s", i < 0 ? "" : "in_", stage_name(program, i)));
     emit_tables(program, &c, tests);
+    emit_target_tables(program, &c);
     text_add(
         &c,
         "__attribute__((visibility(\"default\"))) const struct fusec_rules *fusec_linked_rules(void) {\n"
@@ -134,8 +135,10 @@ const char *emit_rule_set(Program *program, EmitOptions options) {
         "        .rules = RULES, .rule_count = %zu, .stages = STAGES, .stage_count = %zu,\n"
         "        .dispatch_any = dispatch_any, .dispatch_lower = dispatch_lower, .ops = OPERATORS, .op_count "
         "= %zu,\n"
-        "        .assumptions = ASSUMPTIONS, .assumption_count = %zu, .tests = TESTS, .test_count = %zu};\n"
+        "        .assumptions = ASSUMPTIONS, .assumption_count = %zu, .tests = TESTS, .test_count = %zu,\n"
+        "        .targets = TARGETS, .target_count = %zu, .domains = DOMAINS, .domain_count = %zu};\n"
         "    return &rules;\n}\n",
-        program->rules.count, stages, program->ops.count, program->assumptions.count, tests);
+        program->rules.count, stages, program->ops.count, program->assumptions.count, tests,
+        program->targets.count, program->owned_domains.count);
     return c.chars;
 }

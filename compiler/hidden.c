@@ -103,7 +103,7 @@ enum { OLDEST_COMMON_OPSET = 13 };
 // Whether a replacement can be built for every target and usual opset.
 static bool is_always_available(const Term *term) {
     const Op *op = term->kind == TERM_OP ? term->ops.items[0] : NULL;
-    if (op && op->declared && (op->declared->limits || text_equal(op->declared->domain.scope, "OP_FOR_ORT")))
+    if (op && op->declared && (op->declared->limits || op->declared->domain.target))
         return false;
     if ((op && !op->declared && op->versions->since > OLDEST_COMMON_OPSET) ||
         (term->variable && (term->variable->is_let || term->variable->implicit)))

@@ -236,7 +236,38 @@ static void lower_test(Program *program, TestDecl *test) {
     lower_expectation(&lowering, test);
 }
 
+static void lower_clause(Program *program, ClauseDecl *clause) {
+    Lowering *lowering = NEW(program->arena, Lowering);
+    *lowering = lowering_start(program, &clause->routine, &clause->params);
+    Span span = clause->syntax->span;
+    begin_section(lowering, "holds");
+    int result = slot_new(lowering, "result");
+    add_step(lowering, STEP_DO, span, NULL, "",
+             FORMAT("match_set(m, %s, node_result(s[root], 0))", slot_symbol(lowering, result)));
+    lower_pattern(lowering, clause->pattern, result);
+    for (size_t i = 0; i < clause->outputs.count; i++)
+        if (clause->outputs.items[i])
+            add_step(lowering, STEP_DO, span, NULL, "",
+                     FORMAT("match_set(m, %s, node_result(s[root], %zu))",
+                            variable_symbol(lowering, clause->outputs.items[i]), i));
+    lower_checks(lowering, &clause->params, span);
+    vec_each(condition, &clause->conditions) {
+        if (clause->syntax->kind == CLAUSE_LIMIT) {
+            lower_guard(lowering, *condition);
+            continue;
+        }
+        add_step(lowering, STEP_CHECK, (*condition)->span, "guard",
+                 span_summary(program->arena, (*condition)->span),
+                 FORMAT("match_guard(m, TRUTH(!is_false(%s)))", value_code(lowering, *condition)));
+    }
+    succeed(lowering, span);
+}
+
 void lower_all(Program *program) {
+    vec_each(target, &program->targets)
+        vec_each(clause, &(*target)->clauses)
+            if (clause->pattern)
+                lower_clause(program, clause);
     vec_each(op, &program->ops)
         lower_op(program, *op);
     vec_each(rule, &program->rules)

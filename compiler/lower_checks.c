@@ -44,7 +44,9 @@ static bool binds_nothing(const Term *term) {
 // is put off again, until all names are bound.
 static void bind(Lowering *lowering, const Late *late, const Term *term, const char *item, Text *code) {
     const char *joint = code->length ? " &&\n        " : "";
-    if (term->kind == TERM_VARIABLE && !term->variable->is_let) {
+    if (term->kind == TERM_VARIABLE && term->variable->undeclared && term->variable->sort == SORT_ANY) {
+        text_add(code, "%smatch_hold(m, %s, %s)", joint, variable_symbol(lowering, term->variable), item);
+    } else if (term->kind == TERM_VARIABLE && !term->variable->is_let) {
         Variable *variable = term->variable;
         const char *symbol = variable_symbol(lowering, variable);
         text_add(code, "%smatch_bind(m, %s, %s, %s)", joint, symbol, item, variable->list ? "true" : "false");

@@ -168,7 +168,7 @@ static void lower_operands(Lowering *lowering, const Term *call, int node, int f
         add_step(lowering, STEP_CHECK, call->span, "arity", FORMAT("%s has %d or more operands", name, count),
                  FORMAT("match_present(m, %s)", list));
         lower_repeat(lowering, call->args.items[repeat], list);
-    } else if (is_variadic(call)) {
+    } else if (is_variadic(call) && !call->open) {
         add_step(lowering, STEP_CHECK, call->span, "arity",
                  FORMAT("%s has %d operand%s", name, count, count == 1 ? "" : "s"),
                  FORMAT("match_arity(m, %s, %d)", held, count));
@@ -185,7 +185,27 @@ static void lower_operands(Lowering *lowering, const Term *call, int node, int f
     }
 }
 
+static void put_off_arguments(Lowering *lowering, const Term *call, int node) {
+    if (!call->open)
+        put_off(lowering, LATE_DEFAULTS, node, call);
+    vec_each(arg, &call->args)
+        if ((*arg)->label && (*arg)->kind != TERM_WILDCARD)
+            put_off(lowering, LATE_ARGUMENT, node, *arg);
+}
+
+static int lower_own_node(Lowering *lowering, const Term *call) {
+    const Op *op = call->ops.items[0];
+    int node = slot_new(lowering, op->versions->name);
+    add_step(lowering, STEP_CHECK, call->span, "node", FORMAT("the node is %s", op->name),
+             FORMAT("node_op(s[root]) == %s && match_same(m, %s, s[root])", op->symbol,
+                    slot_symbol(lowering, node)));
+    put_off_arguments(lowering, call, node);
+    return node;
+}
+
 static int lower_producer(Lowering *lowering, const Term *call, int subject, size_t outputs) {
+    if (call->at_root)
+        return lower_own_node(lowering, call);
     // Alternatives may share an operator variable, but each has checks of its own, and so a slot of its own.
     bool apart = call->variable && lowering->depth && !call->variable->in_repeat;
     int node = call->variable && !apart ? variable_slot(lowering, call->variable) : slot_new(lowering, NULL);
@@ -198,10 +218,7 @@ static int lower_producer(Lowering *lowering, const Term *call, int subject, siz
     if (apart)
         bind_variable(lowering, call->variable, call->span, slot_item(lowering, node),
                       slot_text(lowering, node));
-    put_off(lowering, LATE_DEFAULTS, node, call);
-    vec_each(arg, &call->args)
-        if ((*arg)->label && (*arg)->kind != TERM_WILDCARD)
-            put_off(lowering, LATE_ARGUMENT, node, *arg);
+    put_off_arguments(lowering, call, node);
     return node;
 }
 

@@ -24,3 +24,5 @@ void emit_preamble(Program *program, Text *c);
 const char *emit_routine(Program *program, Text *c, const Routine *routine, const char *prefix);
 // The span's source, as a comment.
 void emit_quote(Text *c, Span span);
+void emit_clauses(Program *program, Text *c, const TargetDecl *target);
+void emit_target_tables(Program *program, Text *c);

@@ -3,7 +3,7 @@
 Program *program_new(Arena *arena, FILE *errors) {
     Program *program = NEW(arena, Program);
     program->arena = program->domains.arena = program->standard_ops.arena = program->rule_names.arena = arena;
-    program->files_by_path.arena = arena;
+    program->files_by_path.arena = program->target_names.arena = program->elem_sets.arena = arena;
     program->diagnostics = (Diagnostics){.arena = arena, .stream = errors};
     return program;
 }
@@ -11,6 +11,7 @@ Program *program_new(Arena *arena, FILE *errors) {
 static void declare_all(Program *program) {
     declare_stages(program);
     declare_assumptions(program);
+    declare_targets(program);
     declare_ops(program);
     declare_rules(program);
     resolve_all(program);

@@ -66,8 +66,9 @@ typedef struct {
     Span span;
     Sort sort; // of the items, for a list
     bool optional, list, implicit, is_let, adds_nodes;
-    bool gathered;  // a list declared as `xs...`, rather than as `ints`
-    bool in_repeat; // local to a pattern inside `...`, so new for each item
+    bool gathered;   // a list declared as `xs...`, rather than as `ints`
+    bool undeclared; // a clause names it only in its pattern
+    bool in_repeat;  // local to a pattern inside `...`, so new for each item
     TensorType *type;
     Term *fallback;
     Ops ops; // of an operator variable
@@ -126,6 +127,8 @@ struct Term {
     Variables lists;    // that a TERM_REPEAT goes through
     Ops ops;            // that a call may be
     bool optional;
+    bool open;    // a call in a clause: what it does not mention is free
+    bool at_root; // and it is the node that the clause is about
     const Builtin *builtin;
     bool product, divides; // of a chain, and of one of its terms
     Term *coefficient;     // of a chain: a TERM_NUMBER, a scalar variable or NULL
@@ -196,7 +199,8 @@ typedef struct RuleDecl {
 typedef struct {
     const char *name; // in ONNX files
     int version;
-    const char *scope; // an OpScope, in C
+    const char *scope;  // an OpScope, in C
+    const char *target; // that owns it, or NULL
 } Domain;
 
 typedef struct OpDecl {
@@ -218,7 +222,8 @@ typedef struct {
     File *file;
     const RuleDecl *rule; // the one above it, or NULL
     Strings also, assumptions;
-    bool target_ort, changes;
+    const char *target;
+    bool changes;
     int opset;
     Variables inputs, expected_inputs;
     Vec(const char *) input_codes; // a TestInput each, in C
@@ -232,6 +237,41 @@ typedef struct {
     const File *file;
     bool granted;
 } AssumptionDecl;
+
+typedef Vec(ElemSet) ElemSets;
+
+// An operator, a kernel or a whole domain that a clause names.
+typedef struct {
+    Span span;
+    OpId standard;             // or OP_OTHER
+    const char *domain, *name; // no name stands for the whole domain
+    int since, before;
+    ElemSets inputs, outputs;
+} Subject;
+
+typedef struct {
+    const Clause *syntax;
+    Vec(Subject) subjects;
+    Term *pattern; // NULL for a plain list
+    Variables params, outputs;
+    Terms conditions;
+    Routine routine;
+} ClauseDecl;
+
+typedef struct TargetDecl TargetDecl;
+typedef Vec(TargetDecl *) Targets;
+
+struct TargetDecl {
+    const Decl *decl;
+    File *file;
+    const char *name, *family, *runtime, *release;
+    int opset, ir, rank, visit;
+    bool lowers;
+    TargetDecl *original; // the library's, which this one replaces
+    bool replaced;
+    Targets bases, portable;
+    Vec(ClauseDecl) clauses;
+};
 
 typedef enum { PROBE_ROOT, PROBE_OPERAND, PROBE_TERM, PROBE_NUMBER, PROBE_COEFFICIENT } ProbeKind;
 
@@ -259,6 +299,9 @@ typedef struct {
     int visits, terms;
     Strings stages;
     Vec(AssumptionDecl) assumptions;
+    Targets targets; // each after those that it names
+    Map target_names, elem_sets;
+    Vec(const Domain *) owned_domains;
     Map domains, standard_ops;
     Vec(OpDecl *) ops;     // in order of id
     Vec(RuleDecl *) rules; // highest priority first
@@ -281,6 +324,7 @@ bool compile(Program *program);
 // The passes, and what they share.
 void declare_stages(Program *program);
 void declare_assumptions(Program *program);
+void declare_targets(Program *program);
 void declare_ops(Program *program);
 void declare_rules(Program *program);
 void resolve_all(Program *program);
@@ -303,6 +347,17 @@ const RuleDecl *find_rule(Program *program, const Expr *name);
 const Op *find_op(Program *program, const char *name, Suggestion *suggestion);
 // From the file itself, or else the nearest file that it imports.
 const Decl *find_pattern(Program *program, File **file, const char *name, Suggestion *suggestion);
+// The target that users choose by that name or string; NULL, reported, when there is none.
+const TargetDecl *find_target(Program *program, const Expr *name);
+// The name of a target or family, in which `_` may stand for any mark. Reports an unknown one.
+const char *find_family(Program *program, const char *name, Span span);
+bool target_is_hidden(const TargetDecl *target);
+// The text of a name or string; anything else is reported.
+const char *title_text(Program *program, const Expr *title);
+// The domain of a qualified name.
+Domain domain_of(Program *program, const char *qualified);
+// Fills in the subjects of a clause that is a plain list.
+void resolve_listing(Program *program, File *file, ClauseDecl *clause);
 // The value of `with name=value`, or NULL.
 const Expr *find_option(const Decl *decl, const char *name);
 // Reports options other than `known`, which ends with NULL.

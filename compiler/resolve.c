@@ -184,6 +184,8 @@ void resolve_all(Program *program) {
             if ((*decl)->kind == DECL_PATTERN && (*file)->is_input)
                 check_operator_names(program, *decl);
         }
+    vec_each(target, &program->targets)
+        resolve_target(program, *target);
     vec_each(test, &program->tests)
         resolve_test(program, *test);
 }

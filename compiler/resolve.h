@@ -24,6 +24,7 @@ struct Scope {
     Vec(Entry *) entries;
     Definitions arguments; // of the repeated parameters
     bool in_repeat;
+    bool open; // a clause's own: using a name in a pattern declares it
 };
 
 typedef struct {
@@ -33,7 +34,8 @@ typedef struct {
     Term *repeat;          // the innermost `...`
     Strings unknown_names; // each is reported once
     int terms, depth, assumes;
-    bool in_body; // of an operator
+    ClauseDecl *clause; // that is being resolved, or NULL
+    bool in_body;       // of an operator
 } Resolver;
 
 enum { MAX_TERMS = 20000, MAX_PROGRAM_TERMS = 2000000, MAX_NAMES = 500, MAX_TERM_DEPTH = 400 };
@@ -69,6 +71,8 @@ Variable *declare_param(Resolver *resolver, Scope *scope, const Binder *binder);
 TensorType *resolve_type(Resolver *resolver, Scope *scope, const Expr *expr, bool computed);
 // A binding in which a new capitalized name is of `sort`.
 Term *resolve_binding_of(Resolver *resolver, Scope *scope, const Expr *expr, Sort sort);
+// The same for the whole of an argument, of which a clause's own name takes whatever it holds.
+Term *resolve_argument(Resolver *resolver, Scope *scope, const Expr *expr, Sort sort);
 
 // resolve_pattern.c
 Term *resolve_pattern(Resolver *resolver, Scope *scope, const Expr *expr);
@@ -104,3 +108,9 @@ void resolve_graph(Resolver *resolver, Scope *scope, const Decl *decl, Terms *ou
 
 // resolve_test.c
 void resolve_test(Program *program, TestDecl *test);
+
+// resolve_clause.c
+void resolve_target(Program *program, TargetDecl *target);
+Entry *declare_by_use(Resolver *resolver, Scope *scope, const Expr *name, Sort sort);
+// A new name in an operand's place may be absent, and its type is checked only if it is there.
+Term *as_clause_operand(Term *operand);

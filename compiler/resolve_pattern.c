@@ -65,6 +65,11 @@ static Term *match_argument(Resolver *resolver, Scope *scope, Entry *entry, Span
 
 static Term *match_name(Resolver *resolver, Scope *scope, const Expr *name) {
     Entry *entry = scope_find(scope, name->text);
+    if (!entry && scope->open && elem_named(name->text))
+        return ERROR(resolver, name->span, "here an operand is named; its type is given as (x: %s)",
+                     name->text);
+    if (!entry && scope->open)
+        entry = declare_by_use(resolver, scope, name, SORT_TENSOR);
     if (!entry)
         return unknown_name(resolver, scope, name, DECLARE_IT);
     if (!entry->variable)
@@ -168,14 +173,15 @@ static Sort sort_of_label(const Op *op, const char *label) {
 
 // A list in an operand's place is that operand's contents, as if it were given by name.
 static void match_arguments(Resolver *resolver, Scope *scope, Term *call, const Expr *expr) {
+    call->open = resolver->clause;
     for (size_t i = 0; i < expr->args.count; i++) {
         const Expr *arg = expr->args.items[i];
         const char *label = arg->label                     ? arg->label->text
                             : is_list_argument(scope, arg) ? operand_name(call->ops.items[0], i)
                                                            : NULL;
-        Term *term = label
-                         ? resolve_binding_of(resolver, scope, arg, sort_of_label(call->ops.items[0], label))
-                         : match_item(resolver, scope, arg);
+        Term *term = label ? resolve_argument(resolver, scope, arg, sort_of_label(call->ops.items[0], label))
+                           : match_item(resolver, scope, arg);
+        term = call->open && !label ? as_clause_operand(term) : term;
         if (!i && term->kind == TERM_VARIABLE && term->variable->sort == SORT_NUMBER && term->variable->list)
             ERROR(resolver, arg->span,
                   "'%s' is a list of numbers, since a name without a type takes the next one's; declare it "

@@ -36,7 +36,7 @@ static void read_options(Program *program, TestDecl *test) {
     vec_each(name, &assumptions)
         grant(program, test, *name);
     const Expr *target = find_option(decl, "target"), *opset = find_option(decl, "opset");
-    test->target_ort = !target || option_is(program, target, "ort", "onnx");
+    test->target = target && find_target(program, target) ? target->text : "ort";
     if (opset && (opset->kind != EXPR_INTEGER || opset->integer < 1 || opset->integer > NEWEST_OPSET))
         report(&program->diagnostics, opset->span, "an opset is a whole number up to %d", NEWEST_OPSET);
     else if (opset)

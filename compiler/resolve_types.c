@@ -21,6 +21,10 @@ static Term *bind_name(Resolver *resolver, Scope *scope, const Expr *name, Sort 
     }
     if (!entry) {
         Term *known = built_in_name(resolver, name);
+        if (!known && scope->open && sort != SORT_ELEM) {
+            declare_by_use(resolver, scope, name, sort);
+            return bind_name(resolver, scope, name, sort);
+        }
         return known ? expect_sort(resolver, known,
                                    sort == SORT_NUMBER && known->sort == SORT_ELEM ? SORT_ANY : sort)
                      : unknown_name(
@@ -83,6 +87,15 @@ Term *resolve_binding_of(Resolver *resolver, Scope *scope, const Expr *expr, Sor
     Term *term = bind_any(resolver, scope, expr, sort);
     resolver->depth--;
     return term;
+}
+
+Term *resolve_argument(Resolver *resolver, Scope *scope, const Expr *expr, Sort sort) {
+    const Entry *entry = expr->kind == EXPR_NAME ? scope_find(scope, expr->text) : NULL;
+    if (entry && !entry->variable)
+        return resolve_argument(resolver, entry->caller, entry->argument, sort);
+    bool is_new = !entry && expr->kind == EXPR_NAME && !isupper((unsigned char)*expr->text);
+    return resolve_binding_of(resolver, scope, expr,
+                              is_new && scope->open && !built_in_name(resolver, expr) ? SORT_ANY : sort);
 }
 
 static bool is_word(const Expr *expr, const char *word) {

@@ -120,6 +120,10 @@ Term *built_in_name(Resolver *resolver, const Expr *name) {
         return apply_builtin(resolver, word, name->span, NULL, NULL);
     if (!strncmp(word, "assume.", strlen("assume.")) || !strncmp(word, "option.", strlen("option.")))
         return assumption(resolver, name);
+    if (!strncmp(word, "target.", strlen("target."))) {
+        const char *family = find_family(resolver->program, word + strlen("target."), name->span);
+        return apply_builtin(resolver, "target.", name->span, text_term(resolver, name->span, family), NULL);
+    }
     if (text_equal(word, "pi") || text_equal(word, "inf"))
         return number_term(resolver, name->span, *word == 'p' ? M_PI : INFINITY, false);
     if (text_equal(word, "true") || text_equal(word, "false"))
@@ -189,7 +193,8 @@ static Term *value_of_name(Resolver *resolver, Scope *scope, const Expr *name) {
         return variable_term(resolver, entry->variable, name->span);
     }
     Term *term = built_in_name(resolver, name);
-    return term ? term : unknown_name(resolver, scope, name, DECLARE_IT);
+    return term ? term
+                : unknown_name(resolver, scope, name, scope->open ? "name it in the pattern" : DECLARE_IT);
 }
 
 static Term *value_of_repeat(Resolver *resolver, Scope *scope, const Expr *expr) {

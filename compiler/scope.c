@@ -93,19 +93,6 @@ Term *variable_term(Resolver *resolver, Variable *variable, Span span) {
     return term;
 }
 
-// As NumPy and PyTorch spell them, which no edit distance would find.
-static const char *elem_known_as(const char *name) {
-    static const char *const SPELLINGS[][2] = {{"float32", "float"},
-                                               {"float64", "double"},
-                                               {"half", "float16"},
-                                               {"long", "int64"},
-                                               {"int", "int64"}};
-    for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++)
-        if (text_equal(SPELLINGS[i][0], name))
-            return SPELLINGS[i][1];
-    return NULL;
-}
-
 Term *unknown_name(Resolver *resolver, const Scope *scope, const Expr *name, const char *advice) {
     Term *stand_in = term_new(resolver, TERM_WILDCARD, name->span, SORT_ANY);
     vec_each(reported, &resolver->unknown_names)
@@ -113,11 +100,10 @@ Term *unknown_name(Resolver *resolver, const Scope *scope, const Expr *name, con
             return stand_in;
     if (resolver->unknown_names.count < MAX_ERRORS)
         vec_push(resolver->program->arena, &resolver->unknown_names, name->text);
-    Suggestion suggestion = {.wanted = name->text, .best = elem_known_as(name->text)};
+    Suggestion suggestion = {.wanted = name->text};
+    suggest_elems(&suggestion);
     vec_each(entry, &scope->entries)
         suggestion_offer(&suggestion, (*entry)->name);
-    for (ElemType elem = ELEM_FLOAT; elem < ELEM_COUNT; elem++)
-        suggestion_offer(&suggestion, elem_name(elem));
     static const char *const WORDS[] = {"opset",  "target.ort", "scalar",    "ints",
                                         "floats", "any",        "unchanged", "rewritten"};
     for (size_t i = 0; i < COUNT_OF(WORDS); i++)

@@ -25,6 +25,20 @@ const char *sort_name(Sort sort) {
     }
 }
 
+void suggest_elems(Suggestion *suggestion) {
+    // As NumPy and PyTorch spell them, which no edit distance would find.
+    static const char *const SPELLINGS[][2] = {{"float32", "float"},
+                                               {"float64", "double"},
+                                               {"half", "float16"},
+                                               {"long", "int64"},
+                                               {"int", "int64"}};
+    for (ElemType elem = ELEM_FLOAT; elem < ELEM_COUNT; elem++)
+        suggestion_offer(suggestion, elem_name(elem));
+    for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++)
+        if (text_equal(SPELLINGS[i][0], suggestion->wanted))
+            *suggestion = (Suggestion){suggestion->wanted, SPELLINGS[i][1], 0};
+}
+
 const char *attr_kind_name(AttrKind kind) {
     static const char *const NAMES[] = {"", "float", "int", "string", "tensor", "graph", "floats", "ints"};
     return kind < COUNT_OF(NAMES) ? NAMES[kind] : "";
@@ -150,7 +164,7 @@ int positional_count(const Term *call) {
 
 bool call_commutes(const Term *call) {
     static const OpId COMMUTING[] = {OP_Add, OP_Mul, OP_And, OP_Or, OP_Xor, OP_Equal, OP_Min, OP_Max};
-    if (call->args.count != 2 || call->args.items[0]->kind == TERM_REPEAT ||
+    if (call->at_root || call->args.count != 2 || call->args.items[0]->kind == TERM_REPEAT ||
         call->args.items[1]->kind == TERM_REPEAT || call->args.items[1]->label)
         return false;
     size_t commuting = 0;

@@ -6,6 +6,7 @@
 enum { MAX_OPERANDS = 60 };
 
 const char *sort_name(Sort sort);
+void suggest_elems(Suggestion *suggestion);
 const char *attr_kind_name(AttrKind kind);
 // SORT_ANY for a kind that rules cannot spell.
 Sort attr_sort(AttrKind kind);

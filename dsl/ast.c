@@ -15,6 +15,14 @@ Expr *expr_new(Parser *parser, ExprKind kind, Span span, const char *text, Exprs
     return expr;
 }
 
+bool is_symbol_call(const Expr *call) {
+    static const char *const WORDS[] = {"unary -", "and", "or", "not", "in"};
+    bool found = strchr("+-*/%<>=!", *call->text);
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+        found |= text_equal(call->text, WORDS[i]);
+    return found;
+}
+
 Exprs exprs_of(Parser *parser, Expr *a, Expr *b) {
     Exprs exprs = {0};
     if (a)

@@ -62,6 +62,27 @@ typedef struct {
 } Statement;
 typedef Vec(Statement) Statements;
 
+// An item of a clause: an operator, a kernel, a pattern, or a name before '='.
+typedef struct {
+    Span span;
+    Expr *head, *type; // `head: type`
+    Expr *outputs;     // the list after '->'
+    Expr *since, *before;
+} Listed;
+typedef Vec(Listed) Listing;
+
+typedef enum { CLAUSE_ONLY, CLAUSE_WITHOUT, CLAUSE_ALSO, CLAUSE_LIMIT, CLAUSE_AVOID } ClauseKind;
+
+// A line of a target: `KIND items [= value] [where conditions];`.
+typedef struct {
+    ClauseKind kind;
+    Span span;
+    Listing items;
+    Expr *value;
+    Exprs conditions;
+} Clause;
+typedef Vec(Clause) Clauses;
+
 typedef enum {
     DECL_IMPORT,
     DECL_STAGE,
@@ -70,13 +91,14 @@ typedef enum {
     DECL_PATTERN,
     DECL_RULE,
     DECL_TEST,
-    DECL_ASSUME
+    DECL_ASSUME,
+    DECL_TARGET
 } DeclKind;
 
 typedef struct {
     DeclKind kind;
     Span span;
-    Expr *name;  // a string for an import or a test
+    Expr *name;  // a string for an import or a test, and perhaps for a target
     Expr *value; // a domain's full name, a rule's stage, or an operator's `where`
     Expr *since; // the version of an operator's domain
     Exprs names; // of stages
@@ -84,8 +106,14 @@ typedef struct {
     Exprs options; // `with name=value`
     Binders params, attrs, results;
     Statements body;
+    Exprs bases; // of a target
+    Clauses clauses;
 } Decl;
 typedef Vec(Decl *) Decls;
+
+// Whether a call is written with a symbol or keyword, as `a + b` and `not a` are.
+bool is_symbol_call(const Expr *call);
+const char *clause_word(ClauseKind kind);
 
 enum { MAX_EXPR_DEPTH = 200 };
 

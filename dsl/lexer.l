@@ -78,6 +78,10 @@ OTHER_COMMENT  "#"[^\n\0]*|"/*"([^*\0]|"*"+[^*/\0])*"*"+"/"
     LEAF(EXPR_NAME, span_text(yyextra->arena, *yylloc));
     return TOKEN_NAME;
 }
+{WORD}("."{WORD})*".*" {
+    LEAF(EXPR_NAME, span_text(yyextra->arena, *yylloc));
+    return TOKEN_WHOLE_DOMAIN;
+}
 {DIGITS} {
     errno = 0;
     int64_t integer = strtoll(yytext, NULL, 10);

@@ -12,7 +12,8 @@ typedef struct {
     Decls decls;
     // Where the next token stands, which says whether a word is a keyword.
     int braces;
-    bool mid_sentence;
+    int words; // since the last semicolon or brace
+    bool in_target;
 } Parser;
 
 Expr *expr_new(Parser *parser, ExprKind kind, Span span, const char *text, Exprs args);

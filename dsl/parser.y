@@ -34,21 +34,26 @@ static void fuse_error(const Span *span, void *scanner, Parser *parser, const ch
 #define DECL(...) ((Decl *)arena_copy(parser->arena, &(Decl){__VA_ARGS__}, 1, sizeof(Decl)))
 }
 
-%token <Expr *> NAME "a name" NUMBER "a number" STRING "a string"
+%token <Expr *> NAME "a name" NUMBER "a number" STRING "a string" WHOLE_DOMAIN "a domain"
 %token AFTER "'after'" AND "'and'" BEFORE "'before'" CONST "'const'" DOMAIN "'domain'" EXPECT "'expect'" IF "'if'"
 %token IMPORT "'import'" IN "'in'" LET "'let'" NOT "'not'" OP "'op'" OR "'or'" PATTERN "'pattern'" RETURN "'return'"
 %token RULE "'rule'" SINCE "'since'" STAGE "'stage'" TEST "'test'" WHERE "'where'" WITH "'with'"
-%token ASSUME "'assume'"
+%token ASSUME "'assume'" TARGET "'target'" EXTENDS "'extends'"
+%token <ClauseKind> CLAUSE "a clause"
 %token BECOMES "'=>'" GIVES "'->'" DOTS "'...'" EQ "'=='" NE "'!='" LE "'<='" GE "'>='"
 %token YYEOF 0 "the end of the file"
 
 %type <Decl *> decl
-%type <Expr *> expr primary item argument type stage since op_guard condition fallback
-%type <Exprs> exprs items items1 arguments arguments1 names before after options
+%type <Expr *> expr primary item argument type stage since op_guard condition fallback title outputs until
+%type <Exprs> exprs items items1 arguments arguments1 names before after options bases titles conditions
 %type <Binder> binder param target
 %type <Binders> params params1 attrs targets
 %type <Statement> statement
 %type <Statements> statements block body op_body
+%type <Listed> listed
+%type <Listing> listing
+%type <Clause> clause
+%type <Clauses> clauses target_body
 %type <bool> optional
 
 %left '|'
@@ -80,7 +85,36 @@ decl: IMPORT STRING ';'                   { $$ = DECL(.kind = DECL_IMPORT, .name
                     .options = $9, .body = $10); }
     | TEST STRING '(' params ')' options block
         { $$ = DECL(.kind = DECL_TEST, .name = $2, .params = $4, .options = $6, .body = $7); }
+    | TARGET title bases options target_body
+        { $$ = DECL(.kind = DECL_TARGET, .name = $2, .bases = $3, .options = $4, .clauses = $5); }
     ;
+
+title: NAME | STRING ;
+bases: %empty { $$ = (Exprs){0}; } | EXTENDS titles { $$ = $2; } ;
+titles: title             { $$ = exprs_of(parser, $1, NULL); }
+      | titles ',' title  { $$ = $1; PUSH(&$$, $3); }
+      ;
+target_body: '{' clauses '}'        { $$ = $2; }
+           | '{' clauses error '}'  { $$ = $2; yyerrok; }
+           ;
+clauses: %empty             { $$ = (Clauses){0}; }
+       | clauses clause     { $$ = $1; $2.span = @2; PUSH(&$$, $2); }
+       | clauses error ';'  { $$ = $1; yyerrok; }
+       ;
+clause: CLAUSE listing ',' ';'  { $$ = (Clause){.kind = $1, .items = $2}; }
+      | CLAUSE listing fallback conditions ';'
+          { $$ = (Clause){.kind = $1, .items = $2, .value = $3, .conditions = $4}; }
+      ;
+listing: listed              { $$ = (Listing){0}; PUSH(&$$, $1); }
+       | listing ',' listed  { $$ = $1; PUSH(&$$, $3); }
+       ;
+listed: expr outputs since until  { $$ = (Listed){.span = @$, .head = $1, .outputs = $2, .since = $3, .before = $4}; }
+      | WHOLE_DOMAIN since until  { $$ = (Listed){.span = @$, .head = $1, .since = $2, .before = $3}; }
+      | NAME ':' type             { $$ = (Listed){.span = @$, .head = $1, .type = $3}; }
+      ;
+outputs:    %empty { $$ = NULL; }        | GIVES '(' exprs ')'  { $$ = expr_new(parser, EXPR_LIST, @3, NULL, $3); } ;
+until:      %empty { $$ = NULL; }        | BEFORE NUMBER        { $$ = $2; } ;
+conditions: %empty { $$ = (Exprs){0}; }  | WHERE exprs          { $$ = $2; } ;
 
 stage:    %empty { $$ = NULL; }          | IN NAME          { $$ = $2; } ;
 before:   %empty { $$ = (Exprs){0}; }    | BEFORE names     { $$ = $2; } ;
@@ -218,8 +252,10 @@ static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, Par
         text_add(&list, "an expression");
     else if (is_among(YYSYMBOL_LET, expected, count))
         text_add(&list, "a statement or '}'");
+    else if (is_among(YYSYMBOL_CLAUSE, expected, count))
+        text_add(&list, "'only', 'without', 'also', 'limit', 'avoid' or '}'");
     else if (is_among(YYSYMBOL_RULE, expected, count))
-        text_add(&list, "'rule', 'pattern', 'op', 'test', 'import', 'stage' or 'domain'");
+        text_add(&list, "'rule', 'pattern', 'op', 'test', 'import', 'stage', 'domain', 'target' or 'assume'");
     else
         for (int i = 0; i < count; i++)
             if (is_worth_listing(expected[i], is_among(YYSYMBOL_OR, expected, count)))
@@ -232,6 +268,8 @@ static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, Par
         report(parser->diagnostics, span, "unexpected '='; a comparison is written '=='");
     else if (yypcontext_token(context) == YYSYMBOL_GIVES && is_among(YYSYMBOL_BECOMES, expected, count))
         report(parser->diagnostics, span, "unexpected '->'; an arm is written 'y => ...;'");
+    else if (parser->in_target && !parser->braces && yypcontext_token(context) == YYTRANSLATE('-'))
+        report(parser->diagnostics, span, "a target's name that has '-' in it goes in double quotes");
     else if (span.start == span.end)
         report(parser->diagnostics, span, "expected %s, but the file ends", text_string(&list));
     else

@@ -69,6 +69,22 @@ const char *span_text(Arena *arena, Span span) {
     return arena_strndup(arena, span.source->text + span.start, span.end - span.start);
 }
 
+const char *span_one_line(Arena *arena, Span span) {
+    char *line = arena_alloc(arena, span.end - span.start + 1, 1), *next = line;
+    const char *end = span.source->text + span.end;
+    bool quoted = false, escaped = false;
+    for (const char *c = span.source->text + span.start; c < end; c++) {
+        if (!quoted && c[0] == '/' && c[1] == '/')
+            c += strcspn(c, "\n");
+        bool blank = (unsigned char)*c <= ' ';
+        if (!blank || quoted || (next > line && next[-1] != ' '))
+            *next++ = (char)(blank ? ' ' : *c);
+        quoted ^= *c == '"' && !escaped;
+        escaped = quoted && !escaped && *c == '\\';
+    }
+    return line;
+}
+
 enum { LONGEST_SHOWN_LINE = 400 };
 
 const char *span_line_text(Arena *arena, Span span) {

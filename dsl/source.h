@@ -35,6 +35,8 @@ Source *source_read(Arena *arena, const char *path);
 int span_line(Span span);
 int span_column(Span span);
 const char *span_text(Arena *arena, Span span);
+// The same on one line, without its comments.
+const char *span_one_line(Arena *arena, Span span);
 // The whole line on which the span starts.
 const char *span_line_text(Arena *arena, Span span);
 // The run of // lines right above the span, joined, without the slashes.

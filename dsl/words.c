@@ -1,23 +1,42 @@
 // Some words are keywords only in certain places, and ordinary names everywhere else.
 #include "parser.h"
 
-static int keyword_here(const Parser *parser, const char *word) {
-    bool starts_declaration = !parser->mid_sentence && !parser->braces;
-    return starts_declaration && text_equal(word, "assume") ? TOKEN_ASSUME : TOKEN_NAME;
+const char *clause_word(ClauseKind kind) {
+    static const char *const WORDS[] = {"only", "without", "also", "limit", "avoid"};
+    return WORDS[kind];
+}
+
+static int keyword_here(const Parser *parser, FUSE_STYPE *value) {
+    const char *word = value->TOKEN_NAME->text;
+    if (!parser->braces && !parser->words)
+        return text_equal(word, "assume")   ? TOKEN_ASSUME
+               : text_equal(word, "target") ? TOKEN_TARGET
+                                            : TOKEN_NAME;
+    if (parser->in_target && !parser->braces && parser->words == 2 && text_equal(word, "extends"))
+        return TOKEN_EXTENDS;
+    for (ClauseKind kind = CLAUSE_ONLY; parser->in_target && !parser->words && kind <= CLAUSE_AVOID; kind++)
+        if (text_equal(word, clause_word(kind))) {
+            value->TOKEN_CLAUSE = kind;
+            return TOKEN_CLAUSE;
+        }
+    return TOKEN_NAME;
 }
 
 static void move_past(Parser *parser, int token) {
-    parser->mid_sentence = token != ';' && token != '{' && token != '}';
+    parser->words = token == ';' || token == '{' || token == '}' ? 0 : parser->words + 1;
     parser->braces += (token == '{') - (token == '}' && parser->braces);
     // These never stand in braces, so one that was left open ends here.
-    if (token == TOKEN_RULE || token == TOKEN_PATTERN || token == TOKEN_TEST)
+    bool declares = token == TOKEN_RULE || token == TOKEN_PATTERN || token == TOKEN_TEST;
+    if (declares)
         parser->braces = 0;
+    if (declares || token == TOKEN_TARGET || (!parser->braces && !parser->words))
+        parser->in_target = token == TOKEN_TARGET;
 }
 
 int fuse_lex(FUSE_STYPE *value, Span *span, void *scanner, Parser *parser) {
     int token = scan_token(value, span, scanner);
     if (token == TOKEN_NAME)
-        token = keyword_here(parser, value->TOKEN_NAME->text);
+        token = keyword_here(parser, value);
     move_past(parser, token);
     return token;
 }

@@ -220,6 +220,14 @@ int match_backtrack(Match *m);
 // Binds a slot, or checks that it holds the same already.
 bool match_same(Match *m, int slot, Item item);
 void match_set(Match *m, int slot, Item item);
+// The same as match_same, but a slot may be bound to what is unknown.
+static inline bool match_hold(Match *m, int slot, Item item) {
+    if (m->slots[slot].kind != ITEM_UNBOUND)
+        return match_same(m, slot, item);
+    match_set(m, slot, item);
+    return true;
+}
+
 // After match_chain or match_search: binds the next solution to `count` slots from `first`, and leaves a
 // choice to come back to `label` for the one after.
 void match_next(Match *m, int label, int solutions, int first, int count);

@@ -150,7 +150,7 @@ MISTAKES = {
     ),
     with_test(body="return Relu(x); expect unchangd;"): "2:49: unknown name 'unchangd'; did you mean 'unchanged'?",
     with_test(options="with assume=nothing"): "2:36: no rule asks for assume.nothing",
-    with_test(options="with target=cuda"): "2:36: expected ort or onnx",
+    with_test(options="with target=cuda"): "2:36: unknown target 'cuda'",
     # Syntax
     headed(body="y = Relu(x) // here\n y => x;"): "1:24: expected ';' at the end of this line",
     headed(body="y = Relu(x); y -> x;"): "1:28: unexpected '->'; an arm is written 'y => ...;'",

@@ -139,9 +139,8 @@ Item fuse_opset(Match *m, const Item *args) {
     return INTEGER(state_of(m)->engine->options->max_opset);
 }
 
-Item fuse_target_ort(Match *m, const Item *args) {
-    (void)args;
-    return TRUTH(state_of(m)->engine->options->target_ort);
+Item fuse_target(Match *m, const Item *args) {
+    return TRUTH(text_equal(args[0].text, state_of(m)->engine->options->target_ort ? "ort" : "onnx"));
 }
 
 Item fuse_assume(Match *m, const Item *args) {

@@ -53,13 +53,13 @@ Test(compiler, a_rule_is_filed_under_every_operator_that_it_can_start_with) {
     Program *program = compiled("rule r(x, b?) { y = Cast?(Relu(x) | Tanh(x), to=_) + b; y => x; }");
     Ops heads = root_heads(program, program->rules.items[0]->roots.items[0]->value);
     cr_assert_str_eq(ops_text(arena, &heads), "Add | Cast | Relu | Tanh");
-    cr_assert_eq(program->trees[program->rules.items[0]->stage].children.count, 4);
+    cr_assert_eq(stage_tree(program, program->rules.items[0]->stage)->children.count, 4);
 }
 
 Test(compiler, rules_share_their_leading_tests) {
     Program *program =
         compiled("rule a(x) { y = Erf(Neg(Sin(x))); y => x; } rule b(x) { y = Erf(Neg(Cos(x))); y => x; }");
-    const Branch *branch = &program->trees[program->rules.items[0]->stage];
+    const Branch *branch = stage_tree(program, program->rules.items[0]->stage);
     for (int depth = 0; depth < 2; depth++) {
         cr_assert_eq(branch->children.count, 1);
         branch = branch->children.items[0];
