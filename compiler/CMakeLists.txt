@@ -3,7 +3,7 @@ add_layer(compiler . USES dsl ops)
 target_compile_definitions(layer_compiler PRIVATE
   FUSEC_RUNTIME_FLAGS="$<$<BOOL:${FUSEC_SANITIZE}>:-fsanitize=address,undefined>")
 
-add_executable(fusec main.c)
+add_executable(fusec driver/main.c)
 target_link_libraries(fusec PRIVATE layer_compiler)
 target_compile_definitions(fusec PRIVATE FUSEC_VERSION="${PROJECT_VERSION}")
 add_executable(fusec::fusec ALIAS fusec)

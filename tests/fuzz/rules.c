@@ -1,7 +1,7 @@
 // Any text as a .fuse file: parsed, checked and lowered, then emitted, explained and drawn.
 #include <stdint.h>
 
-#include "compiler/output.h"
+#include "compiler/emit/output.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     // Imports stay within the standard rules.

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "compiler/output.h"
+#include "compiler/emit/output.h"
 
 static Arena *arena;
 static FILE *stream;

@@ -1,0 +1,206 @@
+// fusec's command line.
+#include <getopt.h>
+
+#include "compiler/driver/toolchain.h"
+
+static const char HELP[] =
+    "usage: fusec FILE... -o DIR          write the rules as C\n"
+    "       fusec build FILE... -o PROG   build an optimizer from them and the standard rules\n"
+    "       fusec test FILE...            run their test blocks\n"
+    "       fusec check FILE...           only look for mistakes\n"
+    "       fusec --explain FILE...       print the compiled matchers\n"
+    "\n"
+    "  -o, --output PATH   the folder or program to write\n"
+    "  -I DIR              also look for imports in DIR\n"
+    "      --no-stdlib     leave out the standard rules\n"
+    "      --rule NAME     explain or test only this rule\n"
+    "      --dot           with --explain: draw the rules and decision trees for Graphviz\n"
+    "      --save DIR      with test: keep each graph, before and after, as ONNX files\n"
+    "      --depfile FILE  with -o DIR: list the files read, as a make rule\n"
+    "  -h, --help          print this\n"
+    "      --version       print the version\n";
+
+typedef enum { EMIT, BUILD, TEST, CHECK, EXPLAIN } Command;
+enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2, GO_ON = -1 };
+
+typedef struct {
+    Command command;
+    Strings files, folders;
+    const char *output, *rule, *save, *depfile;
+    bool explain, dot, no_stdlib;
+} Options;
+
+static int bad_usage(const char *problem) {
+    fprintf(stderr, "%s%s%sTry 'fusec --help'.\n", *problem ? "fusec: " : "", problem, *problem ? "\n" : "");
+    return EXIT_BAD_USAGE;
+}
+
+static int check_usage(const Options *options) {
+    Command command = options->command;
+    if (!options->files.count)
+        return bad_usage("no .fuse file is given");
+    if ((command == EMIT || command == BUILD) != (options->output != NULL))
+        return bad_usage(options->output ? "this command writes no file, so it takes no -o"
+                                         : "-o must say where the output goes");
+    if ((options->explain || options->dot) && command != EXPLAIN)
+        return bad_usage("--dot goes with --explain, and --explain with no other command");
+    if (options->rule && command != EXPLAIN && command != TEST)
+        return bad_usage("--rule goes with --explain or test");
+    if ((options->save && command != TEST) || (options->depfile && command != EMIT))
+        return bad_usage("--save goes with test, and --depfile with -o DIR");
+    return GO_ON;
+}
+
+static void read_operands(Arena *arena, Options *options, char **words) {
+    static const char *const COMMANDS[] = {[BUILD] = "build", [TEST] = "test", [CHECK] = "check"};
+    options->command = options->explain ? EXPLAIN : EMIT;
+    for (Command command = BUILD; command <= CHECK; command++)
+        if (*words && text_equal(*words, COMMANDS[command])) {
+            options->command = command;
+            words++;
+            break;
+        }
+    for (; *words; words++)
+        vec_push(arena, &options->files, *words);
+}
+
+static int read_options(Arena *arena, Options *options, int argc, char **argv) {
+    static const struct option KNOWN[] = {
+        {"output", required_argument, NULL, 'o'}, {"rule", required_argument, NULL, 'r'},
+        {"save", required_argument, NULL, 's'},   {"depfile", required_argument, NULL, 'f'},
+        {"explain", no_argument, NULL, 'e'},      {"dot", no_argument, NULL, 'd'},
+        {"no-stdlib", no_argument, NULL, 'n'},    {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},      {0}};
+    for (int option; (option = getopt_long(argc, argv, "o:I:h", KNOWN, NULL)) != -1;) {
+        switch (option) {
+        case 'o':
+            options->output = optarg;
+            break;
+        case 'I':
+            vec_push(arena, &options->folders, optarg);
+            break;
+        case 'r':
+            options->rule = optarg;
+            break;
+        case 's':
+            options->save = optarg;
+            break;
+        case 'f':
+            options->depfile = optarg;
+            break;
+        case 'e':
+            options->explain = true;
+            break;
+        case 'd':
+            options->dot = true;
+            break;
+        case 'n':
+            options->no_stdlib = true;
+            break;
+        case 'h':
+            return fputs(HELP, stdout) < 0;
+        case 'v':
+            return puts("fusec " FUSEC_VERSION) < 0;
+        default:
+            return bad_usage("");
+        }
+    }
+    read_operands(arena, options, argv + optind);
+    return check_usage(options);
+}
+
+static bool load_all(Program *program, const Options *options, Error *error) {
+    const char *root = installation_root(error);
+    if (!root)
+        return false;
+    const char *library = arena_printf(program->arena, "%s/share/fusec/patterns", root);
+    program->search_path = options->folders;
+    if (!load_library(program, library, !options->no_stdlib))
+        return false;
+    vec_each(file, &options->files)
+        load_path(program, *file);
+    return compile(program);
+}
+
+static const RuleDecl *named_rule(Program *program, const char *name, Error *error) {
+    const RuleDecl *rule = map_get_text(&program->rule_names, name);
+    Suggestion suggestion = {.wanted = name};
+    vec_each(known, &program->rules)
+        suggestion_offer(&suggestion, (*known)->name);
+    if (!rule)
+        fail(error,
+             suggestion.best ? "no rule is named '%s'; did you mean '%s'?" : "no rule is named '%s'%.0s",
+             name, suggestion.best ? suggestion.best : "");
+    return rule;
+}
+
+static bool test(Program *program, const Options *options, const RuleDecl *only, Error *error) {
+    size_t kept = 0;
+    vec_each(each, &program->tests)
+        if (!only || (*each)->rule == only)
+            program->tests.items[kept++] = *each;
+    program->tests.count = kept;
+    Strings arguments = {0};
+    if (options->save)
+        vec_push(program->arena, &arguments, options->save);
+    return kept ? run_tests(program, (EmitOptions){!options->no_stdlib, true}, arguments, error)
+                : fail(error, "there is no test block to run");
+}
+
+static bool show(Program *program, const Options *options, const RuleDecl *only, Error *error) {
+    bool any = false;
+    vec_each(rule, &program->rules)
+        any |= is_shown(*rule, only);
+    if (!any)
+        return fail(error, "there is no rule to explain");
+    return (fputs((options->dot ? draw : explain)(program, only), stdout) >= 0 && !fflush(stdout)) ||
+           fail(error, "cannot write to standard output");
+}
+
+static bool run(Program *program, const Options *options, Error *error) {
+    if (!load_all(program, options, error))
+        return false;
+    const RuleDecl *only = options->rule ? named_rule(program, options->rule, error) : NULL;
+    if (error->message)
+        return false;
+    EmitOptions emit = {.link_library = !options->no_stdlib};
+    switch (options->command) {
+    case EMIT:
+        return write_sources(program, emit, options->output, error) &&
+               (!options->depfile || write_dependencies(program, options->output, options->depfile, error));
+    case BUILD:
+        return build_optimizer(program, emit, options->output, error);
+    case TEST:
+        return test(program, options, only, error);
+    case EXPLAIN:
+        return show(program, options, only, error);
+    default:
+        return true;
+    }
+}
+
+static int run_command(Arena *arena, int argc, char **argv) {
+    Options options = {0};
+    int status = read_options(arena, &options, argc, argv);
+    if (status != GO_ON)
+        return status;
+    Error error = {.arena = arena};
+    bool succeeded = run(program_new(arena, stderr), &options, &error);
+    if (error.message)
+        fprintf(stderr, "fusec: %s\n", error.message);
+    return succeeded ? 0 : EXIT_BAD_INPUT;
+}
+
+int main(int argc, char **argv) {
+    Arena *const arena = arena_new(NULL);
+    jmp_buf exhausted;
+    if (!arena || setjmp(exhausted)) {
+        fputs("fusec: out of memory\n", stderr);
+        arena_free(arena);
+        return EXIT_BAD_INPUT;
+    }
+    arena_on_exhaustion(arena, &exhausted);
+    int status = run_command(arena, argc, argv);
+    arena_free(arena);
+    return status;
+}

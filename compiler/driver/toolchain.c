@@ -1,0 +1,205 @@
+#include "compiler/driver/toolchain.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char *const SOURCES[] = {"matchers", "rules"};
+
+const char *installation_root(Error *error) {
+    char path[PATH_MAX];
+    if (!realpath("/proc/self/exe", path)) {
+        fail(error, "cannot find where fusec is installed: %s", strerror(errno));
+        return NULL;
+    }
+    for (int up = 0; up < 2 && strrchr(path, '/'); up++)
+        *strrchr(path, '/') = '\0';
+    return arena_strdup(error->arena, path);
+}
+
+static bool write_file(const char *path, const char *text, Error *error) {
+    const char *temporary = arena_printf(error->arena, "%s.%d.tmp", path, (int)getpid());
+    FILE *file = fopen(temporary, "w");
+    bool written = file && fputs(text, file) >= 0;
+    if (file && !fclose(file) && written && !rename(temporary, path))
+        return true;
+    fail(error, "%s: %s", path, strerror(errno));
+    unlink(temporary);
+    return false;
+}
+
+static void make_folders(Arena *arena, const char *folder) {
+    for (const char *end = folder; *end++;)
+        if (*end == '/' || !*end)
+            mkdir(arena_strndup(arena, folder, (size_t)(end - folder)),
+                  0777); // a failure shows when a file is opened
+}
+
+bool write_sources(Program *program, EmitOptions options, const char *folder, Error *error) {
+    make_folders(program->arena, folder);
+    return write_file(arena_printf(program->arena, "%s/matchers.c", folder), emit_matchers(program, options),
+                      error) &&
+           write_file(arena_printf(program->arena, "%s/rules.c", folder), emit_rule_set(program, options),
+                      error);
+}
+
+static void add_make_path(Text *text, const char *path) {
+    for (; *path; path++)
+        text_add(text, *path == '$' ? "$%c" : strchr(" #", *path) ? "\\%c" : "%c", *path);
+}
+
+bool write_dependencies(Program *program, const char *folder, const char *path, Error *error) {
+    Text rule = {.arena = program->arena};
+    add_make_path(&rule, arena_printf(program->arena, "%s/matchers.c", folder));
+    text_add(&rule, ":");
+    vec_each(file, &program->files) {
+        text_add(&rule, " ");
+        add_make_path(&rule, (*file)->source->path);
+    }
+    text_add(&rule, "\n");
+    return write_file(path, rule.chars, error);
+}
+
+static void add_words(Arena *arena, Strings *command, const char *words) {
+    char *rest = arena_strdup(arena, words);
+    for (char *word; (word = strtok_r(rest, " \t", &rest));)
+        vec_push(arena, command, word);
+}
+
+// 0 when the program cannot be started.
+static pid_t start(Strings command, Error *error) {
+    vec_push(error->arena, &command, NULL);
+    pid_t child;
+    int problem = posix_spawnp(&child, command.items[0], NULL, NULL, (char *const *)command.items, environ);
+    if (problem)
+        fail(error, "cannot run %s: %s", command.items[0], strerror(problem));
+    return problem ? 0 : child;
+}
+
+static bool succeeds(pid_t child, Error *error) {
+    int status;
+    if (!child || waitpid(child, &status, 0) != child)
+        return false;
+    return WIFEXITED(status)
+               ? !WEXITSTATUS(status)
+               : fail(error, "a program that fusec ran was stopped: %s", strsignal(WTERMSIG(status)));
+}
+
+// CC may carry arguments, as in "ccache gcc"; they are split at spaces, and no shell sees them.
+static Strings compiler(Arena *arena) {
+    Strings command = {0};
+    const char *given = getenv("CC");
+    add_words(arena, &command, given && given[strspn(given, " \t")] ? given : "cc");
+    add_words(arena, &command, FUSEC_RUNTIME_FLAGS);
+    return command;
+}
+
+typedef struct {
+    Program *program;
+    EmitOptions options;
+    const char *root, *folder;
+    Strings temporaries;
+    Error *error;
+} Build;
+
+static const char *temporary(Build *build, const char *name, const char *extension) {
+    vec_push(build->program->arena, &build->temporaries,
+             arena_printf(build->program->arena, "%s/%s%s", build->folder, name, extension));
+    return vec_last(&build->temporaries);
+}
+
+// Nearly all of a matcher's time is spent in the runtime, so optimizing it would only slow the build.
+static pid_t start_compiling(Build *build, const char *name) {
+    Arena *arena = build->program->arena;
+    Strings command = compiler(arena);
+    const char *words[] = {"-std=c11",
+                           "-O0",
+                           arena_printf(arena, "-I%s/include/fusec", build->root),
+                           "-c",
+                           temporary(build, name, ".c"),
+                           "-o",
+                           temporary(build, name, ".o")};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        vec_push(arena, &command, words[i]);
+    return start(command, build->error);
+}
+
+static bool link_program(Build *build, const char *main_library, const char *output) {
+    Arena *arena = build->program->arena;
+    Strings command = compiler(arena);
+    for (size_t i = 0; i < COUNT_OF(SOURCES); i++)
+        vec_push(arena, &command, arena_printf(arena, "%s/%s.o", build->folder, SOURCES[i]));
+    const char *libraries[] = {main_library, build->options.link_library ? "fusec_library" : NULL,
+                               "fusec_runtime"};
+    for (size_t i = 0; i < COUNT_OF(libraries); i++)
+        if (libraries[i])
+            vec_push(arena, &command, arena_printf(arena, "%s/lib/fusec/lib%s.a", build->root, libraries[i]));
+    add_words(arena, &command, "-lm -o");
+    vec_push(arena, &command, output);
+    return succeeds(start(command, build->error), build->error) ||
+           fail(build->error, "linking %s failed", output);
+}
+
+static bool build_program(Build *build, const char *main_library, const char *output) {
+    bool written = write_sources(build->program, build->options, build->folder, build->error);
+    pid_t compilers[COUNT_OF(SOURCES)];
+    for (size_t i = 0; i < COUNT_OF(SOURCES); i++)
+        compilers[i] = written ? start_compiling(build, SOURCES[i]) : 0;
+    bool compiled = true;
+    for (size_t i = 0; i < COUNT_OF(SOURCES); i++)
+        compiled &= succeeds(compilers[i], build->error);
+    return compiled ? link_program(build, main_library, output)
+                    : fail(build->error, "the C compiler failed; CC chooses another");
+}
+
+static bool begin(Build *build) {
+    const char *parent = getenv("TMPDIR");
+    char *pattern =
+        arena_printf(build->program->arena, "%s/fusec-XXXXXX", parent && *parent ? parent : P_tmpdir);
+    build->root = installation_root(build->error);
+    build->folder = build->root ? mkdtemp(pattern) : NULL;
+    return build->folder || fail(build->error, "cannot make the folder %s: %s", pattern, strerror(errno));
+}
+
+static void clean_up(const Build *build) {
+    vec_each(path, &build->temporaries)
+        unlink(*path);
+    if (build->folder)
+        rmdir(build->folder);
+}
+
+// The linker would write over a source without a word.
+static bool spares_sources(Program *program, const char *output, Error *error) {
+    struct stat target, source;
+    vec_each(file, &program->files)
+        if (!stat(output, &target) && !stat((*file)->source->path, &source) &&
+            target.st_ino == source.st_ino && target.st_dev == source.st_dev)
+            return fail(error, "%s: the output would replace one of the .fuse files", output);
+    return true;
+}
+
+bool build_optimizer(Program *program, EmitOptions options, const char *output, Error *error) {
+    Build build = {.program = program, .options = options, .error = error};
+    bool built = spares_sources(program, output, error) && begin(&build) &&
+                 build_program(&build, "fuseopt_main", output);
+    clean_up(&build);
+    return built;
+}
+
+bool run_tests(Program *program, EmitOptions options, Strings arguments, Error *error) {
+    Build build = {.program = program, .options = options, .error = error};
+    if (!begin(&build))
+        return false;
+    Strings command = {0};
+    vec_push(program->arena, &command, temporary(&build, "tests", ""));
+    vec_each(argument, &arguments)
+        vec_push(program->arena, &command, *argument);
+    bool passed =
+        build_program(&build, "fusec_tester", command.items[0]) && succeeds(start(command, error), error);
+    clean_up(&build);
+    return passed;
+}

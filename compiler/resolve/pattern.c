@@ -1,0 +1,348 @@
+// Expressions that match tensors.
+#include <ctype.h>
+
+#include "compiler/resolve/resolve.h"
+
+static bool is_arithmetic(const Expr *expr) {
+    return expr->kind == EXPR_CALL && (strchr("+-*/", *expr->text) || text_equal(expr->text, "unary -"));
+}
+
+// Whether an expression is a number to compute, such as sqrt(2) or 1/D, rather than a pattern.
+static bool is_numeric(Resolver *resolver, const Scope *scope, const Expr *expr) {
+    if (expr->kind == EXPR_NAME) {
+        const Entry *entry = scope_find(scope, expr->text);
+        if (entry && entry->argument)
+            return entry->numeric;
+        return entry ? entry->variable->implicit
+                     : isupper((unsigned char)*expr->text) || text_equal(expr->text, "pi") ||
+                           text_equal(expr->text, "inf");
+    }
+    if (is_arithmetic(expr)) {
+        vec_each(arg, &expr->args)
+            if (!is_numeric(resolver, scope, *arg))
+                return false;
+        return true;
+    }
+    const Builtin *builtin = expr->kind == EXPR_CALL ? find_builtin(expr->text) : NULL;
+    if (builtin && builtin->result == SORT_NUMBER)
+        return !scope_find(scope, expr->text) &&
+               !find_pattern(resolver->program, &(File *){scope->file}, expr->text, NULL);
+    return expr->kind == EXPR_INTEGER || expr->kind == EXPR_REAL;
+}
+
+static Term *near(Resolver *resolver, Span span, Term *value, double tolerance) {
+    Term *term = term_around(resolver, TERM_NUMBER, span, expect_sort(resolver, value, SORT_NUMBER));
+    term->number = tolerance;
+    return term;
+}
+
+static Term *explicit_near(Resolver *resolver, Scope *scope, const Expr *call) {
+    double tolerance;
+    if (call->args.count != 2 ||
+        !term_number(resolve_value(resolver, scope, call->args.items[1]), &tolerance) || tolerance < 0)
+        return ERROR(resolver, call->span, "near() takes a number and a fixed relative tolerance");
+    return near(resolver, call->span, resolve_value(resolver, scope, call->args.items[0]), tolerance);
+}
+
+static Definition *define(Resolver *resolver, Span span, Term *value) {
+    Definition *definition = NEW(resolver->program->arena, Definition);
+    *definition = (Definition){.span = span, .value = value};
+    return definition;
+}
+
+// An argument that is used twice is matched once, as if it were named.
+static Term *match_argument(Resolver *resolver, Scope *scope, Entry *entry, Span span) {
+    Term *term = resolve_pattern(resolver, entry->caller, entry->argument);
+    if (!entry->repeated || term->kind == TERM_VARIABLE || term->kind == TERM_NUMBER)
+        return term;
+    entry->variable = variable_new(resolver, entry->name, span, SORT_TENSOR);
+    entry->variable->definition = define(resolver, term->span, term);
+    entry->variable->bindings++;
+    vec_push(resolver->program->arena, &entry->variable->definition->names, entry->variable);
+    vec_push(resolver->program->arena, &scope->arguments, entry->variable->definition);
+    return variable_term(resolver, entry->variable, span);
+}
+
+static Term *match_name(Resolver *resolver, Scope *scope, const Expr *name) {
+    Entry *entry = scope_find(scope, name->text);
+    if (!entry && scope->open && elem_named(name->text))
+        return ERROR(resolver, name->span, "here an operand is named; its type is given as (x: %s)",
+                     name->text);
+    if (!entry && scope->open)
+        entry = declare_by_use(resolver, scope, name, SORT_TENSOR);
+    if (!entry)
+        return unknown_name(resolver, scope, name, DECLARE_IT);
+    if (!entry->variable)
+        return match_argument(resolver, scope, entry, name->span);
+    Variable *variable = entry->variable;
+    variable->bindings++;
+    if (variable->is_let)
+        return ERROR(resolver, name->span, "'%s' is a new value, made by 'let', so it cannot be matched",
+                     name->text);
+    if (variable->sort != SORT_TENSOR && variable->sort != SORT_NUMBER)
+        return ERROR(resolver, name->span, "'%s' is %s, not a tensor", name->text, sort_name(variable->sort));
+    if (variable->list && !resolver->repeat)
+        return ERROR(resolver, name->span, "'%s' is a list; match it inside an expression followed by '...'",
+                     name->text);
+    return variable_term(resolver, variable, name->span);
+}
+
+static Term *match_repeat(Resolver *resolver, Scope *scope, const Expr *expr) {
+    if (resolver->repeat || !expr->args.count)
+        return ERROR(resolver, expr->span, "'...' follows an expression, and does not nest");
+    Term *repeat = resolver->repeat = term_new(resolver, TERM_REPEAT, expr->span, SORT_TENSOR);
+    term_add(resolver, repeat, resolve_pattern(resolver, scope, expr->args.items[0]));
+    resolver->repeat = NULL;
+    return repeat;
+}
+
+static Term *match_item(Resolver *resolver, Scope *scope, const Expr *expr) {
+    return expr->kind == EXPR_REPEAT ? match_repeat(resolver, scope, expr)
+                                     : resolve_pattern(resolver, scope, expr);
+}
+
+static void check_one_repeat(Resolver *resolver, const Term *term) {
+    int repeats = 0;
+    vec_each(arg, &term->args)
+        if ((*arg)->kind == TERM_REPEAT && ++repeats > 1)
+            ERROR(resolver, (*arg)->span, "only one '...' can be matched here");
+}
+
+static void add_coefficient(Resolver *resolver, Term *chain, Term *scalar, bool divides) {
+    Term *known = chain->coefficient;
+    scalar->divides ^= divides;
+    if (scalar->kind == TERM_NUMBER && scalar->divides) {
+        scalar->args.items[0] = apply_builtin(
+            resolver, "/", scalar->span, number_term(resolver, scalar->span, 1, true), scalar->args.items[0]);
+        scalar->divides = false;
+    }
+    if (!known) {
+        chain->coefficient = scalar;
+    } else if (known->kind == TERM_NUMBER && scalar->kind == TERM_NUMBER) {
+        known->args.items[0] = apply_builtin(resolver, chain->product ? "*" : "+", chain->span,
+                                             known->args.items[0], scalar->args.items[0]);
+        known->number = known->number > scalar->number ? known->number : scalar->number;
+    } else {
+        ERROR(resolver, scalar->span,
+              "the scalars of a sum or product merge into one, so it takes numbers or one scalar variable");
+    }
+}
+
+static void add_term(Resolver *resolver, Term *chain, Term *term, bool divides) {
+    if (term->sort == SORT_NUMBER) {
+        add_coefficient(resolver, chain, term, divides);
+    } else if (term->kind == TERM_CHAIN && term->product == chain->product) {
+        if (term->coefficient)
+            add_coefficient(resolver, chain, term->coefficient, divides);
+        vec_each(inner, &term->args)
+            add_term(resolver, chain, *inner, divides);
+    } else if (chain->args.count == MAX_OPERANDS) {
+        ERROR(resolver, chain->span, "a sum or product has at most %d terms", MAX_OPERANDS);
+    } else {
+        term->divides ^= divides;
+        term_add(resolver, chain, term);
+    }
+}
+
+static Term *match_chain(Resolver *resolver, Scope *scope, const Expr *expr) {
+    Term *chain = term_new(resolver, TERM_CHAIN, expr->span, SORT_TENSOR);
+    chain->product = *expr->text != '+' && !text_equal(expr->text, "sum");
+    vec_each(arg, &expr->args)
+        add_term(resolver, chain, match_item(resolver, scope, *arg),
+                 *expr->text == '/' && arg != expr->args.items);
+    check_one_repeat(resolver, chain);
+    return chain;
+}
+
+static bool is_list_argument(const Scope *scope, const Expr *arg) {
+    const Entry *entry = arg->kind == EXPR_NAME ? scope_find(scope, arg->text) : NULL;
+    if (entry && !entry->variable)
+        return is_list_argument(entry->caller, entry->argument);
+    return entry ? entry->variable->list && !entry->variable->gathered : arg->kind == EXPR_LIST;
+}
+
+static Sort sort_of_label(const Op *op, const char *label) {
+    if (text_equal(label, "to"))
+        return SORT_ELEM;
+    for (int i = 0; i < op->version_count; i++)
+        if (schema_attr(&op->versions[i], label) &&
+            schema_input_index(&op->versions[op->version_count - 1], label) < 0)
+            return attr_sort(schema_attr(&op->versions[i], label)->kind);
+    return SORT_ANY;
+}
+
+// A list in an operand's place is that operand's contents, as if it were given by name.
+static void match_arguments(Resolver *resolver, Scope *scope, Term *call, const Expr *expr) {
+    call->open = resolver->clause;
+    for (size_t i = 0; i < expr->args.count; i++) {
+        const Expr *arg = expr->args.items[i];
+        const char *label = arg->label                     ? arg->label->text
+                            : is_list_argument(scope, arg) ? operand_name(call->ops.items[0], i)
+                                                           : NULL;
+        Term *term = label ? resolve_argument(resolver, scope, arg, sort_of_label(call->ops.items[0], label))
+                           : match_item(resolver, scope, arg);
+        term = call->open && !label ? as_clause_operand(term) : term;
+        if (!i && term->kind == TERM_VARIABLE && term->variable->sort == SORT_NUMBER && term->variable->list)
+            ERROR(resolver, arg->span,
+                  "'%s' is a list of numbers, since a name without a type takes the next one's; declare it "
+                  "as '%s: any'",
+                  term->variable->name, term->variable->name);
+        term->label = label;
+        term_add(resolver, call, term);
+    }
+    check_one_repeat(resolver, call);
+    check_call(resolver, call, expr);
+    if (call->variable)
+        call->variable->bindings++;
+}
+
+static Term *inline_pattern(Resolver *resolver, Scope *scope, const Decl *pattern, Span span) {
+    Block *block = NEW(resolver->program->arena, Block);
+    Term *result = resolve_match_block(resolver, scope, pattern, block);
+    vec_each(entry, &scope->entries)
+        if ((*entry)->variable)
+            (*entry)->variable->in_repeat = scope->in_repeat;
+    // The arguments are matched last, after everything that uses them.
+    vec_each(definition, &block->definitions)
+        vec_push(resolver->program->arena, &scope->arguments, *definition);
+    block->definitions = scope->arguments;
+    if (!block->definitions.count && !block->guards.count)
+        return result;
+    Term *term = term_around(resolver, TERM_BLOCK, span, result);
+    term->block = block;
+    term->sort = SORT_TENSOR;
+    return term;
+}
+
+static Term *match_pattern_call(Resolver *resolver, Scope *caller, const Expr *call, const Decl *pattern,
+                                File *file) {
+    Scope *scope = enter_pattern(resolver, caller, call, pattern, file);
+    if (!scope)
+        return term_new(resolver, TERM_WILDCARD, call->span, SORT_ANY);
+    vec_each(entry, &scope->entries)
+        (*entry)->numeric = is_numeric(resolver, caller, (*entry)->argument);
+    return inline_pattern(resolver, scope, pattern, call->span);
+}
+
+static Term *match_call(Resolver *resolver, Scope *scope, const Expr *expr) {
+    const char *name = expr->text;
+    if (is_arithmetic(expr) && strchr(name, '-')) {
+        Expr call = *expr;
+        call.text = expr->args.count == 1 ? "Neg" : "Sub";
+        return match_call(resolver, scope, &call);
+    }
+    Term *call = resolve_callee(resolver, scope, expr);
+    if (call && call->kind == TERM_OP)
+        match_arguments(resolver, scope, call, expr);
+    if (call)
+        return call;
+    File *file = scope->file;
+    const Decl *pattern = find_pattern(resolver->program, &file, name, NULL);
+    if (pattern)
+        return match_pattern_call(resolver, scope, expr, pattern, file);
+    if (is_arithmetic(expr) || text_equal(name, "sum") || text_equal(name, "product"))
+        return match_chain(resolver, scope, expr);
+    if (text_equal(name, "near"))
+        return explicit_near(resolver, scope, expr);
+    if (text_equal(name, "shared") && expr->args.count == 1)
+        return term_around(
+            resolver, TERM_SHARED, expr->span,
+            expect_sort(resolver, resolve_pattern(resolver, scope, expr->args.items[0]), SORT_TENSOR));
+    if (find_builtin(name))
+        return ERROR(resolver, expr->span,
+                     "'%s' computes a value, so it cannot be matched; a condition goes after 'where'", name);
+    return unknown_call(resolver, file, expr);
+}
+
+static Term *match_either(Resolver *resolver, Scope *scope, const Expr *expr) {
+    Term *left = resolve_pattern(resolver, scope, expr->args.items[0]);
+    Term *either = left->kind == TERM_EITHER ? left : term_around(resolver, TERM_EITHER, expr->span, left);
+    term_add(resolver, either, resolve_pattern(resolver, scope, expr->args.items[1]));
+    either->span = expr->span;
+    either->sort = SORT_TENSOR;
+    return either;
+}
+
+static Term *match_typed(Resolver *resolver, Scope *scope, const Expr *expr) {
+    Term *typed =
+        term_around(resolver, TERM_TYPED, expr->span, resolve_pattern(resolver, scope, expr->args.items[0]));
+    typed->sort = SORT_TENSOR;
+    typed->type = resolve_type(resolver, scope, expr->args.items[1], false);
+    check_result_type(resolver, typed->args.items[0], typed->type);
+    return typed;
+}
+
+static Term *match_any(Resolver *resolver, Scope *scope, const Expr *expr) {
+    if (is_numeric(resolver, scope, expr))
+        return near(resolver, expr->span, resolve_value(resolver, scope, expr), -1);
+    switch (expr->kind) {
+    case EXPR_WILDCARD:
+        return term_new(resolver, TERM_WILDCARD, expr->span, SORT_TENSOR);
+    case EXPR_NAME:
+        return match_name(resolver, scope, expr);
+    case EXPR_CALL:
+        return match_call(resolver, scope, expr);
+    case EXPR_EITHER:
+        return match_either(resolver, scope, expr);
+    case EXPR_TYPED:
+        return match_typed(resolver, scope, expr);
+    default:
+        return ERROR(resolver, expr->span,
+                     expr->kind == EXPR_INDEX
+                         ? "expected a pattern for a tensor; a type is given as (x: T[...])"
+                         : "expected a pattern for a tensor");
+    }
+}
+
+Term *resolve_pattern(Resolver *resolver, Scope *scope, const Expr *expr) {
+    return within_limits(resolver, scope, expr, match_any);
+}
+
+static Variable *define_name(Resolver *resolver, Scope *scope, const Binder *name, Definition *definition) {
+    Variable *variable = variable_new(resolver, name->name, name->span, SORT_TENSOR);
+    variable->definition = definition;
+    variable->type = name->type ? resolve_type(resolver, scope, name->type, false) : NULL;
+    if (variable->type && !definition->names.count)
+        check_result_type(resolver, definition->value, variable->type);
+    if (name->optional)
+        ERROR(resolver, name->span, "'?' marks an output of an arm, not of a definition");
+    return scope_add(resolver, scope, name->name, name->span)->variable = variable;
+}
+
+static Definition *resolve_definition(Resolver *resolver, Scope *scope, const Statement *statement) {
+    Definition *definition =
+        define(resolver, statement->span, resolve_pattern(resolver, scope, statement->values.items[0]));
+    bool named = false;
+    vec_each(name, &statement->names) {
+        named |= name->name != NULL;
+        vec_push(resolver->program->arena, &definition->names,
+                 name->name ? define_name(resolver, scope, name, definition) : NULL);
+    }
+    if (!named)
+        ERROR(resolver, statement->span, "a definition names at least one value");
+    check_outputs(resolver, definition->value, statement->names.count, statement->span);
+    return definition;
+}
+
+Term *resolve_match_block(Resolver *resolver, Scope *scope, const Decl *decl, Block *block) {
+    Arena *arena = resolver->program->arena;
+    Term *result = NULL;
+    bool is_rule = decl->kind == DECL_RULE;
+    vec_each(statement, &decl->body) {
+        if (statement->kind == STATEMENT_DEFINE)
+            vec_push(arena, &block->definitions, resolve_definition(resolver, scope, statement));
+        else if (statement->kind == STATEMENT_RETURN && !is_rule && statement == &vec_last(&decl->body))
+            result = resolve_pattern(resolver, scope, statement->values.items[0]);
+        else if (statement->kind != STATEMENT_WHERE && statement->kind != STATEMENT_LET &&
+                 !(is_rule && statement->kind == STATEMENT_ARM))
+            ERROR(resolver, statement->span, "this statement does not belong here, in a %s",
+                  is_rule ? "rule" : "pattern");
+    }
+    vec_each(statement, &decl->body) {
+        if (statement->kind == STATEMENT_LET)
+            resolve_let(resolver, scope, statement);
+        for (size_t i = 0; statement->kind == STATEMENT_WHERE && i < statement->values.count; i++)
+            vec_push(arena, &block->guards, resolve_guard(resolver, scope, statement->values.items[i]));
+    }
+    return result;
+}
