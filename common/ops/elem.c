@@ -27,7 +27,8 @@ static const Facts FACTS[] = {
     {"float8e5m2fnuz", 8, OPAQUE, 0, 0}, {"uint4", 4, OPAQUE, 0, 0},
     {"int4", 4, OPAQUE, 0, 0},           {"float4e2m1", 4, OPAQUE, 0, 0},
     {"float8e8m0", 8, OPAQUE, 0, 0},     {"uint2", 2, OPAQUE, 0, 0},
-    {"int2", 2, OPAQUE, 0, 0},
+    {"int2", 2, OPAQUE, 0, 0},           {"float6e2m3", 6, OPAQUE, 0, 0},
+    {"float6e3m2", 6, OPAQUE, 0, 0},
 };
 _Static_assert(COUNT_OF(FACTS) == ELEM_COUNT, "one row per element type");
 
@@ -70,6 +71,17 @@ bool elem_fits(ElemType from, ElemType to) {
     const Facts *a = facts(from), *b = facts(to);
     return a->family != OPAQUE && a->family <= b->family && a->digits <= b->digits &&
            a->exponent_bits <= b->exponent_bits;
+}
+
+int elem_ir_version(ElemType type) {
+    // Types are numbered in the order in which they were added.
+    static const ElemType FIRST_TYPES[] = {
+        [9] = ELEM_FLOAT8E4M3FN, ELEM_UINT4, ELEM_FLOAT4E2M1, ELEM_FLOAT8E8M0, ELEM_UINT2,
+        ELEM_FLOAT6E2M3,         ELEM_COUNT};
+    int version = (int)COUNT_OF(FIRST_TYPES) - 1;
+    while (FIRST_TYPES[version] > type)
+        version--;
+    return FIRST_TYPES[version] ? version : type == ELEM_BFLOAT16 ? 4 : 3;
 }
 
 double elem_epsilon(ElemType type) {

@@ -32,6 +32,8 @@ typedef enum {
     ELEM_FLOAT8E8M0,
     ELEM_UINT2,
     ELEM_INT2,
+    ELEM_FLOAT6E2M3,
+    ELEM_FLOAT6E3M2,
     ELEM_COUNT
 } ElemType;
 
@@ -51,5 +53,7 @@ bool elem_is_signed(ElemType type);  // the signed integers
 bool elem_is_plain(ElemType type);
 // Whether every value of `from` survives a cast to `to`.
 bool elem_fits(ElemType from, ElemType to);
+// The first IR version whose files may hold the type.
+int elem_ir_version(ElemType type);
 // The relative distance between neighbouring floats; 0 for other types.
 double elem_epsilon(ElemType type);

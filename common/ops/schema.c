@@ -42,6 +42,14 @@ static const Entry ENTRIES[] = {
 #undef OP
 };
 
+int opset_ir_version(int opset) {
+    static const int FIRST_OPSETS[NEWEST_IR_VERSION + 1] = {[4] = 9, 10, 11, 12, 15, 19, 21, 23, 24, 25, 28};
+    int version = NEWEST_IR_VERSION;
+    while (version > 3 && FIRST_OPSETS[version] > opset)
+        version--;
+    return version;
+}
+
 static int compare_name(const void *name, const void *entry) {
     return strcmp(name, ((const Entry *)entry)->name);
 }

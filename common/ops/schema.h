@@ -69,6 +69,11 @@ typedef struct {
 
 extern const int NEWEST_OPSET; // the last one that the table covers
 
+enum { NEWEST_IR_VERSION = 14 };
+
+// The IR version that was published with an opset.
+int opset_ir_version(int opset);
+
 // OP_OTHER when there is no standard operator of that name.
 OpId standard_op_named(const char *name);
 const char *standard_op_name(OpId op);

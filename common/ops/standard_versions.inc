@@ -1,5 +1,5 @@
-// Written by tools/generators/write_op_table.py from the schemas of onnx 1.22.0. Do not edit.
-const int NEWEST_OPSET = 27;
+// Written by tools/generators/write_op_table.py from the schemas of onnx 1.24.0. Do not edit.
+const int NEWEST_OPSET = 29;
 static const OpSchema Abs_versions[] = {
     VERSION(Abs, 1, false, 1, 1, OPERANDS(ONE(X, 1, 0xc02)), OPERANDS(ONE(Y, 1, 0xc02)), ATTRS(TAKES(consumed_inputs, INTS))),
     VERSION(Abs, 6, false, 1, 1, OPERANDS(ONE(X, 1, 0x3cfe)), OPERANDS(ONE(Y, 1, 0x3cfe)), NONE),
@@ -58,6 +58,7 @@ static const OpSchema Atanh_versions[] = {
 static const OpSchema Attention_versions[] = {
     VERSION(Attention, 23, false, 3, 1, OPERANDS(ONE(Q, 1, 0x10c02), ONE(K, 1, 0x10c02), ONE(V, 2, 0x10c02), MAYBE(attn_mask, 3, 0x13efe), MAYBE(past_key, 1, 0x10c02), MAYBE(past_value, 2, 0x10c02)), OPERANDS(ONE(Y, 1, 0x10c02), MAYBE(present_key, 1, 0x10c02), MAYBE(present_value, 2, 0x10c02), MAYBE(qk_matmul_output, 1, 0x10c02)), ATTRS(NUMBER(is_causal, INT, 0), TAKES(kv_num_heads, INT), TAKES(q_num_heads, INT), NUMBER(qk_matmul_output_mode, INT, 0), TAKES(scale, FLOAT), NUMBER(softcap, FLOAT, 0.0), TAKES(softmax_precision, INT))),
     VERSION(Attention, 24, false, 3, 1, OPERANDS(ONE(Q, 1, 0x10c02), ONE(K, 1, 0x10c02), ONE(V, 2, 0x10c02), MAYBE(attn_mask, 3, 0x13efe), MAYBE(past_key, 1, 0x10c02), MAYBE(past_value, 2, 0x10c02), MAYBE(nonpad_kv_seqlen, 0, 0x80)), OPERANDS(ONE(Y, 1, 0x10c02), MAYBE(present_key, 1, 0x10c02), MAYBE(present_value, 2, 0x10c02), MAYBE(qk_matmul_output, 1, 0x10c02)), ATTRS(NUMBER(is_causal, INT, 0), TAKES(kv_num_heads, INT), TAKES(q_num_heads, INT), NUMBER(qk_matmul_output_mode, INT, 0), TAKES(scale, FLOAT), NUMBER(softcap, FLOAT, 0.0), TAKES(softmax_precision, INT))),
+    VERSION(Attention, 25, false, 3, 1, OPERANDS(ONE(Q, 1, 0x10c02), ONE(K, 1, 0x10c02), ONE(V, 2, 0x10c02), MAYBE(attn_mask, 3, 0x13efe), MAYBE(past_key, 1, 0x10c02), MAYBE(past_value, 2, 0x10c02), MAYBE(nonpad_kv_seqlen, 0, 0x80)), OPERANDS(ONE(Y, 1, 0x10c02), MAYBE(present_key, 1, 0x10c02), MAYBE(present_value, 2, 0x10c02), MAYBE(qk_matmul_output, 1, 0x10c02)), ATTRS(NUMBER(is_causal, INT, 0), TAKES(kv_num_heads, INT), NUMBER(left_window_size, INT, -1), TAKES(q_num_heads, INT), NUMBER(qk_matmul_output_mode, INT, 0), NUMBER(right_window_size, INT, -1), TAKES(scale, FLOAT), NUMBER(softcap, FLOAT, 0.0), TAKES(softmax_precision, INT))),
 };
 static const OpSchema AveragePool_versions[] = {
     VERSION(AveragePool, 1, false, 1, 1, OPERANDS(ONE(X, 1, 0xc02)), OPERANDS(ONE(Y, 1, 0xc02)), ATTRS(WORD(auto_pad, "NOTSET"), NEEDS(kernel_shape, INTS), TAKES(pads, INTS), TAKES(strides, INTS))),
@@ -84,6 +85,7 @@ static const OpSchema BitCast_versions[] = {
 };
 static const OpSchema BitShift_versions[] = {
     VERSION(BitShift, 11, false, 2, 1, OPERANDS(ONE(X, 1, 0x3014), ONE(Y, 1, 0x3014)), OPERANDS(ONE(Z, 1, 0x3014)), ATTRS(NEEDS(direction, STRING))),
+    VERSION(BitShift, 28, false, 2, 1, OPERANDS(ONE(X, 1, 0x30fc), ONE(Y, 1, 0x30fc)), OPERANDS(ONE(Z, 1, 0x30fc)), ATTRS(NEEDS(direction, STRING))),
 };
 static const OpSchema BitwiseAnd_versions[] = {
     VERSION(BitwiseAnd, 18, false, 2, 1, OPERANDS(ONE(A, 1, 0x30fc), ONE(B, 1, 0x30fc)), OPERANDS(ONE(C, 1, 0x30fc)), NONE),
@@ -110,6 +112,7 @@ static const OpSchema Cast_versions[] = {
     VERSION(Cast, 23, false, 1, 1, OPERANDS(ONE(input, 1, 0xff3ffe)), OPERANDS(ONE(output, 2, 0xff3ffe)), ATTRS(NUMBER(saturate, INT, 1), NEEDS(to, INT))),
     VERSION(Cast, 24, false, 1, 1, OPERANDS(ONE(input, 1, 0x1ff3ffe)), OPERANDS(ONE(output, 2, 0x1ff3ffe)), ATTRS(WORD(round_mode, "up"), NUMBER(saturate, INT, 1), NEEDS(to, INT))),
     VERSION(Cast, 25, false, 1, 1, OPERANDS(ONE(input, 1, 0x7ff3ffe)), OPERANDS(ONE(output, 2, 0x7ff3ffe)), ATTRS(WORD(round_mode, "up"), NUMBER(saturate, INT, 1), NEEDS(to, INT))),
+    VERSION(Cast, 28, false, 1, 1, OPERANDS(ONE(input, 1, 0x1fff3ffe)), OPERANDS(ONE(output, 2, 0x1fff3ffe)), ATTRS(WORD(round_mode, "up"), NUMBER(saturate, INT, 1), NEEDS(to, INT))),
 };
 static const OpSchema CastLike_versions[] = {
     VERSION(CastLike, 15, false, 2, 1, OPERANDS(ONE(input, 1, 0x13ffe), ONE(target_type, 2, 0x13ffe)), OPERANDS(ONE(output, 2, 0x13ffe)), NONE),
@@ -121,6 +124,7 @@ static const OpSchema CastLike_versions[] = {
 };
 static const OpSchema CausalConvWithState_versions[] = {
     VERSION(CausalConvWithState, 27, false, 2, 2, OPERANDS(ONE(input, 1, 0x10402), ONE(weight, 1, 0x10402), MAYBE(bias, 1, 0x10402), MAYBE(past_state, 1, 0x10402)), OPERANDS(ONE(output, 1, 0x10402), ONE(present_state, 1, 0x10402)), ATTRS(WORD(activation, "none"))),
+    VERSION(CausalConvWithState, 29, false, 2, 2, OPERANDS(ONE(input, 1, 0x10402), ONE(weight, 1, 0x10402), MAYBE(bias, 1, 0x10402), MAYBE(past_state, 1, 0x10402)), OPERANDS(ONE(output, 1, 0x10402), ONE(present_state, 1, 0x10402)), ATTRS(WORD(activation, "none"), NUMBER(dilation, INT, 1))),
 };
 static const OpSchema Ceil_versions[] = {
     VERSION(Ceil, 1, false, 1, 1, OPERANDS(ONE(X, 1, 0xc02)), OPERANDS(ONE(Y, 1, 0xc02)), ATTRS(TAKES(consumed_inputs, INTS))),
@@ -129,6 +133,7 @@ static const OpSchema Ceil_versions[] = {
 };
 static const OpSchema Celu_versions[] = {
     VERSION(Celu, 12, false, 1, 1, OPERANDS(ONE(X, 1, 0x2)), OPERANDS(ONE(Y, 1, 0x2)), ATTRS(NUMBER(alpha, FLOAT, 1.0))),
+    VERSION(Celu, 28, false, 1, 1, OPERANDS(ONE(X, 1, 0x10c02)), OPERANDS(ONE(Y, 1, 0x10c02)), ATTRS(NUMBER(alpha, FLOAT, 1.0))),
 };
 static const OpSchema CenterCropPad_versions[] = {
     VERSION(CenterCropPad, 18, false, 2, 1, OPERANDS(ONE(input_data, 1, 0x1fffe), ONE(shape, 2, 0xc0)), OPERANDS(ONE(output_data, 1, 0x1fffe)), ATTRS(TAKES(axes, INTS))),
@@ -146,6 +151,7 @@ static const OpSchema Col2Im_versions[] = {
 static const OpSchema Compress_versions[] = {
     VERSION(Compress, 9, false, 2, 1, OPERANDS(ONE(input, 1, 0xfffe), ONE(condition, 2, 0x200)), OPERANDS(ONE(output, 1, 0xfffe)), ATTRS(TAKES(axis, INT))),
     VERSION(Compress, 11, false, 2, 1, OPERANDS(ONE(input, 1, 0xfffe), ONE(condition, 2, 0x200)), OPERANDS(ONE(output, 1, 0xfffe)), ATTRS(TAKES(axis, INT))),
+    VERSION(Compress, 28, false, 2, 1, OPERANDS(ONE(input, 1, 0x1fffe), ONE(condition, 2, 0x200)), OPERANDS(ONE(output, 1, 0x1fffe)), ATTRS(TAKES(axis, INT))),
 };
 static const OpSchema Concat_versions[] = {
     VERSION(Concat, 1, false, 1, 1, OPERANDS(MANY(inputs, 1, 0xc02)), OPERANDS(ONE(concat_result, 1, 0xc02)), ATTRS(TAKES(axis, INT))),
@@ -216,6 +222,7 @@ static const OpSchema DepthToSpace_versions[] = {
     VERSION(DepthToSpace, 1, false, 1, 1, OPERANDS(ONE(input, 1, 0xfffe)), OPERANDS(ONE(output, 1, 0xfffe)), ATTRS(NEEDS(blocksize, INT))),
     VERSION(DepthToSpace, 11, false, 1, 1, OPERANDS(ONE(input, 1, 0xfffe)), OPERANDS(ONE(output, 1, 0xfffe)), ATTRS(NEEDS(blocksize, INT), WORD(mode, "DCR"))),
     VERSION(DepthToSpace, 13, false, 1, 1, OPERANDS(ONE(input, 1, 0x1fffe)), OPERANDS(ONE(output, 1, 0x1fffe)), ATTRS(NEEDS(blocksize, INT), WORD(mode, "DCR"))),
+    VERSION(DepthToSpace, 28, false, 1, 1, OPERANDS(ONE(input, 1, 0x1fffe)), OPERANDS(ONE(output, 1, 0x1fffe)), ATTRS(NEEDS(blocksize, INT), WORD(mode, "DCR"))),
 };
 static const OpSchema DequantizeLinear_versions[] = {
     VERSION(DequantizeLinear, 10, false, 2, 1, OPERANDS(ONE(x, 1, 0x4c), ONE(x_scale, 0, 0x2), MAYBE(x_zero_point, 1, 0x4c)), OPERANDS(ONE(y, 0, 0x2)), NONE),
@@ -225,6 +232,10 @@ static const OpSchema DequantizeLinear_versions[] = {
     VERSION(DequantizeLinear, 23, false, 2, 1, OPERANDS(ONE(x, 1, 0xfe007c), ONE(x_scale, 2, 0x10402), MAYBE(x_zero_point, 1, 0xfe007c)), OPERANDS(ONE(y, 3, 0x10402)), ATTRS(NUMBER(axis, INT, 1), NUMBER(block_size, INT, 0), NUMBER(output_dtype, INT, 0))),
     VERSION(DequantizeLinear, 24, false, 2, 1, OPERANDS(ONE(x, 1, 0xfe007c), ONE(x_scale, 2, 0x1010402), MAYBE(x_zero_point, 1, 0xfe007c)), OPERANDS(ONE(y, 3, 0x10402)), ATTRS(NUMBER(axis, INT, 1), NUMBER(block_size, INT, 0), NUMBER(output_dtype, INT, 0))),
     VERSION(DequantizeLinear, 25, false, 2, 1, OPERANDS(ONE(x, 1, 0x6fe007c), ONE(x_scale, 2, 0x1010402), MAYBE(x_zero_point, 1, 0x6fe007c)), OPERANDS(ONE(y, 3, 0x10402)), ATTRS(NUMBER(axis, INT, 1), NUMBER(block_size, INT, 0), NUMBER(output_dtype, INT, 0))),
+    VERSION(DequantizeLinear, 28, false, 2, 1, OPERANDS(ONE(x, 1, 0x1efe007c), ONE(x_scale, 2, 0x1010402), MAYBE(x_zero_point, 1, 0x1efe007c)), OPERANDS(ONE(y, 3, 0x10402)), ATTRS(NUMBER(axis, INT, 1), NUMBER(block_size, INT, 0), NUMBER(output_dtype, INT, 0))),
+};
+static const OpSchema DequantizePacked_versions[] = {
+    VERSION(DequantizePacked, 29, false, 1, 1, OPERANDS(ONE(x, 0, 0x4)), OPERANDS(ONE(y, 1, 0x10c02)), ATTRS(NEEDS(format, STRING), NUMBER(output_dtype, INT, 1), NEEDS(shape, INTS))),
 };
 static const OpSchema Det_versions[] = {
     VERSION(Det, 11, false, 1, 1, OPERANDS(ONE(X, 1, 0xc02)), OPERANDS(ONE(Y, 1, 0xc02)), NONE),
@@ -251,6 +262,7 @@ static const OpSchema DynamicQuantizeLinear_versions[] = {
 };
 static const OpSchema Einsum_versions[] = {
     VERSION(Einsum, 12, false, 1, 1, OPERANDS(MANY(Inputs, 1, 0x3cfe)), OPERANDS(ONE(Output, 1, 0x3cfe)), ATTRS(NEEDS(equation, STRING))),
+    VERSION(Einsum, 28, false, 1, 1, OPERANDS(MANY(Inputs, 1, 0x13cfe)), OPERANDS(ONE(Output, 1, 0x13cfe)), ATTRS(NEEDS(equation, STRING))),
 };
 static const OpSchema Elu_versions[] = {
     VERSION(Elu, 1, false, 1, 1, OPERANDS(ONE(X, 1, 0xc02)), OPERANDS(ONE(Y, 1, 0xc02)), ATTRS(NUMBER(alpha, FLOAT, 1.0), TAKES(consumed_inputs, INTS))),
@@ -276,6 +288,9 @@ static const OpSchema Exp_versions[] = {
 static const OpSchema Expand_versions[] = {
     VERSION(Expand, 8, false, 2, 1, OPERANDS(ONE(input, 1, 0xfffe), ONE(shape, 0, 0x80)), OPERANDS(ONE(output, 1, 0xfffe)), NONE),
     VERSION(Expand, 13, false, 2, 1, OPERANDS(ONE(input, 1, 0x1fffe), ONE(shape, 0, 0x80)), OPERANDS(ONE(output, 1, 0x1fffe)), NONE),
+};
+static const OpSchema Expm1_versions[] = {
+    VERSION(Expm1, 29, false, 1, 1, OPERANDS(ONE(input, 1, 0x10c02)), OPERANDS(ONE(output, 1, 0x10c02)), NONE),
 };
 static const OpSchema EyeLike_versions[] = {
     VERSION(EyeLike, 9, false, 1, 1, OPERANDS(ONE(input, 1, 0x3efe)), OPERANDS(ONE(output, 2, 0x3efe)), ATTRS(TAKES(dtype, INT), NUMBER(k, INT, 0))),
@@ -316,6 +331,10 @@ static const OpSchema GatherND_versions[] = {
     VERSION(GatherND, 11, false, 2, 1, OPERANDS(ONE(data, 1, 0xfffe), ONE(indices, 0, 0x80)), OPERANDS(ONE(output, 1, 0xfffe)), NONE),
     VERSION(GatherND, 12, false, 2, 1, OPERANDS(ONE(data, 1, 0xfffe), ONE(indices, 0, 0x80)), OPERANDS(ONE(output, 1, 0xfffe)), ATTRS(NUMBER(batch_dims, INT, 0))),
     VERSION(GatherND, 13, false, 2, 1, OPERANDS(ONE(data, 1, 0x1fffe), ONE(indices, 0, 0x80)), OPERANDS(ONE(output, 1, 0x1fffe)), ATTRS(NUMBER(batch_dims, INT, 0))),
+    VERSION(GatherND, 29, false, 2, 1, OPERANDS(ONE(data, 1, 0x1fffe), ONE(indices, 2, 0xc0)), OPERANDS(ONE(output, 1, 0x1fffe)), ATTRS(NUMBER(batch_dims, INT, 0))),
+};
+static const OpSchema GeGLU_versions[] = {
+    VERSION(GeGLU, 29, false, 2, 1, OPERANDS(ONE(A, 1, 0x10c02), ONE(B, 1, 0x10c02)), OPERANDS(ONE(Y, 1, 0x10c02)), ATTRS(WORD(approximate, "none"))),
 };
 static const OpSchema Gelu_versions[] = {
     VERSION(Gelu, 20, false, 1, 1, OPERANDS(ONE(X, 1, 0x10c02)), OPERANDS(ONE(Y, 1, 0x10c02)), ATTRS(WORD(approximate, "none"))),
@@ -327,6 +346,7 @@ static const OpSchema Gemm_versions[] = {
     VERSION(Gemm, 9, false, 3, 1, OPERANDS(ONE(A, 1, 0x3cc2), ONE(B, 1, 0x3cc2), ONE(C, 1, 0x3cc2)), OPERANDS(ONE(Y, 1, 0x3cc2)), ATTRS(NUMBER(alpha, FLOAT, 1.0), NUMBER(beta, FLOAT, 1.0), NUMBER(transA, INT, 0), NUMBER(transB, INT, 0))),
     VERSION(Gemm, 11, false, 2, 1, OPERANDS(ONE(A, 1, 0x3cc2), ONE(B, 1, 0x3cc2), MAYBE(C, 1, 0x3cc2)), OPERANDS(ONE(Y, 1, 0x3cc2)), ATTRS(NUMBER(alpha, FLOAT, 1.0), NUMBER(beta, FLOAT, 1.0), NUMBER(transA, INT, 0), NUMBER(transB, INT, 0))),
     VERSION(Gemm, 13, false, 2, 1, OPERANDS(ONE(A, 1, 0x13cc2), ONE(B, 1, 0x13cc2), MAYBE(C, 1, 0x13cc2)), OPERANDS(ONE(Y, 1, 0x13cc2)), ATTRS(NUMBER(alpha, FLOAT, 1.0), NUMBER(beta, FLOAT, 1.0), NUMBER(transA, INT, 0), NUMBER(transB, INT, 0))),
+    VERSION(Gemm, 29, false, 2, 1, OPERANDS(ONE(A, 1, 0x13cc2), ONE(B, 1, 0x13cc2), MAYBE(C, 1, 0x13cc2)), OPERANDS(ONE(Y, 1, 0x13cc2)), ATTRS(NUMBER(alpha, FLOAT, 1.0), NUMBER(beta, FLOAT, 1.0), NUMBER(transA, INT, 0), NUMBER(transB, INT, 0))),
 };
 static const OpSchema GlobalAveragePool_versions[] = {
     VERSION(GlobalAveragePool, 1, false, 1, 1, OPERANDS(ONE(X, 1, 0xc02)), OPERANDS(ONE(Y, 1, 0xc02)), NONE),
@@ -360,8 +380,12 @@ static const OpSchema GroupNormalization_versions[] = {
     VERSION(GroupNormalization, 18, true, 3, 1, OPERANDS(ONE(X, 1, 0x10c02), ONE(scale, 1, 0x10c02), ONE(bias, 1, 0x10c02)), OPERANDS(ONE(Y, 1, 0x10c02)), ATTRS(NUMBER(epsilon, FLOAT, 9.999999747378752e-06), NEEDS(num_groups, INT))),
     VERSION(GroupNormalization, 21, false, 3, 1, OPERANDS(ONE(X, 1, 0x10c02), ONE(scale, 1, 0x10c02), ONE(bias, 1, 0x10c02)), OPERANDS(ONE(Y, 1, 0x10c02)), ATTRS(NUMBER(epsilon, FLOAT, 9.999999747378752e-06), NEEDS(num_groups, INT), NUMBER(stash_type, INT, 1))),
 };
+static const OpSchema GroupedMatMul_versions[] = {
+    VERSION(GroupedMatMul, 29, false, 3, 1, OPERANDS(ONE(input, 1, 0x10c02), ONE(weights, 1, 0x10c02), ONE(group_indices, 2, 0xc0), MAYBE(bias, 1, 0x10c02)), OPERANDS(ONE(output, 1, 0x10c02)), ATTRS(NUMBER(transB, INT, 0))),
+};
 static const OpSchema HammingWindow_versions[] = {
     VERSION(HammingWindow, 17, false, 1, 1, OPERANDS(ONE(size, 1, 0xc0)), OPERANDS(ONE(output, 2, 0x13cfe)), ATTRS(NUMBER(output_datatype, INT, 1), NUMBER(periodic, INT, 1))),
+    VERSION(HammingWindow, 29, false, 1, 1, OPERANDS(ONE(size, 1, 0xc0)), OPERANDS(ONE(output, 2, 0x13cfe)), ATTRS(NUMBER(alpha, FLOAT, 0.5400000214576721), NUMBER(beta, FLOAT, 0.46000000834465027), NUMBER(output_datatype, INT, 1), NUMBER(periodic, INT, 1))),
 };
 static const OpSchema HannWindow_versions[] = {
     VERSION(HannWindow, 17, false, 1, 1, OPERANDS(ONE(size, 1, 0xc0)), OPERANDS(ONE(output, 2, 0x13cfe)), ATTRS(NUMBER(output_datatype, INT, 1), NUMBER(periodic, INT, 1))),
@@ -449,11 +473,18 @@ static const OpSchema LessOrEqual_versions[] = {
 };
 static const OpSchema LinearAttention_versions[] = {
     VERSION(LinearAttention, 27, false, 3, 2, OPERANDS(ONE(query, 1, 0x10402), ONE(key, 1, 0x10402), ONE(value, 1, 0x10402), MAYBE(past_state, 2, 0x10402), MAYBE(decay, 1, 0x10402), MAYBE(beta, 1, 0x10402)), OPERANDS(ONE(output, 1, 0x10402), ONE(present_state, 2, 0x10402)), ATTRS(NUMBER(chunk_size, INT, 64), NEEDS(kv_num_heads, INT), NEEDS(q_num_heads, INT), NUMBER(scale, FLOAT, 0.0), WORD(update_rule, "gated_delta"))),
+    VERSION(LinearAttention, 29, false, 3, 2, OPERANDS(ONE(query, 1, 0x10402), ONE(key, 1, 0x10402), ONE(value, 1, 0x10402), MAYBE(past_state, 2, 0x10402), MAYBE(decay, 1, 0x10402), MAYBE(beta, 1, 0x10402)), OPERANDS(ONE(output, 1, 0x10402), ONE(present_state, 2, 0x10402), MAYBE(states, 2, 0x10402)), ATTRS(NUMBER(chunk_size, INT, 64), NEEDS(kv_num_heads, INT), NEEDS(q_num_heads, INT), NUMBER(scale, FLOAT, 0.0), WORD(update_rule, "gated_delta"), NUMBER(v_num_heads, INT, 0))),
 };
 static const OpSchema Log_versions[] = {
     VERSION(Log, 1, false, 1, 1, OPERANDS(ONE(input, 1, 0xc02)), OPERANDS(ONE(output, 1, 0xc02)), ATTRS(TAKES(consumed_inputs, INTS))),
     VERSION(Log, 6, false, 1, 1, OPERANDS(ONE(input, 1, 0xc02)), OPERANDS(ONE(output, 1, 0xc02)), NONE),
     VERSION(Log, 13, false, 1, 1, OPERANDS(ONE(input, 1, 0x10c02)), OPERANDS(ONE(output, 1, 0x10c02)), NONE),
+};
+static const OpSchema Log1p_versions[] = {
+    VERSION(Log1p, 29, false, 1, 1, OPERANDS(ONE(input, 1, 0x10c02)), OPERANDS(ONE(output, 1, 0x10c02)), NONE),
+};
+static const OpSchema LogCumSumExp_versions[] = {
+    VERSION(LogCumSumExp, 29, false, 1, 1, OPERANDS(ONE(X, 1, 0x10c02)), OPERANDS(ONE(Y, 1, 0x10c02)), ATTRS(NUMBER(axis, INT, 0))),
 };
 static const OpSchema LogSoftmax_versions[] = {
     VERSION(LogSoftmax, 1, false, 1, 1, OPERANDS(ONE(input, 1, 0xc02)), OPERANDS(ONE(output, 1, 0xc02)), ATTRS(NUMBER(axis, INT, 1))),
@@ -523,6 +554,7 @@ static const OpSchema Mean_versions[] = {
 static const OpSchema MeanVarianceNormalization_versions[] = {
     VERSION(MeanVarianceNormalization, 9, false, 1, 1, OPERANDS(ONE(X, 1, 0xc02)), OPERANDS(ONE(Y, 1, 0xc02)), ATTRS(TAKES(axes, INTS))),
     VERSION(MeanVarianceNormalization, 13, false, 1, 1, OPERANDS(ONE(X, 1, 0x10c02)), OPERANDS(ONE(Y, 1, 0x10c02)), ATTRS(TAKES(axes, INTS))),
+    VERSION(MeanVarianceNormalization, 29, false, 1, 1, OPERANDS(ONE(X, 1, 0x10c02)), OPERANDS(ONE(Y, 1, 0x10c02)), ATTRS(TAKES(axes, INTS), NUMBER(epsilon, FLOAT, 9.999999717180685e-10))),
 };
 static const OpSchema MelWeightMatrix_versions[] = {
     VERSION(MelWeightMatrix, 17, false, 5, 1, OPERANDS(ONE(num_mel_bins, 1, 0xc0), ONE(dft_length, 1, 0xc0), ONE(sample_rate, 1, 0xc0), ONE(lower_edge_hertz, 2, 0x10c02), ONE(upper_edge_hertz, 2, 0x10c02)), OPERANDS(ONE(output, 3, 0x13cfe)), ATTRS(NUMBER(output_datatype, INT, 1))),
@@ -541,6 +573,7 @@ static const OpSchema Mish_versions[] = {
 static const OpSchema Mod_versions[] = {
     VERSION(Mod, 10, false, 2, 1, OPERANDS(ONE(A, 1, 0x3cfe), ONE(B, 1, 0x3cfe)), OPERANDS(ONE(C, 1, 0x3cfe)), ATTRS(NUMBER(fmod, INT, 0))),
     VERSION(Mod, 13, false, 2, 1, OPERANDS(ONE(A, 1, 0x13cfe), ONE(B, 1, 0x13cfe)), OPERANDS(ONE(C, 1, 0x13cfe)), ATTRS(NUMBER(fmod, INT, 0))),
+    VERSION(Mod, 28, false, 2, 1, OPERANDS(ONE(A, 1, 0x13cfe), ONE(B, 1, 0x13cfe)), OPERANDS(ONE(C, 1, 0x13cfe)), ATTRS(NUMBER(fmod, INT, 0))),
 };
 static const OpSchema Mul_versions[] = {
     VERSION(Mul, 1, false, 2, 1, OPERANDS(ONE(A, 1, 0xc02), ONE(B, 1, 0xc02)), OPERANDS(ONE(C, 1, 0xc02)), ATTRS(TAKES(axis, INT), NUMBER(broadcast, INT, 0), TAKES(consumed_inputs, INTS))),
@@ -577,17 +610,21 @@ static const OpSchema Not_versions[] = {
 static const OpSchema OneHot_versions[] = {
     VERSION(OneHot, 9, false, 3, 1, OPERANDS(ONE(indices, 1, 0x3cfe), ONE(depth, 2, 0x3cfe), ONE(values, 3, 0xfffe)), OPERANDS(ONE(output, 3, 0xfffe)), ATTRS(NUMBER(axis, INT, -1))),
     VERSION(OneHot, 11, false, 3, 1, OPERANDS(ONE(indices, 1, 0x3cfe), ONE(depth, 2, 0x3cfe), ONE(values, 3, 0xfffe)), OPERANDS(ONE(output, 3, 0xfffe)), ATTRS(NUMBER(axis, INT, -1))),
+    VERSION(OneHot, 28, false, 3, 1, OPERANDS(ONE(indices, 1, 0x3cfe), ONE(depth, 2, 0x3cfe), ONE(values, 3, 0x1fffe)), OPERANDS(ONE(output, 3, 0x1fffe)), ATTRS(NUMBER(axis, INT, -1))),
 };
 static const OpSchema Optional_versions[] = {
     VERSION(Optional, 15, false, 0, 1, OPERANDS(MAYBE(input, 1, 0xffff)), OPERANDS(ONE(output, 2, 0x1)), ATTRS(TAKES(type, TYPE_PROTO))),
+    VERSION(Optional, 28, false, 0, 1, OPERANDS(MAYBE(input, 1, 0x1fffffff)), OPERANDS(ONE(output, 2, 0x1)), ATTRS(TAKES(type, TYPE_PROTO))),
 };
 static const OpSchema OptionalGetElement_versions[] = {
     VERSION(OptionalGetElement, 15, false, 1, 1, OPERANDS(ONE(input, 1, 0x1)), OPERANDS(ONE(output, 2, 0xffff)), NONE),
     VERSION(OptionalGetElement, 18, false, 1, 1, OPERANDS(ONE(input, 1, 0xffff)), OPERANDS(ONE(output, 2, 0xffff)), NONE),
+    VERSION(OptionalGetElement, 28, false, 1, 1, OPERANDS(ONE(input, 1, 0x1fffffff)), OPERANDS(ONE(output, 2, 0x1fffffff)), NONE),
 };
 static const OpSchema OptionalHasElement_versions[] = {
     VERSION(OptionalHasElement, 15, false, 1, 1, OPERANDS(ONE(input, 1, 0x1)), OPERANDS(ONE(output, 2, 0x200)), NONE),
     VERSION(OptionalHasElement, 18, false, 0, 1, OPERANDS(MAYBE(input, 1, 0xffff)), OPERANDS(ONE(output, 2, 0x200)), NONE),
+    VERSION(OptionalHasElement, 28, false, 0, 1, OPERANDS(MAYBE(input, 1, 0x1fffffff)), OPERANDS(ONE(output, 2, 0x200)), NONE),
 };
 static const OpSchema Or_versions[] = {
     VERSION(Or, 1, false, 2, 1, OPERANDS(ONE(A, 1, 0x200), ONE(B, 1, 0x200)), OPERANDS(ONE(C, 2, 0x200)), ATTRS(TAKES(axis, INT), NUMBER(broadcast, INT, 0))),
@@ -599,6 +636,9 @@ static const OpSchema PRelu_versions[] = {
     VERSION(PRelu, 7, false, 2, 1, OPERANDS(ONE(X, 1, 0xc02), ONE(slope, 1, 0xc02)), OPERANDS(ONE(Y, 1, 0xc02)), NONE),
     VERSION(PRelu, 9, false, 2, 1, OPERANDS(ONE(X, 1, 0x3cc2), ONE(slope, 1, 0x3cc2)), OPERANDS(ONE(Y, 1, 0x3cc2)), NONE),
     VERSION(PRelu, 16, false, 2, 1, OPERANDS(ONE(X, 1, 0x13cc2), ONE(slope, 1, 0x13cc2)), OPERANDS(ONE(Y, 1, 0x13cc2)), NONE),
+};
+static const OpSchema Pack_versions[] = {
+    VERSION(Pack, 29, false, 1, 1, OPERANDS(ONE(X, 1, 0x4)), OPERANDS(ONE(Y, 2, 0x1004)), ATTRS(NUMBER(axis, INT, -1), TAKES(bits, INT), TAKES(group_size, INT), NUMBER(output_type, INT, 2), TAKES(radix, INT))),
 };
 static const OpSchema Pad_versions[] = {
     VERSION(Pad, 1, false, 1, 1, OPERANDS(ONE(data, 1, 0xc02)), OPERANDS(ONE(output, 1, 0xc02)), ATTRS(WORD(mode, "constant"), NEEDS(paddings, INTS), NUMBER(value, FLOAT, 0.0))),
@@ -634,6 +674,7 @@ static const OpSchema QuantizeLinear_versions[] = {
     VERSION(QuantizeLinear, 23, false, 2, 1, OPERANDS(ONE(x, 1, 0x10442), ONE(y_scale, 2, 0x10442), MAYBE(y_zero_point, 3, 0xfe003c)), OPERANDS(ONE(y, 3, 0xfe003c)), ATTRS(NUMBER(axis, INT, 1), NUMBER(block_size, INT, 0), NUMBER(output_dtype, INT, 0), NUMBER(precision, INT, 0), NUMBER(saturate, INT, 1))),
     VERSION(QuantizeLinear, 24, false, 2, 1, OPERANDS(ONE(x, 1, 0x10442), ONE(y_scale, 2, 0x1010442), MAYBE(y_zero_point, 3, 0xfe003c)), OPERANDS(ONE(y, 3, 0xfe003c)), ATTRS(NUMBER(axis, INT, 1), NUMBER(block_size, INT, 0), NUMBER(output_dtype, INT, 0), NUMBER(precision, INT, 0), NUMBER(saturate, INT, 1))),
     VERSION(QuantizeLinear, 25, false, 2, 1, OPERANDS(ONE(x, 1, 0x10442), ONE(y_scale, 2, 0x1010442), MAYBE(y_zero_point, 3, 0x6fe003c)), OPERANDS(ONE(y, 3, 0x6fe003c)), ATTRS(NUMBER(axis, INT, 1), NUMBER(block_size, INT, 0), NUMBER(output_dtype, INT, 0), NUMBER(precision, INT, 0), NUMBER(saturate, INT, 1))),
+    VERSION(QuantizeLinear, 28, false, 2, 1, OPERANDS(ONE(x, 1, 0x10442), ONE(y_scale, 2, 0x1010442), MAYBE(y_zero_point, 3, 0x1efe003c)), OPERANDS(ONE(y, 3, 0x1efe003c)), ATTRS(NUMBER(axis, INT, 1), NUMBER(block_size, INT, 0), NUMBER(output_dtype, INT, 0), NUMBER(precision, INT, 0), NUMBER(saturate, INT, 1))),
 };
 static const OpSchema RMSNormalization_versions[] = {
     VERSION(RMSNormalization, 23, false, 2, 1, OPERANDS(ONE(X, 1, 0x10c02), ONE(scale, 2, 0x10c02)), OPERANDS(ONE(Y, 2, 0x10c02)), ATTRS(NUMBER(axis, INT, -1), NUMBER(epsilon, FLOAT, 9.999999747378752e-06), NUMBER(stash_type, INT, 1))),
@@ -686,12 +727,14 @@ static const OpSchema ReduceLogSum_versions[] = {
     VERSION(ReduceLogSum, 11, false, 1, 1, OPERANDS(ONE(data, 1, 0x3cc2)), OPERANDS(ONE(reduced, 1, 0x3cc2)), ATTRS(TAKES(axes, INTS), NUMBER(keepdims, INT, 1))),
     VERSION(ReduceLogSum, 13, false, 1, 1, OPERANDS(ONE(data, 1, 0x13cc2)), OPERANDS(ONE(reduced, 1, 0x13cc2)), ATTRS(TAKES(axes, INTS), NUMBER(keepdims, INT, 1))),
     VERSION(ReduceLogSum, 18, false, 1, 1, OPERANDS(ONE(data, 1, 0x13cc2), MAYBE(axes, 0, 0x80)), OPERANDS(ONE(reduced, 1, 0x13cc2)), ATTRS(NUMBER(keepdims, INT, 1), NUMBER(noop_with_empty_axes, INT, 0))),
+    VERSION(ReduceLogSum, 28, false, 1, 1, OPERANDS(ONE(data, 1, 0x10c02), MAYBE(axes, 0, 0x80)), OPERANDS(ONE(reduced, 1, 0x10c02)), ATTRS(NUMBER(keepdims, INT, 1), NUMBER(noop_with_empty_axes, INT, 0))),
 };
 static const OpSchema ReduceLogSumExp_versions[] = {
     VERSION(ReduceLogSumExp, 1, false, 1, 1, OPERANDS(ONE(data, 1, 0x3cc2)), OPERANDS(ONE(reduced, 1, 0x3cc2)), ATTRS(TAKES(axes, INTS), NUMBER(keepdims, INT, 1))),
     VERSION(ReduceLogSumExp, 11, false, 1, 1, OPERANDS(ONE(data, 1, 0x3cc2)), OPERANDS(ONE(reduced, 1, 0x3cc2)), ATTRS(TAKES(axes, INTS), NUMBER(keepdims, INT, 1))),
     VERSION(ReduceLogSumExp, 13, false, 1, 1, OPERANDS(ONE(data, 1, 0x13cc2)), OPERANDS(ONE(reduced, 1, 0x13cc2)), ATTRS(TAKES(axes, INTS), NUMBER(keepdims, INT, 1))),
     VERSION(ReduceLogSumExp, 18, false, 1, 1, OPERANDS(ONE(data, 1, 0x13cc2), MAYBE(axes, 0, 0x80)), OPERANDS(ONE(reduced, 1, 0x13cc2)), ATTRS(NUMBER(keepdims, INT, 1), NUMBER(noop_with_empty_axes, INT, 0))),
+    VERSION(ReduceLogSumExp, 28, false, 1, 1, OPERANDS(ONE(data, 1, 0x10c02), MAYBE(axes, 0, 0x80)), OPERANDS(ONE(reduced, 1, 0x10c02)), ATTRS(NUMBER(keepdims, INT, 1), NUMBER(noop_with_empty_axes, INT, 0))),
 };
 static const OpSchema ReduceMax_versions[] = {
     VERSION(ReduceMax, 1, false, 1, 1, OPERANDS(ONE(data, 1, 0x3cc2)), OPERANDS(ONE(reduced, 1, 0x3cc2)), ATTRS(TAKES(axes, INTS), NUMBER(keepdims, INT, 1))),
@@ -761,6 +804,7 @@ static const OpSchema Resize_versions[] = {
 };
 static const OpSchema ReverseSequence_versions[] = {
     VERSION(ReverseSequence, 10, false, 2, 1, OPERANDS(ONE(input, 1, 0xfffe), ONE(sequence_lens, 0, 0x80)), OPERANDS(ONE(Y, 1, 0xfffe)), ATTRS(NUMBER(batch_axis, INT, 1), NUMBER(time_axis, INT, 0))),
+    VERSION(ReverseSequence, 28, false, 2, 1, OPERANDS(ONE(input, 1, 0x1fffe), ONE(sequence_lens, 0, 0x80)), OPERANDS(ONE(Y, 1, 0x1fffe)), ATTRS(NUMBER(batch_axis, INT, 1), NUMBER(time_axis, INT, 0))),
 };
 static const OpSchema RoiAlign_versions[] = {
     VERSION(RoiAlign, 10, false, 3, 1, OPERANDS(ONE(X, 1, 0xc02), ONE(rois, 1, 0xc02), ONE(batch_indices, 2, 0x80)), OPERANDS(ONE(Y, 1, 0xc02)), ATTRS(WORD(mode, "avg"), NUMBER(output_height, INT, 1), NUMBER(output_width, INT, 1), NUMBER(sampling_ratio, INT, 0), NUMBER(spatial_scale, FLOAT, 1.0))),
@@ -797,12 +841,14 @@ static const OpSchema ScatterElements_versions[] = {
     VERSION(ScatterElements, 13, false, 3, 1, OPERANDS(ONE(data, 1, 0x1fffe), ONE(indices, 2, 0xc0), ONE(updates, 1, 0x1fffe)), OPERANDS(ONE(output, 1, 0x1fffe)), ATTRS(NUMBER(axis, INT, 0))),
     VERSION(ScatterElements, 16, false, 3, 1, OPERANDS(ONE(data, 1, 0x1fffe), ONE(indices, 2, 0xc0), ONE(updates, 1, 0x1fffe)), OPERANDS(ONE(output, 1, 0x1fffe)), ATTRS(NUMBER(axis, INT, 0), WORD(reduction, "none"))),
     VERSION(ScatterElements, 18, false, 3, 1, OPERANDS(ONE(data, 1, 0x1fffe), ONE(indices, 2, 0xc0), ONE(updates, 1, 0x1fffe)), OPERANDS(ONE(output, 1, 0x1fffe)), ATTRS(NUMBER(axis, INT, 0), WORD(reduction, "none"))),
+    VERSION(ScatterElements, 29, false, 3, 1, OPERANDS(ONE(data, 1, 0x1fffe), ONE(indices, 2, 0xc0), ONE(updates, 1, 0x1fffe)), OPERANDS(ONE(output, 1, 0x1fffe)), ATTRS(NUMBER(axis, INT, 0), WORD(reduction, "none"))),
 };
 static const OpSchema ScatterND_versions[] = {
     VERSION(ScatterND, 11, false, 3, 1, OPERANDS(ONE(data, 1, 0xfffe), ONE(indices, 0, 0x80), ONE(updates, 1, 0xfffe)), OPERANDS(ONE(output, 1, 0xfffe)), NONE),
     VERSION(ScatterND, 13, false, 3, 1, OPERANDS(ONE(data, 1, 0x1fffe), ONE(indices, 0, 0x80), ONE(updates, 1, 0x1fffe)), OPERANDS(ONE(output, 1, 0x1fffe)), NONE),
     VERSION(ScatterND, 16, false, 3, 1, OPERANDS(ONE(data, 1, 0x1fffe), ONE(indices, 0, 0x80), ONE(updates, 1, 0x1fffe)), OPERANDS(ONE(output, 1, 0x1fffe)), ATTRS(WORD(reduction, "none"))),
     VERSION(ScatterND, 18, false, 3, 1, OPERANDS(ONE(data, 1, 0x1fffe), ONE(indices, 0, 0x80), ONE(updates, 1, 0x1fffe)), OPERANDS(ONE(output, 1, 0x1fffe)), ATTRS(WORD(reduction, "none"))),
+    VERSION(ScatterND, 29, false, 3, 1, OPERANDS(ONE(data, 1, 0x1fffe), ONE(indices, 2, 0xc0), ONE(updates, 1, 0x1fffe)), OPERANDS(ONE(output, 1, 0x1fffe)), ATTRS(WORD(reduction, "none"))),
 };
 static const OpSchema Selu_versions[] = {
     VERSION(Selu, 1, false, 1, 1, OPERANDS(ONE(X, 1, 0xc02)), OPERANDS(ONE(Y, 1, 0xc02)), ATTRS(NUMBER(alpha, FLOAT, 1.673200011253357), TAKES(consumed_inputs, INTS), NUMBER(gamma, FLOAT, 1.0506999492645264))),
@@ -895,6 +941,7 @@ static const OpSchema Softsign_versions[] = {
 static const OpSchema SpaceToDepth_versions[] = {
     VERSION(SpaceToDepth, 1, false, 1, 1, OPERANDS(ONE(input, 1, 0xfffe)), OPERANDS(ONE(output, 1, 0xfffe)), ATTRS(NEEDS(blocksize, INT))),
     VERSION(SpaceToDepth, 13, false, 1, 1, OPERANDS(ONE(input, 1, 0x1fffe)), OPERANDS(ONE(output, 1, 0x1fffe)), ATTRS(NEEDS(blocksize, INT))),
+    VERSION(SpaceToDepth, 28, false, 1, 1, OPERANDS(ONE(input, 1, 0x1fffe)), OPERANDS(ONE(output, 1, 0x1fffe)), ATTRS(NEEDS(blocksize, INT), WORD(mode, "DCR"))),
 };
 static const OpSchema Split_versions[] = {
     VERSION(Split, 1, false, 1, 1, OPERANDS(ONE(input, 1, 0xc02), MAYBE(split, 1, 0xc02)), OPERANDS(MANY(outputs..., 1, 0xc02)), ATTRS(TAKES(axis, INT), TAKES(split, INTS))),
@@ -943,6 +990,9 @@ static const OpSchema Sum_versions[] = {
     VERSION(Sum, 8, false, 1, 1, OPERANDS(MANY(data_0, 1, 0xc02)), OPERANDS(ONE(sum, 1, 0xc02)), NONE),
     VERSION(Sum, 13, false, 1, 1, OPERANDS(MANY(data_0, 1, 0x10c02)), OPERANDS(ONE(sum, 1, 0x10c02)), NONE),
 };
+static const OpSchema SwiGLU_versions[] = {
+    VERSION(SwiGLU, 28, false, 2, 1, OPERANDS(ONE(A, 1, 0x10c02), ONE(B, 1, 0x10c02)), OPERANDS(ONE(Y, 1, 0x10c02)), ATTRS(NUMBER(alpha, FLOAT, 1.0))),
+};
 static const OpSchema Swish_versions[] = {
     VERSION(Swish, 24, false, 1, 1, OPERANDS(ONE(X, 1, 0x10c02)), OPERANDS(ONE(Y, 1, 0x10c02)), ATTRS(NUMBER(alpha, FLOAT, 1.0))),
 };
@@ -989,6 +1039,10 @@ static const OpSchema Trilu_versions[] = {
 };
 static const OpSchema Unique_versions[] = {
     VERSION(Unique, 11, false, 1, 1, OPERANDS(ONE(X, 1, 0xfffe)), OPERANDS(ONE(Y, 1, 0xfffe), MAYBE(indices, 0, 0x80), MAYBE(inverse_indices, 0, 0x80), MAYBE(counts, 0, 0x80)), ATTRS(TAKES(axis, INT), NUMBER(sorted, INT, 1))),
+    VERSION(Unique, 28, false, 1, 1, OPERANDS(ONE(X, 1, 0x1fffe)), OPERANDS(ONE(Y, 1, 0x1fffe), MAYBE(indices, 0, 0x80), MAYBE(inverse_indices, 0, 0x80), MAYBE(counts, 0, 0x80)), ATTRS(TAKES(axis, INT), NUMBER(sorted, INT, 1))),
+};
+static const OpSchema Unpack_versions[] = {
+    VERSION(Unpack, 29, false, 2, 1, OPERANDS(ONE(X, 2, 0x1004), ONE(count, 0, 0x80)), OPERANDS(ONE(Y, 1, 0x4)), ATTRS(NUMBER(axis, INT, -1), TAKES(bits, INT), TAKES(group_size, INT), TAKES(radix, INT))),
 };
 static const OpSchema Unsqueeze_versions[] = {
     VERSION(Unsqueeze, 1, false, 1, 1, OPERANDS(ONE(data, 1, 0xfffe)), OPERANDS(ONE(expanded, 1, 0xfffe)), ATTRS(NEEDS(axes, INTS))),

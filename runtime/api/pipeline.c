@@ -161,7 +161,7 @@ static bool rewrite(Run *run) {
         clean(run, *graph);
     }
     const char *obstacle = NULL;
-    run->engine_options.max_opset = opset_ceiling(run->model, run->settings->opset, &obstacle);
+    run->engine_options.max_opset = opset_ceiling(run->model, run->settings->opset, NULL, NULL, &obstacle);
     measure_lap(run, "opset");
     size_t changes = 0;
     vec_each(graph, &graphs)

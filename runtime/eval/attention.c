@@ -140,6 +140,8 @@ static bool read_settings(Call *call, Attention *attention) {
 bool eval_attention(Call *call) {
     Attention attention;
     REQUIRE(!call_named_input(call, "nonpad_kv_seqlen") && !node_output(call->node, 3));
+    REQUIRE(node_int(call->node, "left_window_size", -1) == -1 &&
+            node_int(call->node, "right_window_size", -1) == -1);
     REQUIRE(read_operands(call, &attention) && read_settings(call, &attention));
     const Heads *q = &attention.q;
     Extent extent = extent_of(q->tensor);

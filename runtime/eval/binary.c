@@ -52,7 +52,8 @@ static bool shift_integer(const Node *node, ElemType elem, uint64_t a, uint64_t 
     const char *direction = node_string(node, "direction", "");
     bool left = text_equal(direction, "LEFT");
     REQUIRE((left || text_equal(direction, "RIGHT")) && b < (uint64_t)elem_bits(elem));
-    *result = (int64_t)(left ? a << b : a >> b);
+    bool negative = elem_is_signed(elem) && (int64_t)a < 0;
+    *result = (int64_t)(left ? a << b : negative ? ~(~a >> b) : a >> b);
     return true;
 }
 

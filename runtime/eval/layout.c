@@ -53,9 +53,14 @@ bool eval_depth_to_space(Call *call) {
 bool eval_space_to_depth(Call *call) {
     const int64_t *dims = call->inputs[0]->dims;
     int64_t b;
-    REQUIRE(block_size(call, &b) && dims[2] % b == 0 && dims[3] % b == 0);
+    const char *mode = node_string(call->node, "mode", "DCR");
+    bool blocks_first = text_equal(mode, "DCR");
+    REQUIRE(block_size(call, &b) && dims[2] % b == 0 && dims[3] % b == 0 &&
+            (blocks_first || text_equal(mode, "CRD")));
     int64_t n = dims[0], c = dims[1], h = dims[2] / b, w = dims[3] / b;
-    Cursor cursor = cursor_permuted((Extent){6, {n, c, h, b, w, b}}, (int64_t[]){0, 3, 5, 1, 2, 4});
+    Cursor cursor =
+        cursor_permuted((Extent){6, {n, c, h, b, w, b}},
+                        blocks_first ? (int64_t[]){0, 3, 5, 1, 2, 4} : (int64_t[]){0, 1, 3, 5, 2, 4});
     return output_strided(call, &(Extent){4, {n, c * b * b, h, w}}, cursor);
 }
 

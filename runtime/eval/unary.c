@@ -31,7 +31,8 @@ static double (*const PLAIN_FUNCTIONS[OP_STANDARD_COUNT])(double) = {
     [OP_Floor] = floor,     [OP_Log] = log,           [OP_Reciprocal] = reciprocal,
     [OP_Round] = nearbyint, [OP_Sigmoid] = sigmoid,   [OP_Sin] = sin,
     [OP_Sinh] = sinh,       [OP_Softplus] = softplus, [OP_Sqrt] = sqrt,
-    [OP_Tan] = tan,         [OP_Tanh] = tanh,
+    [OP_Tan] = tan,         [OP_Tanh] = tanh,         [OP_Expm1] = expm1,
+    [OP_Log1p] = log1p,
 };
 
 static double gelu(double x, bool approximate) {

@@ -6,7 +6,7 @@
 #include "io/reader.h"
 #include "support/text.h"
 
-enum { MAX_IMPORTS = 4096, NEWEST_IR_VERSION = 13 };
+enum { MAX_IMPORTS = 4096 };
 
 // What people pass by mistake.
 static const char *other_format(Span bytes) {

@@ -133,9 +133,20 @@ static TypedField typed_field(const Onnx__TensorProto *proto, ElemType elem) {
     return (TypedField){proto->int32_data, proto->n_int32_data, 4, width};
 }
 
+// Six-bit elements have an entry each, but share bytes in raw_data.
+static Span pack_sextets(Reader *reader, const Onnx__TensorProto *proto) {
+    size_t size = (proto->n_int32_data * 6 + 7) / 8;
+    uint8_t *raw = arena_alloc(reader->model->arena, size, 1);
+    for (size_t bit = 0; bit < proto->n_int32_data * 6; bit++)
+        raw[bit / 8] |= (uint8_t)(((uint32_t)proto->int32_data[bit / 6] >> bit % 6 & 1) << bit % 8);
+    return (Span){raw, size};
+}
+
 static Span elements_of(Reader *reader, const Onnx__TensorProto *proto, ElemType elem) {
     if (proto->has_raw_data)
         return (Span){proto->raw_data.data, proto->raw_data.len};
+    if (elem_bits(elem) == 6)
+        return pack_sextets(reader, proto);
     TypedField field = typed_field(proto, elem);
     if (field.count && field.width == field.stride)
         return (Span){read_array(reader, field.entries, field.count, field.width), field.count * field.width};

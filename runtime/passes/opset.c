@@ -7,14 +7,18 @@
 // Older versions differ in ways that their schemas do not show.
 enum { OLDEST_STEP = 7 };
 
+static const char PREVIEW_DOMAIN[] = "ai.onnx.preview";
+
 typedef struct {
     int opset; // the highest within reach
     const Node *node;
     const char *cause;
+    OpsetObjection objection; // or NULL
+    void *context;
 } Ceiling;
 
 static bool is_standard(const Node *node) {
-    return standard_op_name(node->kind->id) && node->opset <= NEWEST_OPSET;
+    return !*node->kind->domain && node->opset <= NEWEST_OPSET;
 }
 
 static bool same_default(const AttrSchema *a, const AttrSchema *b) {
@@ -66,8 +70,9 @@ static bool would_bind(const Node *node, int opset) {
 
 static const char *step_obstacle(const Node *node, const OpSchema *next) {
     const OpSchema *old = standard_op_at(next->op, next->since - 1);
-    // ONNX Runtime had LayerNormalization, with the same meaning, before the standard did.
-    int opset = next->op == OP_LayerNormalization && node->opset < 17 ? 17 : node->opset;
+    // A runtime may have had the operator before the standard did. It must then fit the first version.
+    int opset =
+        standard_op_at(next->op, node->opset) ? node->opset : next_version(next->op, node->opset)->since;
     if (!node->schema && !would_bind(node, opset))
         return "it does not fit its operator's schema";
     const OpsetStep *step = opset_step(next->op, next->since);
@@ -78,17 +83,38 @@ static const char *step_obstacle(const Node *node, const OpSchema *next) {
     return step->obstacle ? step->obstacle(node) : NULL;
 }
 
+// Why a node of the standard domain cannot go from the opset before `opset` to that one, or NULL.
 // The operators that replace deprecated ones need no check: what those become can take every later step.
-static void lower_ceiling(const Node *node, Ceiling *ceiling) {
-    const OpSchema *next = is_standard(node) ? next_version(node->kind->id, node->opset) : NULL;
-    for (; next && next->since <= ceiling->opset; next = next_version(next->op, next->since)) {
-        const char *cause = step_obstacle(node, next);
+static const char *obstacle_at(Node *node, int opset, const Ceiling *ceiling) {
+    const OpSchema *version = standard_op_at(node->kind->id, opset);
+    bool is_new = version && version->since == opset;
+    if (version && !is_new)
+        return NULL;
+    if (!ceiling->objection && !standard_op_at(node->kind->id, node->opset))
+        return "the standard has no such operator at its opset";
+    const char *cause = is_new ? step_obstacle(node, version) : NULL;
+    return cause || !ceiling->objection ? cause : ceiling->objection(ceiling->context, node, opset);
+}
+
+static void hold(Ceiling *ceiling, int opset, const Node *node, const char *cause) {
+    ceiling->opset = opset;
+    ceiling->node = node;
+    ceiling->cause = cause;
+}
+
+static void lower_ceiling(Node *node, Ceiling *ceiling) {
+    for (int opset = node->opset + 1; is_standard(node) && opset <= ceiling->opset; opset++) {
+        const char *cause = obstacle_at(node, opset, ceiling);
         if (cause)
-            *ceiling = (Ceiling){next->since - 1, node, cause};
+            hold(ceiling, opset - 1, node, cause);
     }
     // It has no kernel, and a body for its first opset alone.
     if (node->op == OP_Swish && node->opset == 24 && ceiling->opset > 24)
-        *ceiling = (Ceiling){24, node, "ONNX Runtime cannot run it there"};
+        hold(ceiling, 24, node, "ONNX Runtime cannot run it there");
+    // These are defined only by bodies of standard operators, each written for one opset.
+    int own = imports_version(&node->graph->model->imports, "");
+    if (!strncmp(node->kind->domain, PREVIEW_DOMAIN, strlen(PREVIEW_DOMAIN)) && own && ceiling->opset > own)
+        hold(ceiling, own, node, "a preview operator is tied to the opset that it was written for");
 }
 
 static void find_ceiling(const Graph *graph, Ceiling *ceiling) {
@@ -115,9 +141,10 @@ static const char *describe(Model *model, const Ceiling *ceiling) {
                         ceiling->cause);
 }
 
-int opset_ceiling(Model *model, int wanted, const char **reason) {
+int opset_ceiling(Model *model, int wanted, OpsetObjection objection, void *context, const char **reason) {
     int own = imports_version(&model->imports, "");
-    Ceiling ceiling = {.opset = wanted < NEWEST_OPSET ? wanted : NEWEST_OPSET};
+    Ceiling ceiling = {
+        .opset = wanted < NEWEST_OPSET ? wanted : NEWEST_OPSET, .objection = objection, .context = context};
     *reason = NULL;
     if (ceiling.opset <= own)
         return own;
@@ -168,22 +195,20 @@ static void convert_graph(Graph *graph, int target) {
     }
 }
 
+// What the standard lacks has been vouched for already, in opset_ceiling.
+static const char *no_objection(__attribute__((unused)) void *context, __attribute__((unused)) Node *node,
+                                __attribute__((unused)) int opset) {
+    return NULL;
+}
+
 static bool convert_root(Graph *root, OpsetImports *imports, int target, Error *error) {
-    Ceiling ceiling = {.opset = target};
+    Ceiling ceiling = {.opset = target, .objection = no_objection};
     find_ceiling(root, &ceiling);
     if (ceiling.node)
         return fail(error, "%s", describe(root->model, &ceiling));
     convert_graph(root, target);
     imports_set(root->model, imports, "", target);
     return true;
-}
-
-static int ir_version_for(int opset) {
-    static const int FIRST_OPSETS[] = {[4] = 9, 10, 11, 12, 15, 19, 21, 23, 24, 25}; // by IR version
-    int version = (int)COUNT_OF(FIRST_OPSETS) - 1;
-    while (FIRST_OPSETS[version] > opset)
-        version--;
-    return version;
 }
 
 static void require_ir_version(Model *model, int version) {
@@ -201,7 +226,7 @@ bool opset_settle(Model *model, Error *error) {
     if (!target || target > NEWEST_OPSET)
         return true;
     if (target > own)
-        require_ir_version(model, ir_version_for(target));
+        require_ir_version(model, opset_ir_version(target));
     if (!convert_root(model->graph, &model->imports, target, error))
         return false;
     vec_each(place, &model->functions) {
@@ -210,10 +235,10 @@ bool opset_settle(Model *model, Error *error) {
         if (opset > NEWEST_OPSET)
             continue;
         // A function that was already behind its model may stay there.
-        Error ignored = {model->arena, NULL};
         bool may_stay = target == own && opset_needed(function->body, opset) == opset;
-        if (!convert_root(function->body, &function->imports, target, may_stay ? &ignored : error) &&
-            !may_stay)
+        if (may_stay && !opset_within_reach(function->body, target))
+            continue;
+        if (!convert_root(function->body, &function->imports, target, error))
             return false;
     }
     return true;

@@ -1,6 +1,7 @@
 #include "passes/opset_steps.h"
 
 #include "graph/attr.h"
+#include "shape/shape.h"
 #include "support/text.h"
 
 static Arena *arena_of(const Node *node) {
@@ -55,10 +56,29 @@ REWRITE(move_split) {
     move_optional_list(node, "split");
 }
 
-REWRITE(count_split_outputs) {
-    if (!node_input(node, 1)) {
+// The sizes of `parts` equal parts of an axis, computed ahead of `node`.
+static Value *equal_parts(Node *node, int64_t axis, int parts, int target) {
+    int64_t *axes = NEW_ARRAY(arena_of(node), int64_t, (size_t)parts);
+    for (int i = 0; i < parts; i++)
+        axes[i] = axis;
+    Value *shape = node_add(node, OP_Shape, target, (Value *[]){node_input(node, 0)}, 1, NULL, 0)->outputs[0];
+    Value *places = graph_constant(node->graph, tensor_of_ints(arena_of(node), axes, (size_t)parts));
+    Value *lengths = node_add(node, OP_Gather, target, (Value *[]){shape, places}, 2, NULL, 0)->outputs[0];
+    Value *count = graph_constant(node->graph, tensor_of_number(arena_of(node), ELEM_INT64, parts));
+    return node_add(node, OP_Div, target, (Value *[]){lengths, count}, 2, NULL, 0)->outputs[0];
+}
+
+// With num_outputs, runtimes refuse an empty axis, which they split into equal parts before.
+REWRITE(state_split_sizes) {
+    if (node_input(node, 1))
+        return;
+    int64_t axis = node_int(node, "axis", 0);
+    if (dim_at_least(node->graph->model, type_dim(type_of(node_input(node, 0)), axis), 1)) {
         node_resize_inputs(node, 1);
         node_set_attr(node, attr_of_int("num_outputs", node->output_count));
+    } else {
+        node_resize_inputs(node, 2);
+        node_set_input(node, 1, equal_parts(node, axis, node->output_count, target));
     }
 }
 
@@ -230,6 +250,32 @@ OBSTACLE(scales_by_group) {
     return "its scale and bias change from per group to per channel";
 }
 
+const char *opset_cast_obstacle(const Node *node) {
+    ElemType to =
+        node->op == OP_Cast ? (ElemType)node_int(node, "to", 0) : type_of(node_input(node, 1))->elem;
+    bool differs = (to == ELEM_FLOAT8E4M3FNUZ || to == ELEM_FLOAT8E5M2FNUZ) && node_int(node, "saturate", 1);
+    return differs ? "an infinity becomes NaN before opset 24, and saturates from then on" : NULL;
+}
+
+Dim attention_key_count(const Node *node) {
+    Dim keys = type_dim(type_of(node_input(node, 1)), -2);
+    Value *past = node_input(node, 4);
+    return past ? dim_add(node->graph->model, keys, type_dim(type_of(past), -2)) : keys;
+}
+
+OBSTACLE(stretches_mask) {
+    Model *model = node->graph->model;
+    Value *mask = node_input(node, 3);
+    bool stretched =
+        mask && dim_is(model, type_dim(type_of(mask), -1), 1) && !dim_is(model, attention_key_count(node), 1);
+    return stretched ? "a mask of one key is no longer broadcast" : NULL;
+}
+
+REWRITE(keep_hamming_weights) {
+    node_set_attr(node, attr_of_float("alpha", HAMMING_ALPHA));
+    node_set_attr(node, attr_of_float("beta", HAMMING_BETA));
+}
+
 OBSTACLE(loses_kernel) {
     return "ONNX Runtime cannot run its next version";
 }
@@ -267,7 +313,7 @@ static const OpsetStep STEPS[] = {
     {OP_ReduceMin, 18, NULL, move_axes},
     {OP_ReduceProd, 18, NULL, move_axes},
     {OP_ReduceSumSquare, 18, NULL, move_axes},
-    {OP_Split, 18, NULL, count_split_outputs},
+    {OP_Split, 18, NULL, state_split_sizes},
     {OP_AveragePool, 19, counts_overhang, NULL},
     {OP_DFT, 20, NULL, move_dft_axis},
     {OP_GridSample, 20, NULL, rename_sampling_mode},
@@ -281,6 +327,12 @@ static const OpsetStep STEPS[] = {
     {OP_RandomUniform, 22, loses_kernel, NULL},
     {OP_RandomUniformLike, 22, loses_kernel, NULL},
     {OP_RoiAlign, 22, loses_kernel, NULL},
+    {OP_Attention, 24, stretches_mask, NULL},
+    {OP_Cast, 24, opset_cast_obstacle, NULL},
+    {OP_CastLike, 24, opset_cast_obstacle, NULL},
+    {OP_ReduceLogSum, 28, takes_integers, NULL},
+    {OP_ReduceLogSumExp, 28, takes_integers, NULL},
+    {OP_HammingWindow, 29, NULL, keep_hamming_weights},
 };
 
 const OpsetStep *opset_step(OpId op, int since) {

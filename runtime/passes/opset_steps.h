@@ -14,3 +14,13 @@ typedef struct {
 
 // NULL when the two schemas say all there is to say.
 const OpsetStep *opset_step(OpId op, int since);
+
+// What raising and lowering both need to know.
+
+// HammingWindow's weights before they became attributes, with other defaults.
+#define HAMMING_ALPHA (25.0f / 46)
+#define HAMMING_BETA (21.0f / 46)
+// Why a Cast or CastLike cannot pass between opsets 23 and 24, or NULL.
+const char *opset_cast_obstacle(const Node *node);
+// How many keys an Attention node has, its past included; NULL if unknown.
+Dim attention_key_count(const Node *node);

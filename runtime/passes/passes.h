@@ -22,9 +22,13 @@ size_t fold_constants(Graph *graph, size_t growth_limit);
 // neither repeats nor keeps a value alive. Needs inferred types.
 size_t simplify_shape_arithmetic(Graph *graph);
 
+// Why a node of the standard domain may not be raised from its own opset to `opset`; NULL if it may. It is
+// asked for each opset at which the operator has a new version, and for each at which the standard lacks it.
+typedef const char *(*OpsetObjection)(void *context, Node *node, int opset);
 // The highest opset, up to `wanted`, to which every node can be converted; never below the model's own.
-// When it falls short, `reason` says which node is in the way and why.
-int opset_ceiling(Model *model, int wanted, const char **reason);
+// When it falls short, `reason` says which node is in the way and why. `objection` may be NULL; an operator
+// that the standard lacks then holds the opset.
+int opset_ceiling(Model *model, int wanted, OpsetObjection objection, void *context, const char **reason);
 // Whether every node of one graph can be converted to `opset`.
 bool opset_within_reach(const Graph *graph, int opset);
 // Raises the model to the newest opset among its standard nodes, converting all older ones, in subgraphs and

@@ -246,6 +246,12 @@ static void set_chosen_elems(const Inference *in) {
         infer_set_elem(in, 0, infer_input(in, 1)->elem);
         infer_set_elem(in, 0, node_int(node, "output_dtype", 0));
         break;
+    case OP_DequantizePacked:
+        infer_set_elem(in, 0, node_int(node, "output_dtype", 0));
+        break;
+    case OP_Pack:
+        infer_set_elem(in, 0, node_int(node, "output_type", 0));
+        break;
     case OP_LayerNormalization:
         infer_set_elem(in, 1, node_int(node, "stash_type", 0));
         infer_set_elem(in, 2, node_int(node, "stash_type", 0));

@@ -25,10 +25,25 @@ static Dim dim_of(const Inference *in, int index, int rank, int axis) {
     return type->rank == rank ? type->dims[axis] : NULL;
 }
 
+// From opset 29 on, A may have any rank.
 static void gemm(Inference *in) {
-    int trans_a = node_int(in->node, "transA", 0) != 0, trans_b = node_int(in->node, "transB", 0) != 0;
-    infer_same(in, dim_of(in, 0, 2, !trans_a), dim_of(in, 1, 2, trans_b));
-    infer_set_shape(in, 0, &(Shape){2, {dim_of(in, 0, 2, trans_a), dim_of(in, 1, 2, !trans_b)}});
+    Shape shape = {2, {dim_of(in, 0, 2, 0), dim_of(in, 0, 2, 1)}};
+    if (in->node->schema->since >= 29 && (!infer_input_shape(in, 0, &shape) || !shape.rank))
+        return;
+    int trans_b = node_int(in->node, "transB", 0) != 0;
+    Dim *last = &shape.dims[shape.rank - 1], inner = *last;
+    if (node_int(in->node, "transA", 0) && shape.rank > 1) {
+        inner = last[-1];
+        last[-1] = *last;
+    }
+    infer_same(in, inner, dim_of(in, 1, 2, trans_b));
+    *last = dim_of(in, 1, 2, !trans_b);
+    infer_set_shape(in, 0, &shape);
+}
+
+static void grouped_matmul(Inference *in) {
+    Dim width = dim_of(in, 1, 3, node_int(in->node, "transB", 0) ? 1 : 2);
+    infer_set_shape(in, 0, &(Shape){3, {dim_of(in, 0, 2, 0), dim_of(in, 2, 2, 1), width}});
 }
 
 typedef struct {
@@ -182,6 +197,7 @@ bool infer_algebra(Inference *in) {
         [OP_Einsum] = einsum,
         [OP_GRU] = recurrent,
         [OP_Gemm] = gemm,
+        [OP_GroupedMatMul] = grouped_matmul,
         [OP_LSTM] = recurrent,
         [OP_MatMul] = matmul,
         [OP_MatMulInteger] = matmul,

@@ -256,6 +256,7 @@ bool infer_layout(Inference *in) {
     static const InferenceFunction FUNCTIONS[OP_STANDARD_COUNT] = {
         [OP_BlackmanWindow] = window,
         [OP_ConstantOfShape] = constant_of_shape,
+        [OP_DequantizePacked] = from_listed_shape,
         [OP_Expand] = expand,
         [OP_Flatten] = flatten,
         [OP_HammingWindow] = window,

@@ -23,6 +23,8 @@ const Type *type_of(Value *value);
 void infer_node(Node *node, bool learn);
 // Every node of a graph, in order.
 void infer_graph(Graph *graph);
+// The size of an axis, which may count from the end; NULL if the type is not known to have it.
+Dim type_dim(const Type *type, int64_t axis);
 // Whether both have one element type and provably one shape.
 bool type_equal(Model *model, const Type *a, const Type *b);
 // How many `elements` a type of this shape has; -1 unless it is static and small enough to have them.

@@ -101,6 +101,11 @@ const Type *type_of(Value *value) {
     return &value->type;
 }
 
+Dim type_dim(const Type *type, int64_t axis) {
+    int place = type->rank > 0 ? infer_axis(axis, type->rank) : -1;
+    return place < 0 ? NULL : type->dims[place];
+}
+
 bool type_equal(Model *model, const Type *a, const Type *b) {
     if (!a->elem || a->elem != b->elem || a->rank == RANK_UNKNOWN || a->rank != b->rank)
         return false;

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import check, normal, optimize, parse
+from harness import assert_same, check, normal, optimize, parse, random_feed, run
 
 # Becomes RMSNormalization, of opset 23.
 NORM = "sq = Mul(n, n) m = {mean} e = Add(m, eps) r = Sqrt(e) d = Div(n, r) normed = Mul(d, gain)"
@@ -115,6 +115,27 @@ def test_kept_functions_are_converted_unless_the_caller_sets_what_moves(axes, op
     model = model_of(17, "y = l.f<over = [1], slope = 2.0>(x)", functions=function)
     result = check(model, "--keep-functions").model
     assert (opset_of(result), opset_of(result.functions[0])) == (opset, opset)
+
+
+@pytest.mark.parametrize(
+    "body", ["y = Affine<alpha = 2.0, beta = 1.0>(x)", "y = ScaledTanh<alpha = 2.0, beta = 1.0>(x)"]
+)
+def test_an_operator_that_the_standard_lacks_holds_the_opset(body):
+    model = model_of(9, body)
+    result, feeds = optimize(model).model, [random_feed(model, 1)]
+    assert opset_of(result) == 9
+    assert_same(run(model, feeds), run(result, feeds))
+
+
+@pytest.mark.parametrize("axis", [0, -2])
+@pytest.mark.parametrize("source", ["Identity(x)", "Reshape<allowzero = 1>(x, target)"])
+def test_an_even_split_still_takes_an_empty_axis(axis, source):
+    text = f"""g (float[N,3] x, int64[R] target, float[2,3,8] n) => (float[?,?] a, float[?,?] b, float[2,3,8] normed) {{
+        t = {source} a, b = Split<axis = {axis}>(t) {NORM.format(mean="ReduceMean<axes = [2]>(sq)")} }}"""
+    feeds = [{"x": normal(rows, 3), "target": np.array([rows, 3]), "n": normal(2, 3, 8)} for rows in (0, 4)]
+    result = check(parse(text, **WEIGHTS), feeds=feeds).model
+    assert opset_of(result) == 23
+    assert [len(node.input) for node in result.graph.node if node.op_type == "Split"] == [2]
 
 
 def test_a_malformed_node_holds_the_opset_down():
