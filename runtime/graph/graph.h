@@ -44,6 +44,12 @@ typedef struct {
     const char *name; // or NULL
 } DeclaredDim;
 
+// A sequence of tensors, an optional tensor, or an optional sequence.
+typedef struct {
+    bool sequence, optional;
+    ElemType item;
+} Container;
+
 // A type as a file states it.
 typedef struct {
     ElemType elem; // ELEM_UNKNOWN for anything but a tensor
@@ -51,6 +57,7 @@ typedef struct {
     DeclaredDim *dims;
     bool edited; // the fields above overrule the origin's
     const void *origin;
+    Container container; // all zeros for any other type
 } Declared;
 
 typedef struct Use {

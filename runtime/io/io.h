@@ -12,6 +12,11 @@ bool model_read_memory(Model *model, const void *bytes, size_t size, const char 
 // The bytes of the input, with the external data that it refers to.
 uint64_t model_input_size(const Model *model);
 
+// Lowers the IR version to `ir` if it is higher, dropping the annotations that the older one lacks. Fails,
+// with the cause and nothing changed, if it cannot hold the rest. Call it last: opset_settle may raise the
+// version.
+bool ir_lower(Model *model, int ir, Error *error);
+
 typedef enum { DATA_AUTO, DATA_INLINE, DATA_EXTERNAL } DataPlacement;
 
 typedef struct {

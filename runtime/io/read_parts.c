@@ -82,10 +82,22 @@ static DeclaredDim read_dim(Reader *reader, const Onnx__TensorShapeProto__Dimens
     return (DeclaredDim){-1, NULL};
 }
 
+static Container read_container(const Onnx__TypeProto *type) {
+    bool optional = type && type->value_case == ONNX__TYPE_PROTO__VALUE_OPTIONAL_TYPE;
+    type = optional ? type->optional_type->elem_type : type;
+    bool sequence = type && type->value_case == ONNX__TYPE_PROTO__VALUE_SEQUENCE_TYPE;
+    type = sequence ? type->sequence_type->elem_type : type;
+    bool holds_tensors =
+        (optional || sequence) && type && type->value_case == ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE;
+    return holds_tensors ? (Container){sequence, optional, (ElemType)type->tensor_type->elem_type}
+                         : (Container){0};
+}
+
 Declared *read_declared(Reader *reader, const Onnx__ValueInfoProto *proto) {
     bool is_tensor = proto->type && proto->type->value_case == ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE;
     const Onnx__TypeProto__Tensor *tensor = is_tensor ? proto->type->tensor_type : NULL;
     Declared declared = {.rank = RANK_UNKNOWN, .origin = read_origin(reader, proto)};
+    declared.container = read_container(proto->type);
     if (tensor && tensor->elem_type > 0 && tensor->elem_type < ELEM_COUNT)
         declared.elem = (ElemType)tensor->elem_type;
     if (declared.elem && tensor->shape) {

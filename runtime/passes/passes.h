@@ -32,5 +32,14 @@ int opset_ceiling(Model *model, int wanted, OpsetObjection objection, void *cont
 // Whether every node of one graph can be converted to `opset`.
 bool opset_within_reach(const Graph *graph, int opset);
 // Raises the model to the newest opset among its standard nodes, converting all older ones, in subgraphs and
-// functions too, and the IR version with it.
+// functions too, and the IR version with it. To lower a model, set its import lower and restate its nodes
+// first: one that is still too new raises it again.
 bool opset_settle(Model *model, Error *error);
+
+enum { OLDEST_LOWERED_OPSET = 13 };
+// Restates a node at an older opset, if the version there can say exactly the same; otherwise changes
+// nothing. Needs inferred types. The nodes of its subgraphs are not touched, nor is a node that is old enough
+// or of another domain.
+bool opset_lower_node(Node *node, int opset);
+// Why opset_lower_node would fail, or NULL.
+const char *opset_lowering_obstacle(const Node *node, int opset);

@@ -233,7 +233,7 @@ Value *shape_compute(Node *before, const Dim *dims, int count, Value *const *sou
 
 static bool has_newer_node(const Graph *graph) {
     for_each_node(node, graph)
-        if (node->schema && node->op < OP_STANDARD_COUNT && node->opset >= OPSET_SHAPE_RANGE)
+        if (node->schema && node->op < OP_STANDARD_COUNT && node->schema->since >= OPSET_SHAPE_RANGE)
             return true;
     return false;
 }

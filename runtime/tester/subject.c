@@ -47,8 +47,10 @@ static Value *add_input(Model *model, const TestInput *input, const Tensor *cont
     }
     Value *value = graph_add_input(model->graph, name);
     value->declared = NEW(model->arena, Declared);
-    *value->declared = (Declared){input->elem, input->rank,
-                                  NEW_ARRAY(model->arena, DeclaredDim, (size_t)input->rank), true, NULL};
+    *value->declared = (Declared){.elem = input->elem,
+                                  .rank = input->rank,
+                                  .dims = NEW_ARRAY(model->arena, DeclaredDim, (size_t)input->rank),
+                                  .edited = true};
     for (int i = 0; i < input->rank; i++) {
         Item dim = input->dims[i];
         value->declared->dims[i] =

@@ -100,3 +100,14 @@ Test(io, any_changed_bit_is_refused_or_written_back_readable) {
     }
     cr_assert(accepted > 0 && accepted < whole.size * 8);
 }
+
+Test(io, an_older_ir_version_is_refused_for_a_type_that_it_lacks) {
+    Model *model = built_model();
+    model->ir_version = 13;
+    node_set_input(model->graph->first, 1,
+                   graph_constant(model->graph, tensor_new(arena, ELEM_INT4, 0, NULL)));
+    cr_assert(ir_lower(model, 10, &error));
+    cr_assert_not(ir_lower(model, 9, &error));
+    cr_assert(strstr(error.message, "int4 needs version 10"));
+    cr_assert_eq(model->ir_version, 10);
+}
