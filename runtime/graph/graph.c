@@ -27,6 +27,22 @@ Graph *graph_root(Graph *graph) {
     return graph;
 }
 
+bool graph_is_sealed(const Graph *graph) {
+    return graph->owner && !standard_op_name(graph->owner->kind->id);
+}
+
+Graph *graph_home(Graph *graph) {
+    while (graph->owner && !graph_is_sealed(graph))
+        graph = graph->owner->graph;
+    return graph;
+}
+
+bool graph_encloses(const Graph *graph, const Graph *inner) {
+    while (inner != graph && inner->owner)
+        inner = inner->owner->graph;
+    return inner == graph;
+}
+
 Value *graph_add_input(Graph *graph, const char *name) {
     Value *value = value_new(graph);
     value->name = name;
@@ -35,7 +51,7 @@ Value *graph_add_input(Graph *graph, const char *name) {
 }
 
 Value *graph_constant(Graph *graph, const Tensor *tensor) {
-    Value *value = value_new(graph_root(graph));
+    Value *value = value_new(graph_home(graph));
     value->constant = tensor;
     return value;
 }

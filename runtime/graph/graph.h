@@ -4,8 +4,10 @@
 // - A graph's outputs are the inputs of its `sink`, so they are ordinary uses too. The names that the
 //   outside sees are in `ports`; the writer renames a value or adds an Identity to honour them.
 // - A constant is a value with a tensor and no producer, whether the file had an initializer or a Constant
-//   node. It belongs to its root graph (the main one, or a function's body) and is written if it is used.
-// - Value names are unique under a root graph, even between sibling subgraphs.
+//   node. It belongs to its home graph, and is written if it is used.
+// - A subgraph of an operator that is not standard is sealed: that operator may find its inputs, outputs and
+//   initializers by name, and may not let it see outer values. It keeps those names, and captures no more.
+// - Other value names are unique under a root graph (the main one, or a function's body).
 // - Each node is read at its own `opset`. A fusion may add one newer than the model's; the others are
 //   converted just before writing.
 // - Every `origin` is the message that the item was read from. Only runtime/io looks inside, to carry
@@ -136,7 +138,8 @@ struct Graph {
     Node *first, *last; // in topological order; the sink is not among them
     Vec(Value *) inputs;
     Node *sink;
-    Port *ports; // one per input of the sink
+    Port *ports;               // one per input of the sink
+    Vec(Value *) initializers; // of a sealed graph, for runtime/io
     const void *origin;
 };
 
@@ -202,6 +205,11 @@ void model_note(Model *model, const char *format, ...) __attribute__((format(pri
 
 Graph *graph_new(Model *model, Node *owner);
 Graph *graph_root(Graph *graph);
+bool graph_is_sealed(const Graph *graph);
+// The nearest graph, from this one outwards, that is sealed or a root.
+Graph *graph_home(Graph *graph);
+// Whether `inner` is `graph`, or lies within it.
+bool graph_encloses(const Graph *graph, const Graph *inner);
 Value *graph_add_input(Graph *graph, const char *name);
 Value *graph_constant(Graph *graph, const Tensor *tensor);
 // Makes the sink and `count` empty ports; fill them with node_set_input and by assignment.

@@ -78,7 +78,15 @@ static void list_nodes(Encoder *encoder, const Graph *graph, uint32_t output, Me
     }
 }
 
-// Everything but nodes, value_info and constants.
+static void list_initializer(Encoder *encoder, const Tensor *tensor, const char *name, Messages *dense,
+                             Messages *sparse) {
+    if (tensor_is_sparse(tensor))
+        vec_push(encoder->arena, sparse, encode_sparse_tensor(encoder, tensor, name));
+    else
+        vec_push(encoder->arena, dense, encode_initializer(encoder, tensor, name));
+}
+
+// Everything but nodes, value_info and the main graph's constants.
 static Onnx__GraphProto *encode_interface(Encoder *encoder, const Graph *graph, Messages *sparse) {
     Arena *arena = encoder->arena;
     Onnx__GraphProto *proto = encode_from(encoder, &onnx__graph_proto__descriptor, graph->origin);
@@ -88,11 +96,11 @@ static Onnx__GraphProto *encode_interface(Encoder *encoder, const Graph *graph, 
     vec_each(place, &graph->inputs) {
         const Value *input = *place;
         vec_push(arena, &inputs, encode_value_info(encoder, input->name, input->declared));
-        if (input->initial && tensor_is_sparse(input->initial))
-            vec_push(arena, sparse, encode_sparse_tensor(encoder, input->initial, input->name));
-        else if (input->initial)
-            vec_push(arena, &defaults, encode_initializer(encoder, input->initial, input->name));
+        if (input->initial)
+            list_initializer(encoder, input->initial, input->name, &defaults, sparse);
     }
+    vec_each(constant, &graph->initializers)
+        list_initializer(encoder, (*constant)->constant, (*constant)->name, &defaults, sparse);
     for (int i = 0; i < graph->sink->input_count; i++) {
         const Value *value = node_input(graph->sink, i);
         const Declared *declared = graph->ports[i].declared ? graph->ports[i].declared : value->declared;
@@ -211,6 +219,11 @@ bool encode_model(Encoder *encoder, const Layout *layout, Image *image) {
     proto->has_ir_version = true;
     proto->ir_version = model->ir_version;
     proto->graph = NULL;
+    // Some readers know a model by three different fields at its start. With this one, the third is at the
+    // latest the first import.
+    if (!proto->producer_name)
+        proto->producer_name = "";
+    encoder->side = NULL; // what functions hold stays inline
     Messages imports = encode_imports(encoder, &model->imports), functions = {0};
     for (size_t i = 0; i < model->functions.count; i++)
         vec_push(encoder->arena, &functions,

@@ -6,6 +6,13 @@
 // From this opset on, Identity takes every kind of value.
 enum { GENERAL_IDENTITY_OPSET = 16 };
 
+// A sealed graph being named. Its inputs, outputs and constants keep their names, even those of outer values.
+typedef struct Seal {
+    Graph *graph;
+    Map names; // of all that it holds
+    struct Seal *outer;
+} Seal;
+
 // The state for one root graph.
 typedef struct {
     Model *model;
@@ -16,6 +23,7 @@ typedef struct {
     uint32_t listed;   // the mark of a constant that is named and in `constants`
     Values *constants;
     Arena *list_arena;
+    Seal *seal; // the innermost, or NULL
 } Namer;
 
 static const char *claim(Namer *namer, Map *taken, const char *wish, const char *base, void *holder) {
@@ -33,20 +41,47 @@ static bool is_named(const Namer *namer, const Value *value) {
     return value->mark == namer->named || value->mark == namer->listed;
 }
 
+static Seal *seal_of(const Namer *namer, const Graph *graph) {
+    Seal *seal = namer->seal;
+    while (seal && seal->graph != graph)
+        seal = seal->outer;
+    return seal;
+}
+
+static void give_name(Namer *namer, Value *value, const char *name) {
+    value->name = name;
+    value->mark = namer->named;
+    for (Seal *seal = namer->seal; seal; seal = seal->outer)
+        if (graph_encloses(seal->graph, value->graph))
+            *map_put_text(&seal->names, name) = value;
+}
+
 static void name_value(Namer *namer, Value *value, const char *wish) {
     if (is_named(namer, value))
         return;
     const char *base = value->producer ? value->producer->kind->name : value->constant ? "constant" : "input";
-    value->name = claim(namer, &namer->values, wish && *wish ? wish : NULL, base, value);
-    value->mark = namer->named;
+    give_name(namer, value, claim(namer, &namer->values, wish && *wish ? wish : NULL, base, value));
+}
+
+// For an input, an output or a constant.
+static void name_visible_value(Namer *namer, Value *value, const char *wish) {
+    const Seal *seal = seal_of(namer, value->graph);
+    if (seal && wish && !is_named(namer, value) && !map_get_text(&seal->names, wish)) {
+        *map_put_text(&namer->values, wish) = value;
+        give_name(namer, value, wish);
+    }
+    name_value(namer, value, wish);
 }
 
 static void list_constant(Namer *namer, Value *value) {
     if (!value || !value->constant || value->mark == namer->listed)
         return;
-    name_value(namer, value, value->name);
+    name_visible_value(namer, value, value->name);
     value->mark = namer->listed;
-    vec_push(namer->list_arena, namer->constants, value);
+    if (seal_of(namer, value->graph))
+        vec_push(namer->model->arena, &value->graph->initializers, value);
+    else
+        vec_push(namer->list_arena, namer->constants, value);
 }
 
 static void import(Namer *namer, const char *domain, int version) {
@@ -101,12 +136,12 @@ static void name_output(Namer *namer, Graph *graph, int index) {
         value = copy_for_output(namer, graph, value);
         node_set_input(graph->sink, index, value);
     }
-    name_value(namer, value, port->name ? port->name : value->name);
+    name_visible_value(namer, value, port->name ? port->name : value->name);
 }
 
 static void name_interface(Namer *namer, Graph *graph) {
     vec_each(input, &graph->inputs)
-        name_value(namer, *input, (*input)->name);
+        name_visible_value(namer, *input, (*input)->name);
     for (int i = 0; i < graph->sink->input_count; i++) {
         Value *value = node_input(graph->sink, i);
         if (can_be_output(graph, value) && bears_port_name(value, &graph->ports[i]) &&
@@ -116,6 +151,8 @@ static void name_interface(Namer *namer, Graph *graph) {
     for (int i = 0; i < graph->sink->input_count; i++)
         name_output(namer, graph, i);
 }
+
+static void name_sealed_graph(Namer *namer, Graph *graph);
 
 static void name_graph(Namer *namer, Graph *graph) {
     name_interface(namer, graph);
@@ -136,10 +173,42 @@ static void name_graph(Namer *namer, Graph *graph) {
                 name_value(namer, node->outputs[i], node->outputs[i]->name);
         Graph *inner;
         for (int i = 0; (inner = node_subgraph(node, i)); i++)
-            name_graph(namer, inner);
+            (graph_is_sealed(inner) ? name_sealed_graph : name_graph)(namer, inner);
     }
     for (int i = 0; i < graph->sink->input_count; i++)
         list_constant(namer, node_input(graph->sink, i));
+}
+
+// Optimizing may have led a node to an outer value whose name the sealed graph uses too. It then reads a
+// copy.
+static void reach_hidden_values(Namer *namer, const Seal *seal, const Graph *graph) {
+    for_each_node(node, graph) {
+        for (int i = 0; i < node->input_count; i++) {
+            Value *value = node_input(node, i);
+            if (!value || graph_encloses(seal->graph, value->graph) ||
+                !map_get_text(&seal->names, value->name))
+                continue;
+            Node *copy = node_add(seal->graph->owner, OP_Identity, standard_opset(namer), &value, 1, NULL, 0);
+            import(namer, "", copy->opset);
+            name_value(namer, copy->outputs[0], NULL);
+            node_set_input(node, i, copy->outputs[0]);
+        }
+        Graph *inner;
+        for (int i = 0; (inner = node_subgraph(node, i)); i++)
+            reach_hidden_values(namer, seal, inner);
+    }
+}
+
+static void name_sealed_graph(Namer *namer, Graph *graph) {
+    Seal seal = {graph, {.arena = namer->arena}, namer->seal};
+    Values unread = {graph->initializers.items, graph->initializers.count, 0};
+    memset(&graph->initializers, 0, sizeof graph->initializers);
+    namer->seal = &seal;
+    name_graph(namer, graph);
+    vec_each(constant, &unread)
+        list_constant(namer, *constant);
+    namer->seal = seal.outer;
+    reach_hidden_values(namer, &seal, graph);
 }
 
 static bool annotation_holds(const Namer *namer, const Annotation *annotation) {

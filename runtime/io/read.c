@@ -30,8 +30,12 @@ static bool read_imports(Reader *reader, Onnx__OperatorSetIdProto **protos, size
         int64_t version = protos[i]->version;
         if (version < 0 || version > INT_MAX)
             return fail(reader->error, "domain '%s' has the invalid opset %" PRId64, domain, version);
-        if (version >= imports_version(imports, domain))
-            imports_set(reader->model, imports, domain, (int)version);
+        // The last one counts, as it does for ONNX's checker and for runtimes.
+        int earlier = imports_version(imports, domain);
+        if (earlier && earlier != version)
+            model_note(reader->model, "domain '%s' is imported at opset %d and then at %d, which was used",
+                       domain, earlier, (int)version);
+        imports_set(reader->model, imports, domain, (int)version);
     }
     if (imports_version(imports, "") > NEWEST_OPSET)
         model_note(reader->model,

@@ -53,8 +53,32 @@ static bool define(Scope *scope, const char *name, Value *value) {
     if (*place)
         return fail(reader->error, "value '%s' is defined twice", name);
     *place = value;
-    value->name = unique_name(reader, name);
+    const char *unique = unique_name(reader, name);
+    value->name = graph_is_sealed(scope->graph) && !value->producer ? name : unique;
     return true;
+}
+
+// Graph editors leave a constant defined twice. Runtimes take that; what it means is clear if both are alike.
+static bool define_constant(Scope *scope, const char *name, const Tensor *tensor) {
+    Reader *reader = scope->reader;
+    Value *known = map_get_text(&scope->values, name);
+    const Tensor *earlier = !known ? NULL : known->constant ? known->constant : known->initial;
+    if (earlier)
+        return tensors_are_alike(reader, earlier, tensor) ||
+               fail(reader->error, "value '%s' is defined twice, with different contents", name);
+    if (known && !known->producer && scope->graph->origin) { // an input, but not a function's
+        known->initial = tensor;
+        return true;
+    }
+    const Value *hidden = look_up(scope->outer, name);
+    if (hidden && !graph_is_sealed(scope->graph) &&
+        !(hidden->constant && tensors_are_alike(reader, hidden->constant, tensor)))
+        model_note(reader->model, "a subgraph's constant hides an outer value of its name; the subgraph "
+                                  "now reads its own, where a runtime may have read the outer one");
+    Value *constant = graph_constant(scope->graph, tensor);
+    if (graph_is_sealed(scope->graph))
+        vec_push(reader->model->arena, &scope->graph->initializers, constant);
+    return define(scope, name, constant);
 }
 
 // 0 when the standard domain is needed but not imported. ONNX Runtime does without the others.
@@ -116,7 +140,7 @@ static bool read_node(Scope *scope, const Onnx__NodeProto *proto) {
     }
     const Tensor *constant = kind->id == OP_Constant ? constant_of(reader, proto, attrs, opset) : NULL;
     if (constant)
-        return define(scope, proto->output[0], graph_constant(scope->graph, constant));
+        return define_constant(scope, proto->output[0], constant);
 
     Node *node = node_new(scope->graph, NULL, kind, opset, (int)proto->n_input, (int)proto->n_output);
     node->name = *or_empty(proto->name) ? read_text(reader, proto->name) : NULL;
@@ -161,14 +185,6 @@ static bool read_lists_set_aside(Scope *scope) {
     return true;
 }
 
-static bool read_initializer(Scope *scope, const char *name, const Tensor *tensor) {
-    Value *input = map_get_text(&scope->values, or_empty(name));
-    if (!input || input->constant || input->initial)
-        return define(scope, name, graph_constant(scope->graph, tensor));
-    input->initial = tensor;
-    return true;
-}
-
 // IR version 3 lists every initializer as an input, though none can be overridden.
 static void settle_old_initializers(Graph *graph) {
     size_t kept = 0;
@@ -181,7 +197,7 @@ static void settle_old_initializers(Graph *graph) {
         input->constant = input->initial;
         input->initial = NULL;
         input->declared = NULL;
-        input->graph = graph_root(graph);
+        input->graph = graph_home(graph);
     }
     graph->inputs.count = kept;
 }
@@ -195,13 +211,15 @@ static bool read_inputs(Scope *scope, const Onnx__GraphProto *proto) {
             return false;
     }
     for (size_t i = 0; i < proto->n_initializer; i++) {
+        if (!*or_empty(proto->initializer[i]->name)) // nothing can read it
+            continue;
         const Tensor *tensor = read_tensor(reader, proto->initializer[i]);
-        if (!tensor || !read_initializer(scope, proto->initializer[i]->name, tensor))
+        if (!tensor || !define_constant(scope, proto->initializer[i]->name, tensor))
             return false;
     }
     for (size_t i = 0; i < proto->n_sparse_initializer; i++) {
         const Tensor *tensor = read_sparse_tensor(reader, proto->sparse_initializer[i]);
-        if (!tensor || !read_initializer(scope, proto->sparse_initializer[i]->values->name, tensor))
+        if (!tensor || !define_constant(scope, or_empty(proto->sparse_initializer[i]->values->name), tensor))
             return false;
     }
     if (reader->model->ir_version < 4)
@@ -214,7 +232,7 @@ static bool read_output(Scope *scope, int index, const char *name, Declared *dec
     if (!value)
         return fail(scope->reader->error, "output '%s' is never defined", name);
     node_set_input(scope->graph->sink, index, value);
-    scope->graph->ports[index] = (Port){value->name, declared};
+    scope->graph->ports[index] = (Port){graph_is_sealed(scope->graph) ? name : value->name, declared};
     if (declared && declared->elem && !value->declared && value->producer && value->graph == scope->graph)
         value->declared = arena_copy(scope->reader->model->arena, declared, 1, sizeof *declared);
     return true;
@@ -237,6 +255,16 @@ static bool read_subgraphs(Scope *scope, Node *owner, Attr *attr) {
     return true;
 }
 
+// What no node of a sealed graph reads may be there for its operator. The others are written if they stay in
+// use.
+static void keep_unread_initializers(Graph *graph) {
+    size_t kept = 0;
+    vec_each(constant, &graph->initializers)
+        if (!(*constant)->uses)
+            graph->initializers.items[kept++] = *constant;
+    graph->initializers.count = kept;
+}
+
 // Files need not be sorted, so this waits until all of a graph's values are defined.
 static bool scope_finish(Scope *scope) {
     vec_each(reference, &scope->pending) {
@@ -252,6 +280,7 @@ static bool scope_finish(Scope *scope) {
                 return false;
     for_each_node(node, scope->graph)
         node_bind(node);
+    keep_unread_initializers(scope->graph);
     arena_free(scope->arena);
     return true;
 }

@@ -221,3 +221,19 @@ const Tensor *read_constant(Reader *reader, const Attr *attr) {
     Tensor strings = {ELEM_STRING, (int)proto->n_dims, proto->dims, proto->n_string_data, .origin = proto};
     return arena_copy(arena, &strings, 1, sizeof strings);
 }
+
+static Span packed_without_name(Arena *arena, const Tensor *tensor) {
+    const ProtobufCMessage *origin = tensor->origin;
+    ProtobufCMessage *copy = arena_copy(arena, origin, 1, origin->descriptor->sizeof_message);
+    if (origin->descriptor == &onnx__tensor_proto__descriptor)
+        ((Onnx__TensorProto *)copy)->name = NULL;
+    uint8_t *bytes = arena_alloc(arena, protobuf_c_message_get_packed_size(copy), 1);
+    return (Span){bytes, protobuf_c_message_pack(copy, bytes)};
+}
+
+bool tensors_are_alike(Reader *reader, const Tensor *a, const Tensor *b) {
+    if (a->data || b->data || !a->origin || !b->origin)
+        return tensor_equal(a, b);
+    Span first = packed_without_name(reader->scratch, a), second = packed_without_name(reader->scratch, b);
+    return first.size == second.size && !memcmp(first.data, second.data, first.size);
+}

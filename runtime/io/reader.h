@@ -34,6 +34,8 @@ bool attach_tensor_data(Reader *reader, ProtobufCMessage *message);
 const Tensor *read_tensor(Reader *reader, const Onnx__TensorProto *proto);
 // A sparse tensor is opaque: it has no element type and no data.
 const Tensor *read_sparse_tensor(Reader *reader, const Onnx__SparseTensorProto *proto);
+// Like tensor_equal, but it also compares strings and sparse tensors.
+bool tensors_are_alike(Reader *reader, const Tensor *a, const Tensor *b);
 // What a Constant node's attribute holds; NULL for a sparse value.
 const Tensor *read_constant(Reader *reader, const Attr *attr);
 

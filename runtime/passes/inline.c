@@ -21,11 +21,14 @@ static void set_copy(Inliner *inliner, Value *original, Value *copy) {
 }
 
 // A graph passed as an attribute reads the caller's values, which stand for themselves.
-static Value *copy_of(Inliner *inliner, Value *value) {
-    Graph *main = inliner->model->graph;
-    if (value && value->constant && value->graph != main && value->mark != inliner->copied)
-        set_copy(inliner, value, graph_constant(main, value->constant));
-    return value && value->mark == inliner->copied ? value->scratch : value;
+static Value *copy_of(Inliner *inliner, Value *value, Graph *into) {
+    Value *copy = value && value->mark == inliner->copied ? value->scratch : value;
+    if (!value || !value->constant || graph_encloses(copy->graph, into))
+        return copy;
+    copy = graph_constant(into, value->constant);
+    copy->name = graph_is_sealed(value->graph) ? value->name : NULL;
+    set_copy(inliner, value, copy);
+    return copy;
 }
 
 // A dimension's name would tie together the sizes of different calls.
@@ -63,7 +66,7 @@ static Graph *copy_subgraph(Inliner *inliner, const Graph *original, Node *owner
     Graph *graph = graph_new(inliner->model, owner);
     graph->origin = original->origin;
     vec_each(input, &original->inputs) {
-        Value *copy = graph_add_input(graph, NULL);
+        Value *copy = graph_add_input(graph, graph_is_sealed(graph) ? (*input)->name : NULL);
         copy->declared = copy_declared(arena, (*input)->declared);
         copy->initial = (*input)->initial;
         set_copy(inliner, *input, copy);
@@ -72,7 +75,7 @@ static Graph *copy_subgraph(Inliner *inliner, const Graph *original, Node *owner
         return NULL;
     graph_set_output_count(graph, original->sink->input_count);
     for (int i = 0; i < original->sink->input_count; i++) {
-        node_set_input(graph->sink, i, copy_of(inliner, node_input(original->sink, i)));
+        node_set_input(graph->sink, i, copy_of(inliner, node_input(original->sink, i), graph));
         graph->ports[i] = (Port){original->ports[i].name, copy_declared(arena, original->ports[i].declared)};
     }
     return graph;
@@ -120,7 +123,8 @@ static int opset_in_model(const Model *model, const Node *node) {
 static bool copy_node(Inliner *inliner, const Node *original, Graph *into, Node *before, int depth) {
     Model *model = inliner->model;
     int inputs = original->input_count;
-    while (inputs && node_input(original, inputs - 1) && !copy_of(inliner, node_input(original, inputs - 1)))
+    while (inputs && node_input(original, inputs - 1) &&
+           !copy_of(inliner, node_input(original, inputs - 1), into))
         inputs--;
     Node *node = node_new(into, before, original->kind, opset_in_model(model, original), inputs,
                           original->output_count);
@@ -129,7 +133,7 @@ static bool copy_node(Inliner *inliner, const Node *original, Graph *into, Node 
                      ? arena_printf(model->arena, "%.200s/%.200s", inliner->call->name, original->name)
                      : inliner->call->name;
     for (int i = 0; i < inputs; i++)
-        node_set_input(node, i, copy_of(inliner, node_input(original, i)));
+        node_set_input(node, i, copy_of(inliner, node_input(original, i), into));
     for (int i = 0; i < node->output_count; i++)
         if (original->outputs[i])
             set_copy(inliner, original->outputs[i], node->outputs[i]);
@@ -141,7 +145,7 @@ static bool copy_node(Inliner *inliner, const Node *original, Graph *into, Node 
     bool is_constant = node->op == OP_Constant && node->attr_count == 1;
     const Tensor *constant = is_constant ? attr_as_tensor(model->arena, node->attrs) : NULL;
     if (constant) {
-        set_copy(inliner, original->outputs[0], graph_constant(model->graph, constant));
+        set_copy(inliner, original->outputs[0], graph_constant(into, constant));
         node_remove(node);
     }
     return spend(inliner, constant ? constant->bytes * (node->attrs->kind != ATTR_TENSOR) / 64 : 0);
@@ -190,7 +194,7 @@ static bool replace_call(Inliner *inliner, Node *call, const Function *function,
     if (!spend(inliner, body->inputs.count) || !copy_nodes(inliner, body, call->graph, call, depth))
         return false;
     for (int i = 0; i < call->output_count; i++) {
-        Value *output = call->outputs[i], *result = copy_of(inliner, node_input(body->sink, i));
+        Value *output = call->outputs[i], *result = copy_of(inliner, node_input(body->sink, i), call->graph);
         if (!output)
             continue;
         if (result->producer && !result->name) {

@@ -18,8 +18,9 @@ typedef struct {
     size_t merged;
 } Merger;
 
-static uint64_t fingerprint(const Tensor *tensor, Scrutiny scrutiny) {
-    uint64_t seed = (uint64_t)tensor->elem << 2 | scrutiny;
+static uint64_t fingerprint(const Value *value, Scrutiny scrutiny) {
+    const Tensor *tensor = value->constant;
+    uint64_t seed = hash_bytes(&value->graph, sizeof(Graph *), (uint64_t)tensor->elem << 2 | scrutiny);
     uint64_t hash = hash_bytes(tensor->dims, (size_t)tensor->rank * sizeof *tensor->dims, seed);
     size_t length = scrutiny == BY_SHAPE ? 0 : scrutiny == BY_SAMPLE ? SAMPLE_BYTES : tensor->bytes;
     hash = hash_bytes(tensor->data, length, hash);
@@ -29,7 +30,7 @@ static uint64_t fingerprint(const Tensor *tensor, Scrutiny scrutiny) {
 }
 
 static void file_constant(Merger *merger, Value *value, Scrutiny scrutiny) {
-    Group key = {fingerprint(value->constant, scrutiny), value};
+    Group key = {fingerprint(value, scrutiny), value};
     Group *group = map_get(&merger->groups, &key.fingerprint, sizeof key.fingerprint);
     if (!group) {
         group = arena_copy(merger->groups.arena, &key, 1, sizeof key);
@@ -40,7 +41,8 @@ static void file_constant(Merger *merger, Value *value, Scrutiny scrutiny) {
         if (earlier)
             file_constant(merger, earlier, scrutiny + 1);
         file_constant(merger, value, scrutiny + 1);
-    } else if (group->only && tensor_equal(group->only->constant, value->constant)) {
+    } else if (group->only && group->only->graph == value->graph &&
+               tensor_equal(group->only->constant, value->constant)) {
         tensor_release_pages(group->only->constant);
         tensor_release_pages(value->constant);
         value_replace(value, group->only);

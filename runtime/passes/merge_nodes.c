@@ -105,7 +105,7 @@ static size_t merge_in(Graph *graph, const Scope *outer) {
     for_each_node(node, graph) {
         Graph *inner;
         for (int i = 0; (inner = node_subgraph(node, i)); i++)
-            merged += merge_in(inner, &scope);
+            merged += merge_in(inner, graph_is_sealed(inner) ? NULL : &scope);
         if (node_is_pure(node))
             merged += merge_node(&scope, node);
     }

@@ -3,7 +3,7 @@
 import numpy as np
 import onnx
 import pytest
-from harness import check, fuseopt, normal, optimize, parse
+from harness import assert_same, check, fuseopt, normal, optimize, parse, run
 from onnx import TensorProto, helper, numpy_helper
 
 RELU = "g (float[N,4] x) => (float[N,4] y) { y = Relu(x) }"
@@ -180,3 +180,102 @@ def test_an_output_with_subgraphs_is_final(tmp_path):
     fuseopt(source, "-o", first)
     fuseopt(first, "-o", second)
     assert first.read_bytes() == second.read_bytes()
+
+
+def test_a_constant_may_be_defined_again_alike():
+    constant = "w = Constant<value = float[4] {1, 2, 3, 4}>()"
+    w = np.float32([1, 2, 3, 4])
+    twice = parse(SUM, w=w)
+    twice.graph.initializer.extend(list(twice.graph.initializer))
+    for model in (twice, parse(SUM.replace("{", "{" + constant), w=w), parse(SUM.replace("{", "{" + constant * 2))):
+        assert [tensor.name for tensor in check(model).model.graph.initializer] == ["w"]
+    words = 'g () => (string[1] y) { s = Constant<value_strings = ["a"]>() s = Constant<value_strings = ["a"]>()'
+    assert run(check(parse(words + " y = Identity(s) }")).model, [{}])[0][0] == ["a"]
+
+
+def test_constants_of_one_name_that_differ_are_refused(tmp_path):
+    onnx.save(parse(SUM.replace("{", "{ w = Constant<value = float[1] {1}>()"), w=np.float32([2])), tmp_path / "m")
+    assert "'w' is defined twice, with different contents" in fuseopt(tmp_path / "m", "--dry-run", status=1).stderr
+
+
+def test_a_constant_node_gives_an_input_its_default():
+    text = "g (float[1] x, float[1] w) => (float[1] y) { w = Constant<value = float[1] {3}>() y = Add(x, w) }"
+    check(parse(text), feeds=[{"x": normal(1)}, {"x": normal(1), "w": normal(1, seed=1)}])
+
+
+def test_an_initializer_without_a_name_is_dropped():
+    assert not check(parse(RELU, **{"": normal(1)})).model.graph.initializer
+
+
+@pytest.mark.parametrize("domain", ["", "ai.onnx"])
+@pytest.mark.parametrize(("first", "last"), [(11, 13), (13, 11)])
+def test_the_last_import_of_a_domain_counts(first, last, domain):
+    model = parse("g (float[2,2,2] x) => (float[2,2,2] y) { y = Softmax<axis = 1>(x) }", opset=first)
+    model.opset_import.add(domain=domain, version=last)
+    result = check(model)
+    assert [entry.version for entry in result.model.opset_import] == [last] and noted(result, "imported at")
+
+
+def test_a_constant_that_hides_an_outer_value_is_noted():
+    assert noted(optimize(parse(BRANCHES, w=normal(4), k=normal(1))), "hides an outer value")
+    assert not noted(optimize(parse(BRANCHES, w=normal(4), k=np.float32([3]))), "hides an outer value")
+
+
+SEARCH = """g (float[4] x) => (float[4] y, float[4] z) {
+    b = Identity(x) n = Neg(w) m = Mul(x, n)
+    y = other.Search(m) <
+        first = one (float[4] x) => (float[4] y, float[4] z) <float[1] w = {2}, float[1] spare = {7}> {
+            t = Mul(x, w) u = Identity(t) y = Add(u, b) z = Identity(x) },
+        second = two (float[4] m) => (float[4] y) <float[1] w = {2}, float[1] v = {3}> {
+            k = Neg(v) t = Mul(m, w) y = Add(t, k) }>
+    z = Add(y, w) }"""
+
+
+def interface(graph):
+    return [[item.name for item in items] for items in (graph.input, graph.output, graph.initializer)]
+
+
+def test_subgraphs_of_unknown_operators_keep_their_names_and_constants():
+    result = optimize(parse(SEARCH, imports={"other": 1}, w=np.float32([2])))
+    graph = result.model.graph
+    *_, copy, search, _ = graph.node
+    first, second = (attribute.g for attribute in search.attribute)
+    assert interface(graph)[:2] == [["x"], ["y", "z"]]
+    assert interface(first) == [["x"], ["y", "z"], ["w", "spare"]]
+    assert interface(second) == [["m"], ["y"], ["w", "k"]]
+    # The outer x, which `b` stood for, is hidden by the subgraph's own.
+    assert (copy.op_type, copy.input) == ("Identity", ["x"])
+    assert [node.input for node in first.node if node.op_type == "Add"] == [[first.node[0].output[0], copy.output[0]]]
+
+
+def test_such_a_subgraph_keeps_its_names_when_it_is_inlined():
+    text = """g (float[4] x) => (float[4] y) { t = local.f(x) y = local.f(t) }
+        <domain: "local", opset_import: ["": 17, "other": 1]> f (a) => (b) {
+            b = other.Search(a) <step = s (float[4] x) => (float[4] y) <float[1] w = {2}> { y = Mul(x, w) }> }"""
+    nodes = optimize(parse(text, imports={"local": 1, "other": 1})).model.graph.node
+    assert [interface(node.attribute[0].g) for node in nodes] == [[["x"], ["y"], ["w"]]] * 2
+
+
+def test_a_search_runs_with_its_own_weights_in_a_side_file(tmp_path):
+    text = """g (int32[B,S] input_ids, int32[1] limit) => (int32[B,L] logits) {
+        logits = com.microsoft.GreedySearch(input_ids, limit) <eos_token_id = 0, pad_token_id = 0, decoder = step (
+            int32[B,N] input_ids, int32[B,N] position_ids, int32[B,T] attention_mask, float[2,B,1,P,32] past_0)
+            => (float[B,N,32] logits, float[2,B,1,T,32] present_0) <int64[2] axes = {0, 2}> {
+                rows = Gather(table, input_ids) logits = Identity(rows) u = Unsqueeze(rows, axes)
+                kv = Concat<axis = 0>(u, u) present_0 = Concat<axis = 3>(past_0, kv) }> }"""
+    model = parse(text, imports={"com.microsoft": 1})
+    model.graph.node[0].attribute[2].g.initializer.append(numpy_helper.from_array(normal(32, 32), "table"))
+    onnx.save(model, tmp_path / "in.onnx")
+    fuseopt(tmp_path / "in.onnx", "-o", tmp_path / "out.onnx", "--external-data")
+    feeds = [{"input_ids": np.int32([[3, 4]]), "limit": np.int32([6])}]
+    assert_same(run(model, feeds), run(tmp_path / "out.onnx", feeds))
+    assert (tmp_path / "out.onnx.data").stat().st_size == 32 * 32 * 4
+
+
+@pytest.mark.parametrize("placement", ["--inline-data", "--external-data"])
+def test_a_file_starts_with_three_different_fields(placement, tmp_path):
+    """OpenVINO knows a model by that."""
+    onnx.save(parse(SUM.replace("4", "512"), imports={"a": 1, "b": 1}, w=normal(512)), tmp_path / "in.onnx")
+    fuseopt(tmp_path / "in.onnx", "-o", tmp_path / "out.onnx", placement)
+    ir_version, empty_producer_name, opset_import = b"\x08\x0a", b"\x12\x00", b"\x42"
+    assert (tmp_path / "out.onnx").read_bytes().startswith(ir_version + empty_producer_name + opset_import)
