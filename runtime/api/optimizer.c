@@ -10,6 +10,9 @@ struct fusec_optimizer {
     Settings settings;
     const fusec_report *catalogue, *report;
     const char *message;
+    const char *companion_path;
+    const char *(*finish)(void *context, const fusec_report *report, int descriptor);
+    void *finish_context;
 };
 
 static const char no_memory[] = "out of memory";
@@ -83,6 +86,15 @@ void fusec_on_progress(fusec_optimizer *optimizer, void (*progress)(void *, uint
     optimizer->settings.write.context = context;
 }
 
+void fusec_on_finish(fusec_optimizer *optimizer, const char *path,
+                     const char *(*finish)(void *, const fusec_report *, int), void *context) {
+    if (!optimizer)
+        return;
+    optimizer->companion_path = finish ? path : NULL;
+    optimizer->finish = finish;
+    optimizer->finish_context = context;
+}
+
 // Where a run's model comes from and goes to: files if `input_path` is set, else memory.
 typedef struct {
     const char *input_path, *output_path;
@@ -96,14 +108,50 @@ static bool read_model(Run *run, const Job *job) {
     return model_read_memory(run->model, job->input, job->input_size, NULL, run->error);
 }
 
-static bool write_model(Run *run, const Job *job, uint64_t *size) {
+static bool write_model(Run *run, const Job *job, Delivery *delivery, uint64_t *size) {
     if (job->output_path)
-        return model_write_file(run->model, job->output_path, &run->settings->write, size, run->error);
+        return delivery_write_model(delivery, &run->settings->write, size, run->error);
     if (!job->output)
         return true;
     bool written = model_write_memory(run->model, job->output, job->output_size, run->error);
     *size = *job->output_size;
     return written;
+}
+
+// The run's own error may hold an unmet requirement, which a failure here outranks.
+static bool deliver(fusec_optimizer *optimizer, Delivery *delivery, const fusec_report *report,
+                    Error *error) {
+    Error cause = {error->arena, NULL};
+    int descriptor;
+    if (delivery_open_companion(delivery, &descriptor, &cause)) {
+        const char *objection =
+            optimizer->finish ? optimizer->finish(optimizer->finish_context, report, descriptor) : NULL;
+        if (objection ? fail(&cause, "%s", objection) : delivery_commit(delivery, &cause))
+            return true;
+    }
+    error->message = cause.message;
+    return false;
+}
+
+static fusec_status transform(fusec_optimizer *optimizer, Run *run, const Job *job, Delivery *delivery) {
+    Error *error = run->error;
+    fusec_status status = pipeline_optimize(run);
+    if (status != FUSEC_OK && job->input_path) {
+        const char *cause = error->message;
+        error->message = NULL;
+        fail(error, "%s: %s", job->input_path, cause);
+    }
+    if (status != FUSEC_OK && status != FUSEC_UNMET)
+        return status;
+    uint64_t size = 0;
+    if (status == FUSEC_OK && !write_model(run, job, delivery, &size))
+        return FUSEC_FAILED;
+    measure_lap(run, "write");
+    const fusec_report *report = report_run(run, size);
+    if (!deliver(optimizer, delivery, report, error))
+        return FUSEC_FAILED;
+    optimizer->report = report;
+    return status;
 }
 
 static fusec_status optimize(fusec_optimizer *optimizer, const void *arguments, Error *error) {
@@ -113,18 +161,9 @@ static fusec_status optimize(fusec_optimizer *optimizer, const void *arguments, 
     pipeline_start(run, optimizer->rules);
     if (!read_model(run, job))
         return FUSEC_FAILED;
-    fusec_status status = pipeline_optimize(run);
-    if (status != FUSEC_OK && job->input_path) {
-        const char *cause = error->message;
-        error->message = NULL;
-        fail(error, "%s: %s", job->input_path, cause);
-    }
-    uint64_t size = 0;
-    if (status == FUSEC_OK && !write_model(run, job, &size))
-        return FUSEC_FAILED;
-    measure_lap(run, "write");
-    if (status == FUSEC_OK || status == FUSEC_UNMET)
-        optimizer->report = report_run(run, size);
+    Delivery *delivery = delivery_new(run->model, job->output_path, optimizer->companion_path, error);
+    fusec_status status = delivery ? transform(optimizer, run, job, delivery) : FUSEC_FAILED;
+    delivery_free(delivery);
     return status;
 }
 

@@ -16,8 +16,8 @@ typedef struct {
 // Prints one line to stderr and returns false when the usage is bad.
 bool parse_command(int argc, char **argv, Command *command, fusec_optimizer *optimizer);
 void print_help(const char *program);
-// Complains and returns false if writing the report would destroy the input or the output.
-bool report_spares_models(const Command *command);
+// Whether two paths lead to one file, other than /dev/null. Either may be NULL.
+bool paths_meet(const char *a, const char *b);
 // "PROGRAM: message" on stderr. Always returns false.
 bool complain(const Command *command, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
@@ -26,7 +26,7 @@ void print_summary(const Command *command, const fusec_report *report);
 void print_near_misses(const fusec_report *report);
 void print_profile(const fusec_report *report);
 // Sets errno on failure.
-bool write_json(const char *path, const fusec_report *report);
+bool write_json(int descriptor, const fusec_report *report);
 
 // `item` is each element in turn of one of the report's lists.
 #define for_each_item(item, list)                                                                            \

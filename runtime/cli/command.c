@@ -136,15 +136,20 @@ static bool take(Command *command, fusec_optimizer *optimizer, int code, const c
     }
 }
 
-static bool same_file(const char *a, const char *b) {
+static bool lead_to_one_file(const char *a, const char *b) {
     struct stat first, second;
-    return a && b &&
-           (strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
-                                  first.st_dev == second.st_dev && first.st_ino == second.st_ino));
+    return strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
+                                 first.st_dev == second.st_dev && first.st_ino == second.st_ino);
 }
 
-bool report_spares_models(const Command *command) {
-    if (same_file(command->report, command->input) || same_file(command->report, command->output))
+bool paths_meet(const char *a, const char *b) {
+    return a && b && lead_to_one_file(a, b) && !lead_to_one_file(a, "/dev/null");
+}
+
+// What the words alone show is bad usage. The optimizer refuses the other collisions, once it knows its
+// files.
+static bool report_spares_models(const Command *command) {
+    if (paths_meet(command->report, command->input) || paths_meet(command->report, command->output))
         return complain(command, "--report would overwrite the model '%s'", command->report);
     return true;
 }

@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli.h"
 
@@ -87,10 +88,11 @@ static json_t *document(const fusec_report *report) {
                      "timings", timings);
 }
 
-bool write_json(const char *path, const fusec_report *report) {
+bool write_json(int descriptor, const fusec_report *report) {
     json_t *root = document(report);
     errno = ENOMEM;
-    bool written = root && json_dump_file(root, path, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
+    FILE *file = root ? fdopen(dup(descriptor), "w") : NULL;
+    bool written = file && json_dumpf(root, file, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
     json_decref(root);
-    return written;
+    return file && fclose(file) == 0 && written;
 }

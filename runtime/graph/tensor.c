@@ -164,17 +164,16 @@ void tensor_set_int(Tensor *tensor, size_t index, int64_t value) {
 }
 
 // Touching one byte can map a whole huge page of the file cache, so the release reaches as far around the
-// tensor. The tiniest are passed over: they are many, and lie together.
-void tensor_release_pages(const Tensor *tensor) {
+// part. The tiniest are passed over: they are many, and lie together.
+void mapping_release(const struct ByteSpan *file, struct ByteSpan part) {
     enum { HUGE_PAGE = 2 << 20, TINY = 1024 };
-    const struct ByteSpan *file = (const struct ByteSpan *)tensor->file;
-    if (!file || tensor->bytes < TINY)
+    if (!file || part.size < TINY)
         return;
-    size_t offset = (size_t)((const uint8_t *)tensor->data - file->data);
+    size_t offset = (size_t)(part.data - file->data);
     if (offset >= file->size)
         return;
     size_t first = offset / HUGE_PAGE * HUGE_PAGE,
-           end = (offset + tensor->bytes) / HUGE_PAGE * HUGE_PAGE + HUGE_PAGE;
+           end = (offset + part.size) / HUGE_PAGE * HUGE_PAGE + HUGE_PAGE;
     madvise((void *)(file->data + first), (end < file->size ? end : file->size) - first, MADV_DONTNEED);
 }
 

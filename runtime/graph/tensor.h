@@ -17,8 +17,8 @@ typedef struct {
     // Laid out as ONNX's raw_data, and perhaps unaligned. It may point into a mapped file, where every
     // page touched counts as memory used. NULL for strings and types we do not know.
     const void *data;
-    const struct MappedFile *file; // where `data` lies, if it does; for runtime/io
-    const void *origin;            // the message it was read from, if any; for runtime/io
+    const struct ByteSpan *file; // the mapped file where `data` lies, if it does
+    const void *origin;          // the message it was read from, if any; for runtime/io
 } Tensor;
 
 // The product of `dims`; false when one is negative or the tensor's size in bits would overflow.
@@ -38,8 +38,12 @@ int64_t tensor_int(const Tensor *tensor, size_t index);
 void tensor_set_float(Tensor *tensor, size_t index, double value); // rounds to nearest even
 void tensor_set_int(Tensor *tensor, size_t index, int64_t value);  // wraps
 
-// Gives back the memory that reading a mapped tensor took. Its data stays readable.
-void tensor_release_pages(const Tensor *tensor);
+// Gives back the memory that reading `part` of a mapped file took. It stays readable. `file` may be NULL.
+void mapping_release(const struct ByteSpan *file, struct ByteSpan part);
+
+static inline void tensor_release_pages(const Tensor *tensor) {
+    mapping_release(tensor->file, (struct ByteSpan){tensor->data, tensor->bytes});
+}
 
 // Same type, shape and bits. Tensors without `data` equal only themselves.
 bool tensor_equal(const Tensor *a, const Tensor *b);

@@ -54,7 +54,8 @@ fusec_status fusec_set(fusec_optimizer *optimizer, const char *option, const cha
 void fusec_on_progress(fusec_optimizer *optimizer,
                        void (*progress)(void *context, uint64_t written, uint64_t total), void *context);
 
-// `output` may name the input, and is left as it was on failure. If it is NULL, nothing is written.
+// `output` may name the input but not its external data, and is left as it was on failure.
+// If it is NULL, nothing is written.
 fusec_status fusec_optimize_file(fusec_optimizer *optimizer, const char *input, const char *output);
 // For a serialized ModelProto without external data. `*output` lasts until the next run ends, or fusec_free.
 fusec_status fusec_optimize_memory(fusec_optimizer *optimizer, const void *input, size_t input_size,
@@ -118,6 +119,14 @@ typedef struct {
 // The report of the latest run, which lasts until the next one. Before any run, and after one that failed
 // with anything but FUSEC_UNMET, it lists the passes, rules and assumptions, with all counts zero.
 const fusec_report *fusec_get_report(const fusec_optimizer *optimizer);
+
+// Makes a step of your own, such as writing the report, part of each later run. `finish` is called once there
+// is a report and the model is written, but before any file is replaced. It returns NULL, or a message with
+// which the run then fails. If `path` is not NULL, what `finish` writes to `descriptor` replaces that file
+// along with the model; it may be no file that the run reads or writes otherwise. `path` is not copied.
+void fusec_on_finish(fusec_optimizer *optimizer, const char *path,
+                     const char *(*finish)(void *context, const fusec_report *report, int descriptor),
+                     void *context);
 
 #ifdef __cplusplus
 }

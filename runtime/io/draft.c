@@ -2,10 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #define DESCRIPTORS "/proc/self/fd"
+
+enum { SEND_STEP = 8 << 20 };
 
 static void discard(void *resource) {
     Draft *draft = resource;
@@ -17,7 +20,7 @@ static void discard(void *resource) {
 
 static Draft *draft_new(Arena *arena, const char *path) {
     Draft *draft = NEW(arena, Draft);
-    *draft = (Draft){path, -1, false};
+    *draft = (Draft){.path = path, .fd = -1};
     arena_defer(arena, discard, draft);
     return draft;
 }
@@ -33,9 +36,10 @@ Draft *draft_open(Arena *arena, const char *path) {
     return draft->fd < 0 ? NULL : draft;
 }
 
-Draft *draft_open_stream(Arena *arena, const char *path) {
+Draft *draft_open_stream(Arena *arena, const char *path, int descriptor) {
     Draft *draft = draft_new(arena, NULL);
-    draft->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    draft->fd =
+        descriptor >= 0 ? fcntl(descriptor, F_DUPFD_CLOEXEC, 0) : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     return draft->fd < 0 ? NULL : draft;
 }
 
@@ -44,13 +48,22 @@ bool draft_write(Draft *draft, Span bytes) {
         ssize_t count = write(draft->fd, bytes.data + done, bytes.size - done);
         if (count >= 0)
             done += (size_t)count;
+        else if (errno == EAGAIN) // a stream that we inherited
+            poll(&(struct pollfd){.fd = draft->fd, .events = POLLOUT}, 1, -1);
         else if (errno != EINTR)
             return false;
+    }
+    // The disk works while we do, so that the sync has little left to wait for.
+    if (draft->synced && (draft->unsent += bytes.size) >= SEND_STEP) {
+        sync_file_range(draft->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+        draft->unsent = 0;
     }
     return true;
 }
 
 bool draft_finish(Draft *draft) {
+    if (!draft)
+        return true;
     if (draft->path && !draft->named) {
         char link[sizeof DESCRIPTORS + 16];
         snprintf(link, sizeof link, DESCRIPTORS "/%d", draft->fd);
@@ -58,11 +71,14 @@ bool draft_finish(Draft *draft) {
             return false;
         draft->named = true;
     }
+    if (draft->synced && fsync(draft->fd) && errno != EINVAL) // which says that this file system never syncs
+        return false;
     int fd = draft->fd;
     draft->fd = -1;
     return !close(fd); // a network file system reports a full disk here
 }
 
 void draft_keep(Draft *draft) {
-    draft->named = false;
+    if (draft)
+        draft->named = false;
 }

@@ -63,7 +63,7 @@ static bool fetch(uint8_t *into, Span part, const MappedFile *file, Error *error
     if (!file || file->fd < 0) {
         memcpy(into, part.data, part.size);
         if (file)
-            file_release(file, part);
+            mapping_release(&file->bytes, part);
         return true;
     }
     for (size_t done = 0; done < part.size;) {

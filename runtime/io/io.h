@@ -25,8 +25,23 @@ typedef struct {
     void *context;
 } WriteOptions;
 
+// The files of one run: a model, and a companion such as a report. No earlier file changes until they are
+// committed, and then all do or none.
+typedef struct Delivery Delivery;
+
+// Either path may be NULL. Refuses paths that collide, or that name a file which the model was read from;
+// only the new model may replace the old.
+Delivery *delivery_new(Model *model, const char *path, const char *companion_path, Error *error);
 // Graphs must be sorted, and all standard nodes at the model's opset. Unnamed values get names, and the
 // domains in use get imports. `size` receives the bytes written, external data included.
+bool delivery_write_model(Delivery *delivery, const WriteOptions *options, uint64_t *size, Error *error);
+// Gives the descriptor to write the companion to, or -1 if there is none.
+bool delivery_open_companion(Delivery *delivery, int *descriptor, Error *error);
+bool delivery_commit(Delivery *delivery, Error *error);
+// Discards what was not committed. Takes NULL.
+void delivery_free(Delivery *delivery);
+
+// Delivers a model alone.
 bool model_write_file(Model *model, const char *path, const WriteOptions *options, uint64_t *size,
                       Error *error);
 // All data inline, in the model's arena.

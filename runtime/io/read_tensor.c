@@ -170,7 +170,8 @@ static bool fill(Reader *reader, const Onnx__TensorProto *proto, Tensor *tensor)
         return fail(reader->error, "tensor '%s' holds %zu bytes, but its shape needs %zu",
                     or_empty(proto->name), elements.size, tensor->bytes);
     tensor->data = elements.data;
-    tensor->file = source_file_at(reader->source, elements.data);
+    const MappedFile *file = source_file_at(reader->source, elements.data);
+    tensor->file = file ? &file->bytes : NULL;
     return true;
 }
 

@@ -16,7 +16,7 @@ const char *side_file_free_path(Arena *arena, const char *model_path) {
     return path;
 }
 
-static bool is_side_name_of(const char *name, const char *model_name) {
+bool is_side_name_of(const char *name, const char *model_name) {
     size_t length = strlen(model_name);
     if (strncmp(name, model_name, length) || name[length] != '.')
         return false;
@@ -35,10 +35,6 @@ static bool find_locations(Arena *arena, const char *path, Locations *locations)
     wire_scan(&scanner, &onnx__model_proto__descriptor, file->bytes);
     *locations = scanner.locations;
     return true;
-}
-
-static bool same_file(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
 static bool may_refer_to(Arena *arena, const char *folder, const char *name, const struct stat *side) {
@@ -128,7 +124,7 @@ static bool block_matches(void *context, Span block) {
     Comparison *comparison = context;
     Span part = {comparison->file->bytes.data + comparison->offset, block.size};
     bool matches = !memcmp(part.data, block.data, block.size);
-    file_release(comparison->file, part);
+    mapping_release(&comparison->file->bytes, part);
     comparison->offset += block.size;
     return matches;
 }

@@ -6,6 +6,8 @@
 
 // MODEL.data, or MODEL.1.data and so on if that exists.
 const char *side_file_free_path(Arena *arena, const char *model_path);
+// Whether a file's name is one of those.
+bool is_side_name_of(const char *name, const char *model_name);
 // The side file that belongs to the model now at `model_path` and to no other, or NULL. It has one of the
 // names above, and neither the input nor another model in the folder refers to it.
 const char *side_file_owned(Arena *arena, const char *model_path, const Source *input);

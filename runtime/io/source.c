@@ -48,11 +48,8 @@ MappedFile *file_map(Arena *arena, const char *path, Error *error) {
     return map_contents(file, error) ? file : NULL;
 }
 
-void file_release(const MappedFile *file, Span part) {
-    size_t offset = (size_t)(part.data - file->bytes.data);
-    size_t slack = offset % (size_t)sysconf(_SC_PAGESIZE);
-    if (part.size)
-        madvise((void *)(part.data - slack), part.size + slack, MADV_DONTNEED);
+bool same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
 bool span_holds(Span bytes, size_t offset, const char *text) {

@@ -9,9 +9,9 @@
 
 typedef struct ByteSpan Span;
 
-typedef struct MappedFile {
-    Span bytes; // first, for tensor_release_pages
-    int fd;     // -1 if the file is only mapped
+typedef struct {
+    Span bytes;
+    int fd; // -1 if the file is only mapped
     struct stat status;
 } MappedFile;
 
@@ -35,8 +35,7 @@ typedef struct Source {
 
 // Maps a regular file until `arena` is freed. The error is the cause alone, without the path.
 MappedFile *file_map(Arena *arena, const char *path, Error *error);
-// Gives the pages under `part` back to the system. They are read again when next touched.
-void file_release(const MappedFile *file, Span part);
+bool same_file(const struct stat *a, const struct stat *b);
 // Why these bytes stand in for a file that was never fetched, or NULL.
 const char *placeholder_fault(Span bytes);
 bool span_holds(Span bytes, size_t offset, const char *text);

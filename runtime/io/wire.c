@@ -144,11 +144,8 @@ static void release_behind(Scanner *scanner, const uint8_t *place) {
     if (place < scanner->released)
         scanner->released = place;
     if (scanner->file && place - scanner->released >= RELEASE_STEP) {
-        // Touching a page maps its neighbours too, earlier ones among them.
-        const uint8_t *from = scanner->released - scanner->start > RELEASE_STEP * 2
-                                  ? scanner->released - RELEASE_STEP * 2
-                                  : scanner->start;
-        file_release(scanner->file, (Span){from, (size_t)(place - from)});
+        mapping_release(&scanner->file->bytes,
+                        (Span){scanner->released, (size_t)(place - scanner->released)});
         scanner->released = place;
     }
 }

@@ -1,13 +1,9 @@
-// Decides where a model's data goes, and puts the files in place so that a failure at any point leaves the
-// earlier ones whole.
+// Decides where a model's data goes, and writes it to drafts, a stream or memory.
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <unistd.h>
 
-#include "io/draft.h"
+#include "io/delivery.h"
 #include "io/encode.h"
-#include "io/io.h"
 #include "io/side_files.h"
 #include "support/text.h"
 
@@ -66,14 +62,14 @@ static bool encode_for_file(Writer *writer, const char *path, const char *earlie
            check_size(writer, "without its external data");
 }
 
-static bool cannot_write(Writer *writer) {
+static bool write_failed(Writer *writer) {
     return fail(writer->error, "cannot write: %s", strerror(errno));
 }
 
 static bool write_block(void *context, Span block) {
     Writer *writer = context;
     if (!draft_write(writer->draft, block))
-        return cannot_write(writer);
+        return write_failed(writer);
     writer->written += block.size;
     if (writer->options->progress)
         writer->options->progress(writer->options->context, writer->written, writer->total);
@@ -83,75 +79,46 @@ static bool write_block(void *context, Span block) {
 static bool write_image(Writer *writer, const Image *image, Draft *draft) {
     writer->draft = draft;
     return draft ? image_stream(image, writer->model->source, write_block, writer, writer->error)
-                 : cannot_write(writer);
+                 : write_failed(writer);
 }
 
-// A file that replaces another is no more widely readable than that was.
-static Draft *open_like(Writer *writer, const char *path, const struct stat *replaced) {
-    Draft *draft = draft_open(writer->arena, path);
-    if (draft && replaced)
-        fchmod(draft->fd, replaced->st_mode & 0777);
-    return draft;
-}
-
-static const char *temporary_path(Arena *arena, const char *path) {
-    const char *folder = path_folder(arena, path), *temporary;
-    unsigned number = 0;
-    do
-        temporary = arena_printf(arena, "%s/.fuseopt-%d-%d-%u.tmp", folder, getpid(), gettid(), number++);
-    while (!lstat(temporary, &(struct stat){0}));
-    return temporary;
-}
-
-static bool replace_file(Writer *writer, const char *path, const struct stat *replaced) {
-    const char *earlier = side_file_owned(writer->arena, path, writer->model->source);
-    if (!encode_for_file(writer, path, earlier))
+static bool write_drafts(Writer *writer, Delivery *delivery) {
+    const Destination *main = &delivery->main;
+    const char *earlier = side_file_owned(delivery->arena, main->path, writer->model->source);
+    if (!encode_for_file(writer, main->path, earlier))
         return false;
-    Draft *side = NULL;
-    if (writer->side_path == earlier)
+    if (writer->side_path == earlier) {
         writer->written = writer->side.size;
-    else if (writer->side_path &&
-             !write_image(writer, &writer->side, side = open_like(writer, writer->side_path, replaced)))
-        return false;
-    Draft *model = open_like(writer, temporary_path(writer->arena, path), replaced);
-    if (!write_image(writer, &writer->main, model))
-        return false;
-    if ((side && !draft_finish(side)) || !draft_finish(model) || rename(model->path, path))
-        return cannot_write(writer);
-    draft_keep(model);
-    if (side)
-        draft_keep(side);
-    if (earlier && writer->side_path != earlier)
-        unlink(earlier);
-    return true;
+        delivery->kept_side = earlier;
+    } else {
+        delivery->stale_side = earlier;
+    }
+    if (writer->side_path && !delivery->kept_side) {
+        const char *path = arena_strdup(delivery->arena, writer->side_path);
+        delivery->side_draft = destination_open_beside(delivery->arena, main, path);
+        if (!write_image(writer, &writer->side, delivery->side_draft))
+            return false;
+    }
+    delivery->main_draft = destination_open(delivery->arena, main);
+    return write_image(writer, &writer->main, delivery->main_draft);
 }
 
-static bool write_stream(Writer *writer, const char *path) {
+static bool write_stream(Writer *writer, const Destination *stream) {
     if (writer->options->placement == DATA_EXTERNAL)
         return fail(writer->error, "external data needs a regular file as the output");
     return encode_inline(writer) &&
-           write_image(writer, &writer->main, draft_open_stream(writer->arena, path)) &&
-           (draft_finish(writer->draft) || cannot_write(writer));
+           write_image(writer, &writer->main, destination_open(writer->arena, stream)) &&
+           (draft_finish(writer->draft) || write_failed(writer));
 }
 
-// /dev/stdout and its kin must not be replaced, even when they stand for a regular file.
-static bool names_a_descriptor(Arena *arena, const char *path) {
-    const char *folder = path_resolved(arena, path_folder(arena, path));
-    return folder && (text_equal(folder, "/dev") || !strncmp(folder, "/proc/", strlen("/proc/")));
-}
-
-bool model_write_file(Model *model, const char *path, const WriteOptions *options, uint64_t *size,
-                      Error *error) {
+bool delivery_write_model(Delivery *delivery, const WriteOptions *options, uint64_t *size, Error *error) {
     Error cause = {error->arena, NULL};
-    Writer writer = writer_new(model, options, &cause);
-    struct stat status;
-    bool exists = !stat(path, &status);
-    bool is_stream = exists && (!S_ISREG(status.st_mode) || names_a_descriptor(writer.arena, path));
+    Writer writer = writer_new(delivery->model, options, &cause);
     bool written =
-        is_stream ? write_stream(&writer, path) : replace_file(&writer, path, exists ? &status : NULL);
+        delivery->main.is_stream ? write_stream(&writer, &delivery->main) : write_drafts(&writer, delivery);
     *size = writer.total;
     arena_free(writer.arena);
-    return written || fail(error, "%s: %s", path, cause.message);
+    return written || fail(error, "%s: %s", delivery->main.given, cause.message);
 }
 
 static bool copy_block(void *context, Span block) {

@@ -163,12 +163,12 @@ def test_the_report_never_replaces_a_model(tmp_path):
         done = fuseopt("in.onnx", "-o", "out.onnx", "--report", report, status=status, cwd=tmp_path)
         assert "would overwrite" in done.stderr
     assert (tmp_path / "in.onnx").read_bytes() == BERT.read_bytes()
-    onnx.checker.check_model(tmp_path / "out.onnx")
+    assert not (tmp_path / "out.onnx").exists()
 
 
 def test_an_unwritable_report_is_an_error(tmp_path):
     done = fuseopt(BERT, "--dry-run", "--report", tmp_path / "missing/report.json", status=1)
-    assert "report.json: No such file" in done.stderr
+    assert "report.json: cannot write: No such file" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -115,3 +115,16 @@ Test(api, threads_get_the_bytes_that_one_alone_gets) {
         cr_assert_eq(result, &expected);
     }
 }
+
+static const char *object(void *context, const fusec_report *report, int descriptor) {
+    *(size_t *)context = report->nodes_after;
+    return descriptor == -1 ? "not today" : NULL;
+}
+
+Test(api, a_step_of_the_callers_can_fail_the_run) {
+    size_t nodes = 0;
+    fusec_on_finish(optimizer, NULL, object, &nodes);
+    cr_assert_eq(fusec_optimize_file(optimizer, BERT, NULL), FUSEC_FAILED);
+    cr_assert_str_eq(fusec_error(optimizer), "not today");
+    cr_assert(nodes > 0 && rule("layer_norm")->fired == 0);
+}
