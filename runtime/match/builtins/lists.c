@@ -31,6 +31,38 @@ Item fuse_range(Match *m, const Item *args) {
     return list;
 }
 
+// The first place of `item` in `list`; absent if it has none.
+static Item place_in(Match *m, Item item, Item list) {
+    for (int i = 0; i < list.count; i++) {
+        Item same = CALL(equal, item, list.items[i]);
+        if (same.kind == ITEM_UNKNOWN || is_true(same))
+            return is_true(same) ? INTEGER(i) : UNKNOWN;
+    }
+    return ABSENT;
+}
+
+Item fuse_places(Match *m, const Item *args) {
+    if (args[0].kind != ITEM_LIST || args[1].kind != ITEM_LIST)
+        return UNKNOWN;
+    Item *items, list = item_new_list(state_of(m), args[0].count, &items);
+    for (int i = 0; i < list.count; i++)
+        if ((items[i] = place_in(m, args[0].items[i], args[1])).kind == ITEM_UNKNOWN)
+            return UNKNOWN;
+    return list;
+}
+
+Item fuse_except(Match *m, const Item *args) {
+    Item places = fuse_places(m, args);
+    if (places.kind != ITEM_LIST)
+        return UNKNOWN;
+    Item *items, list = item_new_list(state_of(m), places.count, &items);
+    list.count = 0;
+    for (int i = 0; i < places.count; i++)
+        if (!is_present(places.items[i]))
+            items[list.count++] = args[0].items[i];
+    return list;
+}
+
 Item build_list(Match *m, const Argument *arguments, int count) {
     Vec(Item) items = {0};
     for (const Argument *argument = arguments; count--; argument++) {

@@ -55,6 +55,19 @@ Item fuse_uniform(Match *m, const Item *args) {
     return first;
 }
 
+Item fuse_size_in(Match *m, const Item *args) {
+    Model *model = state_of(m)->model;
+    const Type *type = type_in(args[0]);
+    bool single = type->elements && type->rank <= 1 && (!type->rank || dim_is(model, type->dims[0], 1));
+    return single ? item_of_dim(model, type->elements[0]) : UNKNOWN;
+}
+
+Item fuse_version(Match *m, const Item *args) {
+    (void)m;
+    const Node *node = args[0].kind == ITEM_VALUE ? args[0].value->producer : NULL;
+    return node && node->schema ? INTEGER(node->schema->since) : UNKNOWN;
+}
+
 Item fuse_halves_equal(Match *m, const Item *args) {
     (void)m;
     const Tensor *tensor = args[0].kind == ITEM_VALUE ? args[0].value->constant : NULL;
