@@ -157,7 +157,10 @@ static fusec_status transform(fusec_optimizer *optimizer, Run *run, const Job *j
 static fusec_status optimize(fusec_optimizer *optimizer, const void *arguments, Error *error) {
     const Job *job = arguments;
     Run *run = NEW(error->arena, Run);
-    *run = (Run){.settings = &optimizer->settings, .arena = error->arena, .error = error};
+    *run = (Run){.settings = &optimizer->settings,
+                 .arena = error->arena,
+                 .error = error,
+                 .dry = !job->output_path && !job->output};
     pipeline_start(run, optimizer->rules);
     if (!read_model(run, job))
         return FUSEC_FAILED;

@@ -6,6 +6,8 @@
 // Clean-up and the first stage feed each other. Real models settle in a few rounds; stopping early only
 // leaves some simplification undone.
 enum { MAX_ROUNDS = 10 };
+// Each takes illegal nodes one step further apart. What is left after them is refused.
+enum { MAX_LOWERING_ROUNDS = 16 };
 
 typedef Vec(Graph *) Graphs;
 
@@ -13,10 +15,12 @@ void pipeline_start(Run *run, const RuleSet *rules) {
     const Settings *settings = run->settings;
     measure_start(run);
     run->model = model_new(run->arena);
-    run->engine_options = (EngineOptions){.target_ort = settings->target_ort,
-                                          .assumptions = settings->assumptions,
-                                          .record_sites = settings->details};
+    run->engine_options = (EngineOptions){.record_sites = settings->details};
+    legalize_configure(run);
     run->engine = engine_new(run->model, rules, &run->engine_options);
+    run->model->strict = settings->strict;
+    for (int i = 0; i < rules->assumption_count; i++)
+        run->model->premises.items[i].granted = assumption_is_granted(settings, i);
     size_t count;
     RuleRecord *records = engine_rules(run->engine, &count);
     for (size_t i = 0; i < count; i++) {
@@ -57,7 +61,9 @@ static size_t sweep(Run *run, Graph *graph) {
 static size_t clean(Run *run, Graph *graph) {
     size_t changes = fold(run, graph);
     changes += apply(run, PASS_MERGE_CONSTANTS, merge_equal_constants, graph);
-    changes += apply(run, PASS_SHAPE_ARITHMETIC, simplify_shape_arithmetic, graph);
+    // It has its own way to compute sizes, which may be the one that was lowered.
+    if (!run->has_lowered)
+        changes += apply(run, PASS_SHAPE_ARITHMETIC, simplify_shape_arithmetic, graph);
     return changes + sweep(run, graph);
 }
 
@@ -153,29 +159,75 @@ static bool wants_opset(Run *run) {
     return wanted > 0;
 }
 
-static bool rewrite(Run *run) {
-    drop_functions(run);
-    Graphs graphs = root_graphs(run);
-    vec_each(graph, &graphs) {
-        apply(run, PASS_DEAD_CODE, remove_dead_nodes, *graph);
-        clean(run, *graph);
-    }
-    const char *obstacle = NULL;
-    run->engine_options.max_opset = opset_ceiling(run->model, run->settings->opset, NULL, NULL, &obstacle);
-    measure_lap(run, "opset");
+static bool run_stages(Run *run, Graphs graphs) {
     size_t changes = 0;
     vec_each(graph, &graphs)
         if (!simplify(run, *graph, false) || !fuse(run, *graph, &changes))
             return false;
+    if (!changes)
+        return true;
     // The opset rises before the last clean-up, since converting adds constants and allows shorter forms.
-    if (changes && !settle_opset(run))
+    // Where nodes may yet be lowered it waits, for they may be the ones that need it.
+    if (!run->engine_options.lowers && !settle_opset(run))
         return false;
-    vec_each(graph, &graphs) {
-        if (changes && !simplify(run, *graph, clean(run, *graph) == 0))
+    vec_each(graph, &graphs)
+        if (!simplify(run, *graph, clean(run, *graph) == 0))
             return false;
-        engine_find_misses(run->engine, *graph);
-        measure_lap(run, "near misses");
+    return true;
+}
+
+static size_t lower(Run *run, Graphs graphs) {
+    size_t lowered = 0;
+    vec_each(graph, &graphs) {
+        legalize_convert_down(run, *graph);
+        lowered += engine_lower(run->engine, *graph, false);
     }
+    run->has_lowered |= lowered > 0;
+    measure_lap(run, "lower");
+    return lowered;
+}
+
+// The stages run again on what lowering made, so that it may end in another of the target's fused operators.
+static bool lower_to_fixed_point(Run *run, Graphs graphs) {
+    for (int round = 0; round < MAX_LOWERING_ROUNDS && lower(run, graphs); round++) {
+        vec_each(graph, &graphs)
+            clean(run, *graph);
+        if (!run_stages(run, graphs))
+            return false;
+    }
+    return legalize_check(run);
+}
+
+// Raising the opset may add nodes, which may be illegal.
+static bool legalize(Run *run, Graphs graphs) {
+    int opset = imports_version(&run->model->imports, "");
+    if (!lower_to_fixed_point(run, graphs) || !settle_opset(run))
+        return false;
+    if (imports_version(&run->model->imports, "") == opset)
+        return true;
+    vec_each(graph, &graphs)
+        if (!simplify(run, *graph, clean(run, *graph) == 0))
+            return false;
+    return lower_to_fixed_point(run, graphs);
+}
+
+static bool rewrite(Run *run) {
+    drop_functions(run);
+    if (!legalize_start(run))
+        return false;
+    Graphs graphs = root_graphs(run);
+    vec_each(graph, &graphs) {
+        apply(run, PASS_DEAD_CODE, remove_dead_nodes, *graph);
+        clean(run, *graph);
+        legalize_convert_down(run, *graph);
+    }
+    const char *obstacle = legalize_find_ceiling(run);
+    measure_lap(run, "opset");
+    if (!run_stages(run, graphs) || (run->engine_options.lowers && !legalize(run, graphs)))
+        return false;
+    vec_each(graph, &graphs)
+        engine_find_misses(run->engine, *graph);
+    measure_lap(run, "near misses");
     if (obstacle && wants_opset(run))
         model_note(run->model, "the opset cannot rise above %d: %s", run->engine_options.max_opset, obstacle);
     return true;
@@ -185,7 +237,7 @@ static bool finish(Run *run) {
     if (run->settings->add_functions && !engine_add_functions(run->engine, run->error))
         return false;
     drop_functions(run);
-    if (!settle_opset(run))
+    if (!settle_opset(run) || !legalize_ir(run))
         return false;
     shapes_declare(run->model);
     measure_lap(run, "declare types");
@@ -209,6 +261,8 @@ fusec_status pipeline_optimize(Run *run) {
     measure_lap(run, "read");
     if (!state_shapes(run))
         return FUSEC_BAD_OPTION;
+    if (run->dry && run->engine_options.lowers)
+        legalize_describe_input(run);
     if (!inline_calls(run) || !rewrite(run) || !finish(run))
         return FUSEC_FAILED;
     return meets_requirements(run) ? FUSEC_OK : FUSEC_UNMET;

@@ -125,6 +125,43 @@ static const fusec_step *describe_step(Arena *arena, const Settings *settings, c
     return arena_copy(arena, &described, 1, sizeof described);
 }
 
+static void add_assumptions(Arena *arena, const Settings *settings, const Run *run, fusec_report *report) {
+    size_t count = (size_t)settings->rules->assumption_count;
+    const char **names = NEW_LIST(arena, char, count);
+    const fusec_assumption **details = NEW_LIST(arena, fusec_assumption, count);
+    for (size_t i = 0; i < count; i++) {
+        const Assumption *declared = &settings->rules->assumptions[i];
+        fusec_assumption detail = {declared->name, printable(arena, declared->summary),
+                                   assumption_is_granted(settings, (int)i),
+                                   run && run->model->premises.items[i].used};
+        names[i] = declared->name;
+        details[i] = arena_copy(arena, &detail, 1, sizeof detail);
+    }
+    report->assumptions = names;
+    report->assumption_details = details;
+}
+
+static int by_target_name(const void *a, const void *b) {
+    return strverscmp((*(const fusec_target *const *)a)->name, (*(const fusec_target *const *)b)->name);
+}
+
+static void add_targets(Arena *arena, const Settings *settings, Run *run, fusec_report *report) {
+    const RuleSet *rules = settings->rules;
+    Fitness fitness = run ? engine_fitness(run->engine) : (Fitness){0};
+    const fusec_target **list = NEW_LIST(arena, fusec_target, (size_t)rules->target_count);
+    size_t count = 0;
+    for (int i = 0; i < rules->target_count; i++) {
+        const Target *target = &rules->targets[i];
+        fusec_target described = {printable(arena, target->name), printable(arena, target->summary),
+                                  target == settings->target, run && fitness.runs[i]};
+        if (!target->hidden)
+            list[count++] = arena_copy(arena, &described, 1, sizeof described);
+    }
+    qsort(list, count, sizeof(const fusec_target *), by_target_name);
+    report->targets = list;
+    report->runs_on = run ? runs_on_text(arena, rules, fitness) : "";
+}
+
 // `run` is NULL for the catalogue.
 static fusec_report *new_report(Arena *arena, const Settings *settings, Run *run) {
     size_t rule_count = settings->steps.count - PASS_COUNT;
@@ -139,11 +176,11 @@ static fusec_report *new_report(Arena *arena, const Settings *settings, Run *run
             describe_step(arena, settings, &settings->steps.items[PASS_COUNT + i], run ? &records[i] : &idle);
     fusec_report report = {.passes = passes,
                            .rules = rules,
-                           .assumptions = list_names(arena, settings->known_assumptions.items,
-                                                     settings->known_assumptions.count),
                            .operators = NEW_LIST(arena, fusec_operator_count, 0),
                            .timings = NEW_LIST(arena, fusec_timing, 0),
                            .notes = NEW_LIST(arena, char, 0)};
+    add_assumptions(arena, settings, run, &report);
+    add_targets(arena, settings, run, &report);
     return arena_copy(arena, &report, 1, sizeof report);
 }
 

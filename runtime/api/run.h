@@ -8,6 +8,7 @@ typedef struct {
     const Settings *settings;
     Arena *arena;
     Error *error;
+    bool dry; // no model is written
     Model *model;
     Engine *engine;
     EngineOptions engine_options;
@@ -18,12 +19,29 @@ typedef struct {
     Vec(struct Tally *) tallies;
     Map tally_by_operator;
     int opset_before;
+    bool has_lowered;
 } Run;
 
-// Gives `run`, whose first three fields are set, an empty model to read into.
+// Gives `run`, whose first four fields are set, an empty model to read into.
 void pipeline_start(Run *run, const RuleSet *rules);
 // Everything between reading and writing.
 fusec_status pipeline_optimize(Run *run);
+
+// legalize.c, in the order of a run
+void legalize_configure(Run *run);
+// Notes what keeps the model, as it came, from running on the target.
+void legalize_describe_input(Run *run);
+// Puts the model at the highest opset that the target takes, if it is above that. Its nodes follow as they
+// can.
+bool legalize_start(Run *run);
+void legalize_convert_down(Run *run, Graph *graph);
+// Sets how far fusions may raise the opset, and returns what holds it back, or NULL.
+const char *legalize_find_ceiling(Run *run);
+// Fails with a list of all that is still illegal.
+bool legalize_check(Run *run);
+bool legalize_ir(Run *run);
+
+const char *runs_on_text(Arena *arena, const RuleSet *rules, Fitness fitness);
 
 void measure_start(Run *run);
 // Adds the time since the previous lap to the phase called `name`.

@@ -20,7 +20,12 @@ static const struct {
 
 // The names come from an engine over an empty model, so that options are checked before any file is read.
 void settings_start(Settings *settings, Arena *arena, const RuleSet *rules) {
-    *settings = (Settings){.arena = arena, .opset = DEFAULT_OPSET, .fold_limit = DEFAULT_FOLD_LIMIT};
+    *settings = (Settings){.arena = arena,
+                           .rules = rules,
+                           .target = target_named(rules, "onnx"),
+                           .opset = DEFAULT_OPSET,
+                           .fold_limit = DEFAULT_FOLD_LIMIT};
+    settings->trust = NEW_ARRAY(arena, Trust, (size_t)rules->assumption_count);
     for (Pass pass = 0; pass < PASS_COUNT; pass++)
         vec_push(arena, &settings->steps,
                  (Step){.name = passes[pass].name, .summary = passes[pass].summary, .by_default = true});
@@ -32,14 +37,19 @@ void settings_start(Settings *settings, Arena *arena, const RuleSet *rules) {
                  (Step){.name = records[i].name,
                         .stage = records[i].stage,
                         .summary = records[i].summary ? records[i].summary : "",
-                        .by_default = records[i].enabled});
-    const char *const *assumptions = engine_assumptions(engine, &count);
-    for (size_t i = 0; i < count; i++)
-        vec_push(arena, &settings->known_assumptions, assumptions[i]);
+                        .by_default = records[i].enabled,
+                        .always = records[i].always});
 }
 
 bool step_is_enabled(const Settings *settings, const Step *step) {
-    return !step->disable && (step->enable || step->only || (step->by_default && !settings->has_only));
+    return !step->disable &&
+           (step->enable || step->only || step->always || (step->by_default && !settings->has_only));
+}
+
+bool assumption_is_granted(const Settings *settings, int index) {
+    Trust trust = settings->trust[index];
+    return !trust.withdrawn &&
+           (trust.granted || (settings->rules->assumptions[index].granted && !settings->strict));
 }
 
 // One option being set.
@@ -101,10 +111,15 @@ static const char *split_name(const Request *request, char separator, const char
 }
 
 static bool set_target(const Request *request) {
-    if (!text_equal(request->value, "onnx") && !text_equal(request->value, "ort"))
-        return expected(request, "onnx or ort");
-    request->settings->target_ort = text_equal(request->value, "ort");
-    return true;
+    const RuleSet *rules = request->settings->rules;
+    const Target *target = target_named(rules, request->value);
+    Suggestion suggestion = {.wanted = request->value};
+    for (int i = 0; !target && i < rules->target_count; i++)
+        if (!rules->targets[i].hidden)
+            suggestion_offer(&suggestion, rules->targets[i].name);
+    if (target)
+        request->settings->target = target;
+    return target || unknown(request, "target", &suggestion);
 }
 
 static bool set_opset(const Request *request) {
@@ -155,21 +170,27 @@ static bool add_dim(const Request *request) {
     return true;
 }
 
-static bool add_assumptions(const Request *request) {
-    Settings *settings = request->settings;
-    Names names = split_at_commas(settings->arena, request->value);
-    vec_each(name, &names) {
-        Suggestion suggestion = {.wanted = *name};
-        bool found = false;
-        vec_each(known, &settings->known_assumptions) {
-            found |= text_equal(*known, *name);
-            suggestion_offer(&suggestion, *known);
-        }
-        if (!found)
-            return unknown(request, "assumption", &suggestion);
+static int find_assumption(const Request *request, const char *name) {
+    const RuleSet *rules = request->settings->rules;
+    Suggestion suggestion = {.wanted = name};
+    for (int i = 0; i < rules->assumption_count; i++) {
+        if (text_equal(rules->assumptions[i].name, name))
+            return i;
+        suggestion_offer(&suggestion, rules->assumptions[i].name);
     }
+    unknown(request, "assumption", &suggestion);
+    return -1;
+}
+
+static bool choose_assumptions(const Request *request) {
+    Names names = split_at_commas(request->error->arena, request->value);
     vec_each(name, &names)
-        vec_push(settings->arena, &settings->assumptions, *name);
+        if (find_assumption(request, *name) < 0)
+            return false;
+    vec_each(name, &names) {
+        Trust *trust = &request->settings->trust[find_assumption(request, *name)];
+        *(text_equal(request->option, "assume") ? &trust->granted : &trust->withdrawn) = true;
+    }
     return true;
 }
 
@@ -242,42 +263,32 @@ static bool set_inline_data(const Request *request) {
     return place_data(request, DATA_INLINE);
 }
 
-static bool set_keep_functions(const Request *request) {
-    request->settings->keep_functions = true;
-    return true;
-}
-
-static bool set_functions(const Request *request) {
-    request->settings->add_functions = true;
-    return true;
-}
-
-static bool set_details(const Request *request) {
-    request->settings->details = true;
-    return true;
-}
-
+// An option with no function is a switch, which sets the field at its offset.
 static const struct {
     const char *name;
     bool takes_value;
     bool (*set)(const Request *request);
+    size_t field;
 } options[] = {
-    {"target", true, set_target},
-    {"opset", true, set_opset},
-    {"fold-limit", true, set_fold_limit},
-    {"input-shape", true, add_input_shape},
-    {"dim", true, add_dim},
-    {"assume", true, add_assumptions},
-    {"enable", true, choose_steps},
-    {"disable", true, choose_steps},
-    {"only", true, choose_steps},
-    {"why-not", true, choose_steps},
-    {"require", true, add_requirement},
-    {"keep-functions", false, set_keep_functions},
-    {"functions", false, set_functions},
-    {"external-data", false, set_external_data},
-    {"inline-data", false, set_inline_data},
-    {"details", false, set_details},
+    {"target", true, set_target, 0},
+    {"opset", true, set_opset, 0},
+    {"fold-limit", true, set_fold_limit, 0},
+    {"input-shape", true, add_input_shape, 0},
+    {"dim", true, add_dim, 0},
+    {"assume", true, choose_assumptions, 0},
+    {"no-assume", true, choose_assumptions, 0},
+    {"enable", true, choose_steps, 0},
+    {"disable", true, choose_steps, 0},
+    {"only", true, choose_steps, 0},
+    {"why-not", true, choose_steps, 0},
+    {"require", true, add_requirement, 0},
+    {"keep-functions", false, NULL, offsetof(Settings, keep_functions)},
+    {"functions", false, NULL, offsetof(Settings, add_functions)},
+    {"external-data", false, set_external_data, 0},
+    {"inline-data", false, set_inline_data, 0},
+    {"details", false, NULL, offsetof(Settings, details)},
+    {"strict", false, NULL, offsetof(Settings, strict)},
+    {"lower", false, NULL, offsetof(Settings, lower)},
 };
 
 bool settings_set(Settings *settings, const char *option, const char *value, Error *error) {
@@ -288,7 +299,10 @@ bool settings_set(Settings *settings, const char *option, const char *value, Err
             continue;
         if (options[i].takes_value != (value != NULL))
             return fail(error, "--%s takes %s value", option, value ? "no" : "a");
-        return options[i].set(&(Request){settings, option, value, error});
+        if (options[i].set)
+            return options[i].set(&(Request){settings, option, value, error});
+        *(bool *)((char *)settings + options[i].field) = true;
+        return true;
     }
     if (suggestion.best)
         return fail(error, "unknown option --%s; did you mean --%s?", option, suggestion.best);

@@ -17,9 +17,14 @@ typedef enum {
 // The choices about one pass or rule.
 typedef struct {
     const char *name, *stage, *summary;
-    bool by_default, enable, disable, only, why_not;
+    bool by_default, always, enable, disable, only, why_not;
     size_t required;
 } Step;
+
+// The choices about one assumption.
+typedef struct {
+    bool granted, withdrawn;
+} Trust;
 
 typedef struct {
     const char *input;
@@ -34,8 +39,10 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Vec(Step) steps; // the passes, then the rules in the engine's order
-    Names known_assumptions, assumptions;
-    bool target_ort, keep_functions, add_functions, details, has_only;
+    const RuleSet *rules;
+    const Target *target;
+    Trust *trust; // for each of the rule set's assumptions
+    bool strict, lower, keep_functions, add_functions, details, has_only;
     int opset; // 0 keeps the model's
     size_t fold_limit;
     Vec(InputShape) input_shapes;
@@ -47,3 +54,4 @@ void settings_start(Settings *settings, Arena *arena, const RuleSet *rules);
 // A refused value changes nothing.
 bool settings_set(Settings *settings, const char *option, const char *value, Error *error);
 bool step_is_enabled(const Settings *settings, const Step *step);
+bool assumption_is_granted(const Settings *settings, int index);

@@ -11,8 +11,9 @@ static const char help[] =
     "\n"
     "Output:\n"
     "  -o, --output FILE        where to write; may be the input\n"
-    "      --target onnx|ort    standard operators only (default), or ONNX Runtime's too\n"
+    "      --target NAME        where the model will run: onnx (default), ort, openvino, or see --list\n"
     "      --opset N|keep       the highest opset that a fusion may raise the model to (23)\n"
+    "      --lower              make --opset a hard limit, and lower all that the target lacks\n"
     "      --functions          write the bodies of non-standard operators as local functions\n"
     "      --keep-functions     optimize local functions in place instead of inlining them\n"
     "      --external-data      put the weights in a side file (the default above 2 GB)\n"
@@ -24,9 +25,11 @@ static const char help[] =
     "                           fix the shape of an input\n"
     "      --dim NAME=N|OTHER   fix a named dimension, or declare two equal\n"
     "      --assume NAMES       allow the rules that need these facts about the data\n"
+    "      --no-assume NAMES    withdraw assumptions that are granted by default\n"
+    "      --strict             withdraw all of those\n"
     "\n"
     "What runs (NAMES are separated by commas; stage:NAME stands for a stage's rules):\n"
-    "      --list               show every pass, rule and assumption\n"
+    "      --list               show every pass, rule, assumption and target\n"
     "      --disable NAMES      leave these passes and rules out\n"
     "      --enable NAMES       add rules that are off by default\n"
     "      --only NAMES         run nothing else\n"
@@ -72,6 +75,9 @@ static const struct option options[] = {
     {"input-shape", required_argument, NULL, FORWARD},
     {"dim", required_argument, NULL, FORWARD},
     {"assume", required_argument, NULL, FORWARD},
+    {"no-assume", required_argument, NULL, FORWARD},
+    {"strict", no_argument, NULL, FORWARD},
+    {"lower", no_argument, NULL, FORWARD},
     {"list", no_argument, NULL, LIST},
     {"disable", required_argument, NULL, FORWARD},
     {"enable", required_argument, NULL, FORWARD},

@@ -68,6 +68,20 @@ static json_t *put(json_t *object, const char *name, json_t *value) {
     return NULL;
 }
 
+static json_t *with_demands(json_t *root, const fusec_report *report) {
+    json_t *assumptions = json_array(), *targets = json_array();
+    for_each_item(assumption, report->assumption_details)
+        if (assumption->used)
+            assumptions = append(assumptions, text(assumption->name));
+    for_each_item(target, report->targets) {
+        if (target->chosen)
+            root = put(root, "target", text(target->name));
+        if (target->runs)
+            targets = append(targets, text(target->name));
+    }
+    return put(put(root, "runs_on", targets), "assumptions", assumptions);
+}
+
 static json_t *document(const fusec_report *report) {
     json_t *passes = json_object(), *rules = json_object(), *operators = json_object();
     json_t *timings = json_object();
@@ -89,7 +103,7 @@ static json_t *document(const fusec_report *report) {
 }
 
 bool write_json(int descriptor, const fusec_report *report) {
-    json_t *root = document(report);
+    json_t *root = with_demands(document(report), report);
     errno = ENOMEM;
     FILE *file = root ? fdopen(dup(descriptor), "w") : NULL;
     bool written = file && json_dumpf(root, file, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;

@@ -19,7 +19,7 @@ static void row_add(Row *row, const char *name, const char *figures) {
         row->column += printf(", ");
     else
         row->column = printf(",\n  %*s", LABEL_WIDTH, "") - 2;
-    row->column += printf("%s %s", name, figures);
+    row->column += printf("%s%s%s", name, *figures ? " " : "", figures);
 }
 
 static void row_add_count(Row *row, const char *name, size_t count) {
@@ -143,11 +143,22 @@ static void print_hint(const fusec_report *report, const char *hint, size_t (*co
     row_end(&row);
 }
 
+static void print_demands(const fusec_report *report) {
+    Row row = {"assumes", 0};
+    for_each_item(assumption, report->assumption_details)
+        if (assumption->used)
+            row_add(&row, assumption->name, "");
+    row_end(&row);
+    printf("  %-*s%s\n", LABEL_WIDTH, "runs on",
+           *report->runs_on ? report->runs_on : "no runtime that a target describes");
+}
+
 void print_summary(const Command *command, const fusec_report *report) {
     print_totals(command, report);
     print_fired(report);
     print_operators(report, "more", true);
     print_operators(report, "fewer", false);
+    print_demands(report);
     print_hint(report, "--target ort would fuse more", needs_ort);
     print_hint(report, "a higher --opset would fuse more", needs_opset);
     print_hint(report, "--why-not RULE explains these near misses", other_misses);
@@ -206,6 +217,9 @@ void print_list(const fusec_report *report) {
     }
     if (*report->assumptions)
         printf("\nassumptions\n");
-    for_each_item(assumption, report->assumptions)
-        printf("  %s\n", assumption);
+    for_each_item(assumption, report->assumption_details)
+        printf("  %-28s %s%s\n", assumption->name, assumption->granted ? "" : "(off) ", assumption->summary);
+    printf("\ntargets\n");
+    for_each_item(target, report->targets)
+        printf("  %-28s %s\n", target->name, target->summary);
 }

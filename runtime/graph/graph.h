@@ -122,8 +122,9 @@ struct Node {
     int input_count, output_count, attr_count;
     uint32_t order; // never less than that of a node it reads from, in the same graph
     uint32_t mark;
-    bool queued; // on the rule engine's worklist
-    bool fused;  // made and named by a rule
+    bool queued;         // on the rule engine's worklist
+    bool fused;          // made and named by a rule
+    const Node *part_of; // the node, now removed, that a user's rule took apart to make this one
     const void *origin;
 };
 
@@ -176,6 +177,7 @@ struct Model {
     Map names;                                   // of values and nodes, for model_fresh_name
     Vec(const char *) notes;                     // for the summary
     Vec(Premise) premises;
+    bool strict; // an assumption that is not among them is withdrawn too
     uint32_t marks;
     struct Shapes *shapes; // the state of runtime/shape
     struct Source *source; // the state of runtime/io
@@ -198,8 +200,9 @@ const char *model_fresh_name(Model *model, const char *base);
 uint32_t model_new_mark(Model *model);
 // NULL if the rule set has no assumption of that name.
 Premise *model_premise(const Model *model, const char *name);
-// Whether the user grants an assumption, which then counts as used. One that no rule set declares is granted.
-bool model_assumes(Model *model, const char *name);
+bool model_grants(const Model *model, const char *assumption);
+// The same, and the assumption then counts as used.
+bool model_assumes(Model *model, const char *assumption);
 // Adds a line to the summary, once.
 void model_note(Model *model, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

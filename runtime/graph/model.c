@@ -104,11 +104,16 @@ Premise *model_premise(const Model *model, const char *name) {
     return NULL;
 }
 
-bool model_assumes(Model *model, const char *name) {
-    Premise *premise = model_premise(model, name);
+bool model_grants(const Model *model, const char *assumption) {
+    const Premise *premise = model_premise(model, assumption);
+    return premise ? premise->granted : !model->strict;
+}
+
+bool model_assumes(Model *model, const char *assumption) {
+    Premise *premise = model_premise(model, assumption);
     if (premise)
         premise->used |= premise->granted;
-    return !premise || premise->granted;
+    return model_grants(model, assumption);
 }
 
 void model_note(Model *model, const char *format, ...) {

@@ -42,13 +42,13 @@ void fusec_free(fusec_optimizer *optimizer);
 // Options are fuseopt's, without the dashes, and hold for all later runs. `value` is copied; it is NULL for
 // a switch. Those marked + add up when set again. NAMES are separated by commas.
 //
-//     target          onnx | ort          keep-functions
+//     target          NAME                keep-functions
 //     opset           N | keep            functions
 //     fold-limit      BYTES               external-data
 //     input-shape +   NAME:1,3,224,224    inline-data
-//     dim +           NAME=N | NAME=NAME  details: list every site and near miss in the report
-//     require +       RULE=N
-//     assume, enable, disable, only, why-not +   NAMES
+//     dim +           NAME=N | NAME=NAME  lower, strict
+//     require +       RULE=N              details: list every site and near miss in the report
+//     assume, no-assume, enable, disable, only, why-not +   NAMES
 fusec_status fusec_set(fusec_optimizer *optimizer, const char *option, const char *value);
 // `progress` is called from time to time while a file is written.
 void fusec_on_progress(fusec_optimizer *optimizer,
@@ -60,7 +60,8 @@ fusec_status fusec_optimize_file(fusec_optimizer *optimizer, const char *input, 
 // For a serialized ModelProto without external data. `*output` lasts until the next run ends, or fusec_free.
 fusec_status fusec_optimize_memory(fusec_optimizer *optimizer, const void *input, size_t input_size,
                                    const void **output, size_t *output_size);
-// One line on why the latest fusec_set or run failed; "" if it did not.
+// One line on why the latest fusec_set or run failed; "" if it did not. What a target cannot run follows on
+// indented lines.
 const char *fusec_error(const fusec_optimizer *optimizer);
 
 // The report. Only the library makes these structures, and later versions add fields at their ends.
@@ -105,6 +106,18 @@ typedef struct {
 } fusec_timing;
 
 typedef struct {
+    const char *name, *summary;
+    bool granted;
+    bool used; // the result relies on it
+} fusec_assumption;
+
+typedef struct {
+    const char *name, *summary;
+    bool chosen;
+    bool runs; // the result is within its limits
+} fusec_target;
+
+typedef struct {
     size_t nodes_before, nodes_after; // in all graphs and functions; constants are not counted
     int opset_before, opset_after;
     uint64_t bytes_before, bytes_after; // with external data; 0 after a run that writes nothing
@@ -114,10 +127,13 @@ typedef struct {
     const fusec_operator_count *const *operators;
     const fusec_timing *const *timings;
     const char *const *notes;
+    const fusec_assumption *const *assumption_details;
+    const fusec_target *const *targets;
+    const char *runs_on; // those targets in words: "ONNX Runtime 1.23 or newer, OpenVINO"; "" for none
 } fusec_report;
 
 // The report of the latest run, which lasts until the next one. Before any run, and after one that failed
-// with anything but FUSEC_UNMET, it lists the passes, rules and assumptions, with all counts zero.
+// with anything but FUSEC_UNMET, it lists the passes, rules, assumptions and targets, with all counts zero.
 const fusec_report *fusec_get_report(const fusec_optimizer *optimizer);
 
 // Makes a step of your own, such as writing the report, part of each later run. `finish` is called once there

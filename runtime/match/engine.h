@@ -1,7 +1,7 @@
 // Runs compiled rules over a graph, and keeps the record of what they did and nearly did.
 #pragma once
 
-#include "graph/graph.h"
+#include "match/target/demands.h"
 #include "support/error.h"
 
 typedef struct fusec_rules RuleSet; // what fusec generates
@@ -9,9 +9,10 @@ typedef struct Engine Engine;
 typedef Vec(const char *) Names;
 
 typedef struct {
-    bool target_ort;
-    int max_opset;     // from opset_ceiling
-    Names assumptions; // as the user spells them: "nonnegative-ids"
+    const Target *target;
+    bool lowers;       // what is illegal does not stay
+    int opset_limit;   // the hard one, or 0
+    int max_opset;     // the highest that the model can and may be raised to
     bool record_sites; // fill RuleRecord.sites
 } EngineOptions;
 
@@ -33,6 +34,8 @@ typedef struct {
 typedef struct {
     const char *name, *stage, *summary;
     bool enabled; // starts as the rule's default; the caller may change it
+    bool always;  // choosing other rules does not switch it off
+    bool lowers;  // it is `in lower`
     bool traced;  // set by the caller: engine_find_misses describes this rule's near misses
     size_t fired;
     size_t miss_count;  // near misses, traced or not
@@ -47,13 +50,27 @@ typedef struct {
 Engine *engine_new(Model *model, const RuleSet *rules, const EngineOptions *options);
 
 RuleRecord *engine_rules(Engine *engine, size_t *count);
-// The names that --assume takes.
-const char *const *engine_assumptions(const Engine *engine, size_t *count);
 const char *const *engine_stages(const Engine *engine, size_t *count);
 
 // Applies one stage to a sorted, inferred root graph and its subgraphs until nothing changes; it leaves them
 // sorted and inferred. Fails when rules rewrite each other without end.
 bool engine_run_stage(Engine *engine, Graph *graph, size_t stage, size_t *fired, Error *error);
+// Lowers each illegal node of a graph by one step, and returns how many it lowered. With `everything`,
+// lowering rules fire wherever they match, as tests want.
+size_t engine_lower(Engine *engine, Graph *graph, bool everything);
+// A line for each operator and cause that keeps the model from running on the target, at an opset of at most
+// `opset` unless that is 0.
+Names engine_obstacles(Engine *engine, int opset, bool after_lowering);
+// For opset_ceiling: why the target does not let a node be raised to `opset`, or NULL.
+const char *engine_raising_objection(void *engine, Node *node, int opset);
+
+typedef struct {
+    bool *runs;                    // for each target of the rule set
+    Vec(const Operator *) foreign; // operators that no shipped target knows, and so takes on trust
+} Fitness;
+
+Fitness engine_fitness(Engine *engine);
+
 // Adds the graph's near misses to the records. Call it once, after the last stage.
 void engine_find_misses(Engine *engine, Graph *graph);
 // Replaces the internal operators that are left by their bodies. Call it after the last stage.

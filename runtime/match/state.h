@@ -3,13 +3,18 @@
 
 #include "match/engine.h"
 #include "match/rules.h"
+#include "match/target/demands.h"
 #include "shape/shape.h"
 #include "support/text.h"
 
 enum {
     MAX_BACKTRACKS = 20000, // for one rule at one node
     MAX_LIST = 256,         // items in a list
+    MAX_LOWERING_DEPTH = 5, // illegal operators that lowering may go through
 };
+
+// What counts towards a failure's score.
+enum { PER_NODE = 1000, FOR_STRUCTURE = 1 << 24, FOR_REMEDY = 1 << 25, FOR_LIMIT = 1 << 26 };
 
 typedef struct {
     int slot;
@@ -19,7 +24,7 @@ typedef struct {
 typedef struct {
     int label;
     bool structure_done;
-    size_t trail, matched;
+    size_t trail, matched, assumed;
 } Choice;
 
 typedef struct {
@@ -32,7 +37,8 @@ typedef Vec(Node *) Nodes;
 // The failure that got furthest in one attempt.
 typedef struct {
     int score, step;
-    bool structure_done, wants_ort, wants_opset;
+    bool structure_done, wants_ort;
+    int wants_opset;
     MatchedNodes matched;
     const char *reason, *detail, *remedy; // the last two only when tracing
 } Miss;
@@ -40,10 +46,27 @@ typedef struct {
 // What the arm being built has run into.
 typedef struct {
     const char *failure;
-    const Operator *needs_ort;
-    int needs_opset;
+    bool wants_ort;  // only the target is in its way, and `ort` would not be
+    int wants_opset; // only the highest opset is
     Vec(Value *) folds;
 } Plan;
+
+// How a rule or a body is being tried.
+typedef struct {
+    bool trial;     // to see whether it would succeed; nothing is changed
+    bool lowering;  // on an illegal node
+    bool tolerant;  // it may make nodes that the target avoids
+    bool unchecked; // it may make any node
+    int depth;      // how many illegal operators it may go through
+    int nesting;    // of trials of selection
+} Manner;
+
+// Why the trials that an attempt asked for failed.
+typedef struct {
+    int score, wants_opset;
+    bool wants_ort;
+    const char *detail; // only when tracing
+} Refusal;
 
 typedef struct State {
     Match head;
@@ -52,8 +75,12 @@ typedef struct State {
     Arena *scratch;       // emptied for each attempt
     struct State *nested; // for the signatures and bodies that this one calls
     const Routine *routine;
+    const RuleEntry *rule; // NULL for any other routine
+    Manner manner;
+    Refusal refusal;
     Node *root;
-    Node *boundary; // new nodes are those between it and the root
+    Node *boundary;   // new nodes are those between it and the root
+    int stated_opset; // what `opset` gives
     int max_opset, backtracks;
     bool structure_done, tracing;
     Vec(Undo) trail;
@@ -79,10 +106,12 @@ struct Engine {
     const RuleSet *rules;
     const EngineOptions *options;
     RuleRecord *records;
-    RuleRecord *current;   // the rule being tried
+    Targets targets;
     State *state, *active; // the outermost, and the innermost that is running
     Nodes worklist;
-    Vec(int) candidates;
+    Vec(int) candidates; // a stack, with a run of rules for each attempt in progress
+    Names assumed;       // what the attempts in progress rely on
+    int trials;          // of lowering, for the present node
     Vec(RecordedMiss) misses;
     bool unsorted, limit_hit;
     bool was_queued; // a rewrite touched the node last dequeued
@@ -99,6 +128,18 @@ void state_leave(Engine *engine, State *state);
 Node *first_new_node(const State *state);
 void discard_new_nodes(State *state);
 void add_matched(State *state, Node *node, bool shared);
+void rely_on(State *state, const char *assumption);
+
+// attempt.c
+// Each adds to the engine's candidates: by one decision tree, or by those of `any` and the stages from
+// `stage`.
+void find_candidates(Engine *engine, Node *node, Dispatcher dispatch);
+void find_candidates_from(Engine *engine, Node *node, int stage);
+// Puts the candidates from `first` on in order of priority, once each, and returns where they end.
+size_t sort_candidates(Engine *engine, size_t first);
+// `asker` is the attempt that wants to know, or NULL.
+bool attempt_rule(Engine *engine, int rule, Node *node, Manner manner, State *asker);
+void pass_refusal(State *asker, const State *trial, const char *name);
 
 // structure.c
 bool is_among(OpId op, const OpId *ops);
@@ -159,6 +200,8 @@ Item unbuilt_because(State *state, const char *format, ...) __attribute__((forma
 
 // fold.c
 bool evaluate_folds(State *state);
+// Whether a new node will be gone once they are evaluated.
+bool is_folded(const State *state, const Node *node);
 
 // safety.c: `old` and `newer` are lists of values, absent where nothing is replaced.
 bool keeps_types(State *state, Item old, Item newer);
@@ -170,9 +213,29 @@ bool frees_interior(State *state, Item old, Item newer);
 Item replacement_values(State *state, Item old, Item replacements);
 // Removes the new nodes that no replacement needs.
 void prune_new_nodes(State *state, Item old, Item newer);
-// Whether the target and the highest opset allow them.
-bool new_nodes_are_allowed(State *state);
 void replace_values(State *state, Item old, Item newer);
+// The same, if the assumptions and the target allow it and this is no trial.
+bool commit_values(State *state, Item old, Item newer);
+
+// admit.c
+bool admit_new_nodes(State *state);
+bool is_internal(const Engine *engine, const Node *node);
+
+// legality.c
+bool demand_is_broken(Engine *engine, const Demand *demand, Node *node, int opset);
+// What makes a node illegal, or NULL.
+const Demand *hard_objection(Engine *engine, const Target *target, Node *node);
+// Whether it is a standard operator at an opset that lacks it.
+bool node_predates_operator(const Node *node);
+const char *demand_text(Arena *arena, const Target *target, const Demand *demand);
+
+// lower.c
+bool node_is_illegal(Engine *engine, Node *node);
+bool lower_node(Engine *engine, Node *node, Manner manner, State *asker);
+
+// obstacles.c
+// The nodes of all graphs and functions, but for the calls of those functions.
+Nodes nodes_to_run(Arena *arena, Model *model);
 
 // declared.c
 const DeclaredOp *declared_op(const Engine *engine, OpId op);
@@ -187,6 +250,7 @@ Item declared_build_body(State *state, const DeclaredOp *op);
 // Replaces each declared operator that `wanted` picks by its body, and those in the bodies in turn.
 bool expand_declared(Engine *engine, Graph *graph, bool (*wanted)(const DeclaredOp *), int max_opset,
                      size_t *expanded, Error *error);
+bool attempt_body(Engine *engine, Node *node, Manner manner, State *asker);
 bool declared_has_body(const DeclaredOp *op);
 
 // worklist.c
@@ -196,3 +260,5 @@ void fill_worklist(Engine *engine, Graph *graph);
 void enqueue(Engine *engine, Node *node);
 // The next node worth trying, or NULL.
 Node *dequeue(Engine *engine);
+// Empties it, and restores the order that rewrites have upset.
+void settle_worklist(Engine *engine, Graph *graph);

@@ -25,8 +25,11 @@ static bool rewrite(Subject *subject, const RuleTest *test, size_t *fired, Error
     RuleRecord *rules = engine_rules(subject->engine, &count);
     for (size_t i = 0; i < count; i++) {
         rules[i].traced = test->rule && is_under_test(test, &rules[i]);
-        rules[i].enabled = is_under_test(test, &rules[i]) || is_also_run(test, &rules[i]);
+        rules[i].enabled = is_under_test(test, &rules[i]) || is_also_run(test, &rules[i]) ||
+                           (rules[i].always && !rules[i].lowers);
     }
+    if (test->rule)
+        engine_lower(subject->engine, subject->model->graph, true);
     engine_stages(subject->engine, &stages);
     for (size_t stage = 0; stage < stages; stage++)
         if (!engine_run_stage(subject->engine, subject->model->graph, stage, &(size_t){0}, error))
@@ -78,7 +81,7 @@ static bool save(Subject *subject, const char *stem, const char *part, Error *er
     return !stem || subject_save(subject, arena_printf(error->arena, "%s.%s.onnx", stem, part), error);
 }
 
-// The expectation is for the test's own target. Under the other, whatever fires must still keep the numbers.
+// The expectation is for the test's own target. Under the others, whatever fires must still keep the numbers.
 static bool run_setting(Setting setting, bool is_newest, const char *stem, Error *error) {
     const RuleTest *test = setting.test;
     Subject *before = subject_build(error->arena, setting, error),
@@ -91,7 +94,8 @@ static bool run_setting(Setting setting, bool is_newest, const char *stem, Error
     if (!rewrite(after, test, &fired, error))
         return false;
     Error unmet = {.arena = error->arena};
-    bool expected = setting.target_ort != test->target_ort || meets_expectation(after, test, fired, &unmet);
+    bool expected =
+        !text_equal(setting.target->name, test->target) || meets_expectation(after, test, fired, &unmet);
     stem = fired ? stem : NULL;
     bool same =
         save(before, stem, "before", error) && save(after, stem, "after", error) &&
@@ -105,25 +109,43 @@ static void print_failure(Setting setting, Error *error) {
     printf("%s:%d: FAILED \"%s\" (%s%s, opset %d, target %s)\n  %s\n",
            text_printable(error->arena, test->file), test->line, text_printable(error->arena, test->name),
            test->rule ? "rule " : "all rules", test->rule ? test->rule : "", setting.opset,
-           setting.target_ort ? "ort" : "onnx", error->message);
+           text_printable(error->arena, setting.target->name), error->message);
 }
 
-static bool run_test(Arena *arena, const RuleSet *rules, int index, const char *folder) {
-    const RuleTest *test = rules->tests[index];
+static const char *stem_of(Arena *arena, Setting setting, int index, const char *folder) {
+    char *target = arena_strdup(arena, setting.target->name);
+    for (char *slash; (slash = strchr(target, '/'));)
+        *slash = '_';
+    const char *rule = setting.test->rule ? setting.test->rule : "all";
+    return folder ? arena_printf(arena, "%s/%s-%d-%s%d", folder, rule, index + 1, target, setting.opset)
+                  : NULL;
+}
+
+// Opsets that the target does not take are left out, unless the test asks for one.
+static bool run_for_target(Arena *arena, Setting setting, int index, const char *folder) {
+    const RuleTest *test = setting.test;
+    int limit = setting.target->lowers ? target_opset(setting.rules, setting.target) : 0;
     size_t opsets = test->opset ? 1 : COUNT_OF(OPSETS);
-    for (size_t i = 0; i < 2 * opsets; i++) {
-        Setting setting = {rules, test, test->opset ? test->opset : OPSETS[i % opsets],
-                           test->target_ort == (i < opsets)};
+    while (limit && opsets > 1 && OPSETS[opsets - 1] > limit)
+        opsets--;
+    for (size_t i = 0; i < opsets; i++) {
+        setting.opset = test->opset ? test->opset : OPSETS[i];
         Error error = {.arena = arena};
-        const char *stem = folder
-                               ? arena_printf(arena, "%s/%s-%d-%s%d", folder, test->rule ? test->rule : "all",
-                                              index + 1, setting.target_ort ? "ort" : "onnx", setting.opset)
-                               : NULL;
-        if (!run_setting(setting, i % opsets == opsets - 1, stem, &error)) {
+        if (!run_setting(setting, i == opsets - 1, stem_of(arena, setting, index, folder), &error)) {
             print_failure(setting, &error);
             return false;
         }
     }
+    return true;
+}
+
+static bool run_test(Arena *arena, const RuleSet *rules, int index, const char *folder) {
+    const RuleTest *test = rules->tests[index];
+    const char *targets[] = {test->target, "ort", "onnx"};
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        if ((!i || !text_equal(targets[i], test->target)) &&
+            !run_for_target(arena, (Setting){rules, test, 0, target_named(rules, targets[i])}, index, folder))
+            return false;
     return true;
 }
 

@@ -63,11 +63,15 @@ Subject *subject_build(Arena *arena, Setting setting, Error *error) {
     const RuleTest *test = setting.test;
     Subject *subject = NEW(arena, Subject);
     Model *model = subject->model = model_new(arena);
-    subject->options = (EngineOptions){.target_ort = setting.target_ort,
-                                       .max_opset = test->opset ? test->opset : HIGHEST_OPSET};
-    for (const char *const *assumption = test->assumptions; *assumption; assumption++)
-        vec_push(arena, &subject->options.assumptions, *assumption);
+    int limit = setting.target->lowers ? target_opset(setting.rules, setting.target) : 0;
+    int highest = test->opset ? test->opset : HIGHEST_OPSET;
+    subject->options = (EngineOptions){.target = setting.target,
+                                       .lowers = setting.target->lowers,
+                                       .opset_limit = limit,
+                                       .max_opset = limit && limit < highest ? limit : highest};
     subject->engine = engine_new(model, setting.rules, &subject->options);
+    for (const char *const *assumption = test->assumptions; *assumption; assumption++)
+        model_premise(model, *assumption)->granted = true;
     imports_set(model, &model->imports, "", setting.opset);
     subject->inputs = NEW_ARRAY(arena, Value *, (size_t)test->input_count);
     for (int i = 0; i < test->input_count; i++) {

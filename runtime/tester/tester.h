@@ -8,7 +8,7 @@ typedef struct {
     const RuleSet *rules;
     const RuleTest *test;
     int opset; // that the graph is built at
-    bool target_ort;
+    const Target *target;
 } Setting;
 
 // A test's graph, in a model of its own.

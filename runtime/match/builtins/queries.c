@@ -149,16 +149,17 @@ Item fuse_reshape_target(Match *m, const Item *args) {
 
 Item fuse_opset(Match *m, const Item *args) {
     (void)args;
-    return INTEGER(state_of(m)->engine->options->max_opset);
+    return INTEGER(state_of(m)->stated_opset);
 }
 
 Item fuse_target(Match *m, const Item *args) {
-    return TRUTH(text_equal(args[0].text, state_of(m)->engine->options->target_ort ? "ort" : "onnx"));
+    const Engine *engine = state_of(m)->engine;
+    return TRUTH(target_is(engine->rules, engine->options->target, args[0].text));
 }
 
 Item fuse_assume(Match *m, const Item *args) {
-    vec_each(assumption, &state_of(m)->engine->options->assumptions)
-        if (text_equal(*assumption, args[0].text))
-            return TRUTH(true);
-    return TRUTH(false);
+    bool granted = model_grants(state_of(m)->model, args[0].text);
+    if (granted)
+        rely_on(state_of(m), args[0].text);
+    return TRUTH(granted);
 }

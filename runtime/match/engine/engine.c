@@ -1,7 +1,5 @@
 // Runs a stage. Readers are tried before producers, so that the longest match is met first, and the graph is
 // swept until nothing fires; the failures of that last sweep are its near misses.
-#include <stdlib.h>
-
 #include "match/state.h"
 
 // No stage that ends rewrites each node this often.
@@ -10,19 +8,25 @@ enum { REWRITES_PER_NODE = 20, REWRITES_AT_LEAST = 1000 };
 Engine *engine_new(Model *model, const RuleSet *rules, const EngineOptions *options) {
     Engine *engine = NEW(model->arena, Engine);
     *engine = (Engine){.model = model, .rules = rules, .options = options};
+    engine->targets = (Targets){model, rules, {.arena = model->arena}};
     engine->records = NEW_ARRAY(model->arena, RuleRecord, (size_t)rules->rule_count);
     for (int i = 0; i < rules->rule_count; i++) {
         const RuleEntry *entry = &rules->rules[i];
-        engine->records[i] =
-            (RuleRecord){.name = entry->rule->name,
-                         .summary = entry->rule->summary,
-                         .enabled = entry->rule->enabled,
-                         .stage = entry->stage == EVERY_STAGE   ? "any"
-                                  : entry->stage == LOWER_STAGE ? "lower"
-                                                                : rules->stages[entry->stage].name};
+        engine->records[i] = (RuleRecord){
+            .name = entry->rule->name,
+            .summary = entry->rule->summary,
+            .enabled = entry->rule->enabled,
+            .lowers = entry->stage == LOWER_STAGE,
+            .always = entry->rule->always || (entry->stage == LOWER_STAGE && entry->rule->enabled),
+            .stage = entry->stage == EVERY_STAGE   ? "any"
+                     : entry->stage == LOWER_STAGE ? "lower"
+                                                   : rules->stages[entry->stage].name};
     }
     for (int i = 0; i < rules->op_count; i++)
         model_declare_operator(model, &rules->ops[i]->schema);
+    for (const Assumption *each = rules->assumptions; each < rules->assumptions + rules->assumption_count;
+         each++)
+        vec_push(model->arena, &model->premises, (Premise){each->name, each->granted, false});
     shapes_start(model, declared_infer, engine);
     return engine;
 }
@@ -32,26 +36,12 @@ RuleRecord *engine_rules(Engine *engine, size_t *count) {
     return engine->records;
 }
 
-const char *const *engine_assumptions(const Engine *engine, size_t *count) {
-    *count = (size_t)engine->rules->assumption_count;
-    const char **names = NEW_ARRAY(engine->model->arena, const char *, *count);
-    for (size_t i = 0; i < *count; i++)
-        names[i] = engine->rules->assumptions[i].name;
-    return names;
-}
-
 const char *const *engine_stages(const Engine *engine, size_t *count) {
     *count = (size_t)engine->rules->stage_count;
     const char **names = NEW_ARRAY(engine->model->arena, const char *, *count);
     for (size_t i = 0; i < *count; i++)
         names[i] = engine->rules->stages[i].name;
     return names;
-}
-
-void match_candidate(Match *m, int rule) {
-    Engine *engine = state_of(m)->engine;
-    if (engine->records[rule].enabled)
-        vec_push(engine->model->arena, &engine->candidates, rule);
 }
 
 typedef struct {
@@ -91,48 +81,28 @@ static void record_miss(Run *run, const State *state, int rule) {
 static bool try_rule(Run *run, Node *node, int index) {
     Engine *engine = run->engine;
     const RuleEntry *entry = &engine->rules->rules[index];
-    RuleRecord *record = engine->current = &engine->records[index];
-    State *state = state_enter(engine, &entry->rule->routine, node);
-    state->tracing = record->traced;
-    // A mere simplification is no reason to raise the opset.
-    if (entry->stage == EVERY_STAGE)
-        state->max_opset = model_opset(engine->model);
-    bool fired = entry->rule->routine.run(&state->head);
-    state_leave(engine, state);
-    record->fired += fired;
-    if (engine->limit_hit)
-        model_note(engine->model, "matching %s stopped at a search limit; see --why-not %s", record->name,
-                   record->name);
-    engine->limit_hit = false;
-    bool wanted = entry->stage != EVERY_STAGE || (record->traced && run->stage == 0);
-    if (!fired && wanted && miss_is_near(state, entry->rule))
-        record_miss(run, state, index);
-    return fired;
-}
-
-static int compare_ints(const void *a, const void *b) {
-    return *(const int *)a - *(const int *)b;
+    if (attempt_rule(engine, index, node, (Manner){0}, NULL))
+        return true;
+    bool wanted = entry->stage != EVERY_STAGE || (engine->records[index].traced && run->stage == 0);
+    if (wanted && miss_is_near(engine->state, entry->rule))
+        record_miss(run, engine->state, index);
+    return false;
 }
 
 // The first stage has simplified everything, so later ones simplify only around what they change.
 static bool try_node(Run *run, Node *node, bool touched) {
-    static const Routine NO_ROUTINE;
     Engine *engine = run->engine;
     engine->candidates.count = 0;
-    State *state = state_enter(engine, &NO_ROUTINE, node);
-    engine->rules->stages[run->stage].dispatch(&state->head, item_of_node(node));
+    find_candidates(engine, node, engine->rules->stages[run->stage].dispatch);
     bool simplifies = run->stage == 0 || touched;
     if (simplifies)
-        engine->rules->dispatch_any(&state->head, item_of_node(node));
+        find_candidates(engine, node, engine->rules->dispatch_any);
     vec_each(rule, &run->traced)
         if (simplifies || engine->rules->rules[*rule].stage != EVERY_STAGE)
-            match_candidate(&state->head, *rule);
-    state_leave(engine, state);
-    int *rules = engine->candidates.items;
-    if (engine->candidates.count > 1)
-        qsort(rules, engine->candidates.count, sizeof *rules, compare_ints);
-    for (size_t i = 0; i < engine->candidates.count; i++)
-        if ((!i || rules[i] != rules[i - 1]) && try_rule(run, node, rules[i]))
+            vec_push(engine->model->arena, &engine->candidates, *rule);
+    for (size_t i = 0, end = sort_candidates(engine, 0); i < end; i++)
+        if (engine->records[engine->candidates.items[i]].enabled &&
+            try_rule(run, node, engine->candidates.items[i]))
             return true;
     return false;
 }
@@ -164,9 +134,7 @@ static void sweep(Run *run) {
         if (run->fired < run->limit && try_node(run, node, engine->was_queued) &&
             ++run->fired == run->limit / 2)
             note_counts(run);
-    if (engine->unsorted)
-        graph_sort(run->graph);
-    engine->unsorted = false;
+    settle_worklist(engine, run->graph);
 }
 
 static bool fail_endless(const Run *run, Error *error) {

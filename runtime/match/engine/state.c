@@ -18,6 +18,10 @@ State *state_enter(Engine *engine, const Routine *routine, Node *root) {
     state->root = root;
     state->boundary = root->op == OP_RETURN ? root->graph->last : root->prev;
     state->max_opset = engine->options->max_opset;
+    state->stated_opset = engine->options->max_opset;
+    state->rule = NULL;
+    state->manner = (Manner){0};
+    state->refusal = (Refusal){0};
     state->tracing = outer && outer->tracing;
     state->structure_done = false;
     state->backtracks = 0;
@@ -52,10 +56,15 @@ void add_matched(State *state, Node *node, bool shared) {
     vec_push(state->model->arena, &state->matched, (Matched){node, shared});
 }
 
+void rely_on(State *state, const char *assumption) {
+    vec_push(state->model->arena, &state->engine->assumed, assumption);
+}
+
 void match_choice(Match *m, int label) {
     State *state = state_of(m);
     vec_push(state->model->arena, &state->choices,
-             (Choice){label, state->structure_done, state->trail.count, state->matched.count});
+             (Choice){label, state->structure_done, state->trail.count, state->matched.count,
+                      state->engine->assumed.count});
 }
 
 int match_backtrack(Match *m) {
@@ -71,6 +80,7 @@ int match_backtrack(Match *m) {
         m->slots[undo.slot] = undo.was;
     }
     state->matched.count = choice.matched;
+    state->engine->assumed.count = choice.assumed;
     state->structure_done = choice.structure_done;
     state->unproved[0] = NULL;
     return choice.label;
@@ -131,7 +141,7 @@ static Item take_head(Match *m, int slot) {
     return list.items[0];
 }
 
-// After its `count` items, a solution lists the nodes that it went through.
+// After its `count` items, a solution lists the nodes that it went through and the assumptions that it needs.
 void match_next(Match *m, int label, int solutions, int first, int count) {
     Item solution = take_head(m, solutions);
     if (m->slots[solutions].count)
@@ -139,7 +149,10 @@ void match_next(Match *m, int label, int solutions, int first, int count) {
     for (int i = 0; i < count; i++)
         match_set(m, first + i, solution.items[i]);
     for (int i = count; i < solution.count; i++)
-        add_matched(state_of(m), solution.items[i].node, solution.items[i].shared);
+        if (solution.items[i].kind == ITEM_TEXT)
+            rely_on(state_of(m), solution.items[i].text);
+        else
+            add_matched(state_of(m), solution.items[i].node, solution.items[i].shared);
 }
 
 bool match_each(Match *m, int list, int element, int end) {

@@ -32,3 +32,11 @@ Node *dequeue(Engine *engine) {
     }
     return NULL;
 }
+
+void settle_worklist(Engine *engine, Graph *graph) {
+    while (dequeue(engine))
+        continue;
+    if (engine->unsorted)
+        graph_sort(graph);
+    engine->unsorted = false;
+}

@@ -78,7 +78,7 @@ typedef struct {
     Part pending[MAX_PENDING];
     Node *opened[MAX_OPENED];
     Assignment assigned[MAX_PENDING];
-    int opened_count, assigned_count, steps;
+    int opened_count, assigned_count, scalars, steps;
     bool lenient; // lets a wrong operator through, for the step that can name it
     Vec(Item) solutions;
 } Solver;
@@ -94,13 +94,18 @@ static Item term_item(Solver *solver, int term) {
 
 static void add_solution(Solver *solver, Item coefficient) {
     const Chain *chain = solver->chain;
-    Item *items,
-        solution = item_new_list(solver->state, 1 + chain->term_count + solver->opened_count, &items);
+    // Another order of factors costs a rounding. Another order of terms, or two scalars made one, may cost
+    // all digits.
+    bool regroups = chain->op == OP_Add ? solver->opened_count > 1 : solver->scalars > 1;
+    Item *items, solution = item_new_list(solver->state,
+                                          1 + chain->term_count + solver->opened_count + regroups, &items);
     *items++ = coefficient;
     for (int i = 0; i < chain->term_count; i++)
         *items++ = term_item(solver, i);
     for (int i = 0; i < solver->opened_count; i++)
         *items++ = (Item){.kind = ITEM_NODE, .shared = chain->shared, .node = solver->opened[i]};
+    if (regroups)
+        *items = TEXT("regrouping");
     vec_push(solver->state->scratch, &solver->solutions, solution);
 }
 
@@ -132,8 +137,12 @@ static void solve(Solver *solver, int depth, uint64_t taken, Item coefficient) {
     Item merged = chain->coefficient       ? combine(chain->op, coefficient, part)
                   : is_numerator_one(part) ? ABSENT
                                            : UNKNOWN;
-    if (merged.kind != ITEM_UNKNOWN)
+    if (merged.kind != ITEM_UNKNOWN) {
+        int counts = !is_numerator_one(part);
+        solver->scalars += counts;
         solve(solver, depth, taken, merged);
+        solver->scalars -= counts;
+    }
     int count = solver->opened_count < MAX_OPENED ? open_part(solver->state, part, chain->op, parts) : 0;
     if (count) {
         solver->opened[solver->opened_count++] = part.value->producer;
@@ -154,7 +163,7 @@ static void solve(Solver *solver, int depth, uint64_t taken, Item coefficient) {
 }
 
 static void solve_from(Solver *solver, Item value) {
-    solver->opened_count = solver->assigned_count = solver->steps = 0;
+    solver->opened_count = solver->assigned_count = solver->scalars = solver->steps = 0;
     if (value.kind != ITEM_VALUE)
         return;
     solver->pending[0] = (Part){.value = value.value};

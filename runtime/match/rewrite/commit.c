@@ -22,8 +22,13 @@ static void name_new_nodes(State *state) {
     Node *first = first_new_node(state);
     const char *stem = first == state->root ? NULL : name_stem(state);
     for (Node *node = first; node != state->root; node = node->next) {
-        node->name =
-            model_fresh_name(state->model, arena_printf(state->scratch, "%s%s", stem, node->kind->name));
+        // Selection keeps the name under which the site was reported.
+        bool heir = node->next == state->root && state->matched.count == 1 &&
+                    is_internal(state->engine, state->root) &&
+                    text_equal(node->kind->name, state->root->kind->name);
+        node->name = heir ? state->root->name
+                          : model_fresh_name(state->model,
+                                             arena_printf(state->scratch, "%s%s", stem, node->kind->name));
         node->fused = true;
     }
 }
@@ -86,11 +91,23 @@ static void take_over(State *state, Value *old, Value *newer) {
         old->name = NULL;
 }
 
+// Whether a user's rule says one node in other operators.
+static bool takes_apart(const State *state) {
+    if (!state->rule || state->rule->in_library || state->matched.count != 1)
+        return false;
+    for (const Node *node = first_new_node(state); node != state->root; node = node->next)
+        if (node->kind == state->root->kind)
+            return false;
+    return true;
+}
+
 void replace_values(State *state, Item old, Item newer) {
     Engine *engine = state->engine;
-    Site site = {0}, *recorded = engine->current && engine->options->record_sites ? &site : NULL;
+    Site site = {0}, *recorded = state->rule && engine->options->record_sites ? &site : NULL;
     name_new_nodes(state);
+    const Node *whole = takes_apart(state) ? state->root : state->root->part_of;
     for (Node *node = first_new_node(state); node != state->root; node = node->next) {
+        node->part_of = whole;
         enqueue(engine, node);
         if (recorded)
             vec_push(state->model->arena, &site.created, node->name);
@@ -109,7 +126,7 @@ void replace_values(State *state, Item old, Item newer) {
         if (is_present(old.items[i]))
             remove_if_dead(state, old.items[i].value->producer, recorded);
     if (recorded)
-        vec_push(state->model->arena, &engine->current->sites, site);
+        vec_push(state->model->arena, &engine->records[state->rule - engine->rules->rules].sites, site);
 }
 
 static bool is_wanted(const Node *node, Item old, Item newer) {
@@ -144,21 +161,24 @@ Item replacement_values(State *state, Item old, Item replacements) {
     return list;
 }
 
-bool new_nodes_are_allowed(State *state) {
-    Plan *plan = &state->plan;
-    for (Node *node = first_new_node(state); node != state->root; node = node->next) {
-        const DeclaredOp *declared = declared_op(state->engine, node->op);
-        if (declared && declared->scope == OP_FOR_ORT && !state->engine->options->target_ort)
-            plan->needs_ort = node->kind;
-        if (!declared && node->opset > state->max_opset && node->opset > plan->needs_opset)
-            plan->needs_opset = node->opset;
-    }
-    if (plan->needs_ort)
-        return MISS(state, "target", "%s is of the domain %s", plan->needs_ort->name,
-                    plan->needs_ort->domain);
-    return !plan->needs_opset ||
-           MISS(state, "opset", "the replacement is from opset %d, and the highest allowed is %d",
-                plan->needs_opset, state->max_opset);
+static bool assumptions_are_granted(State *state) {
+    vec_each(name, &state->engine->assumed)
+        if (!model_grants(state->model, *name))
+            return MISS(state, "guard", "it needs the assumption %s, which is withdrawn", *name);
+    return true;
+}
+
+bool commit_values(State *state, Item old, Item newer) {
+    if (!assumptions_are_granted(state) || !admit_new_nodes(state))
+        return false;
+    if (state->manner.trial)
+        return true;
+    if (!evaluate_folds(state))
+        return false;
+    vec_each(name, &state->engine->assumed)
+        model_assumes(state->model, *name);
+    replace_values(state, old, newer);
+    return true;
 }
 
 bool match_commit(Match *m, Item old, Item replacements) {
@@ -168,9 +188,6 @@ bool match_commit(Match *m, Item old, Item replacements) {
         return MISS(state, "arm", "%s",
                     state->plan.failure ? state->plan.failure : "the replacement is absent or not known");
     prune_new_nodes(state, old, newer);
-    if (!keeps_types(state, old, newer) || !forms_no_cycle(state, old, newer) ||
-        !frees_interior(state, old, newer) || !new_nodes_are_allowed(state) || !evaluate_folds(state))
-        return false;
-    replace_values(state, old, newer);
-    return true;
+    return keeps_types(state, old, newer) && forms_no_cycle(state, old, newer) &&
+           frees_interior(state, old, newer) && commit_values(state, old, newer);
 }

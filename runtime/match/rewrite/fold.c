@@ -33,6 +33,21 @@ Item fuse_fold(Match *m, const Item *args) {
     return args[0];
 }
 
+static bool is_computed_by(const Value *value, const Node *wanted) {
+    const Node *node = value ? value->producer : NULL;
+    for (int i = 0; node && node != wanted && i < node->input_count; i++)
+        if (is_computed_by(node_input(node, i), wanted))
+            return true;
+    return node == wanted;
+}
+
+bool is_folded(const State *state, const Node *node) {
+    vec_each(value, &state->plan.folds)
+        if (is_computed_by(*value, node))
+            return true;
+    return false;
+}
+
 // The value itself becomes the constant, so that the items which hold it stay good.
 static void make_constant(Value *value, const Tensor *tensor) {
     Value *constant = graph_constant(value->graph, tensor);

@@ -3,21 +3,21 @@
 
 #include "match/state.h"
 
-enum { PER_NODE = 1000, FOR_STRUCTURE = 1 << 24, FOR_REMEDY = 1 << 25, FOR_LIMIT = 1 << 26 };
-
 static bool improves(State *state, const char *reason, int bonus) {
     const Plan *plan = &state->plan;
-    bool remedied = text_equal(reason, "target") || text_equal(reason, "opset");
-    int score = 1 + state->head.step + bonus + (remedied ? FOR_REMEDY : 0) +
-                (state->structure_done ? FOR_STRUCTURE : (int)state->matched.count * PER_NODE);
-    if (score <= state->miss.score || (remedied && state->miss.score > FOR_REMEDY))
+    bool remedied = plan->wants_ort || plan->wants_opset;
+    // A higher opset is the milder remedy, and the first arm that has a remedy is the best.
+    int score = remedied ? FOR_REMEDY + FOR_STRUCTURE + (plan->wants_opset > 0)
+                         : 1 + state->head.step + bonus +
+                               (state->structure_done ? FOR_STRUCTURE : (int)state->matched.count * PER_NODE);
+    if (score <= state->miss.score)
         return false;
     state->miss = (Miss){.score = score,
                          .step = state->head.step,
                          .structure_done = state->structure_done,
-                         .reason = remedied ? "arm" : reason,
-                         .wants_ort = remedied && plan->needs_ort,
-                         .wants_opset = remedied && !plan->needs_ort};
+                         .reason = reason,
+                         .wants_ort = plan->wants_ort,
+                         .wants_opset = plan->wants_opset};
     size_t count = state->matched.count;
     state->miss.matched = (MatchedNodes){
         arena_copy(state->scratch, state->matched.items, count, sizeof(Matched)), count, count};
@@ -130,7 +130,7 @@ void engine_find_misses(Engine *engine, Graph *graph) {
             continue;
         record->miss_count++;
         record->wants_ort += recorded->miss.wants_ort;
-        record->wants_opset += recorded->miss.wants_opset;
+        record->wants_opset += recorded->miss.wants_opset > 0;
         if (record->traced)
             vec_push(engine->model->arena, &record->misses, published(engine, recorded));
     }

@@ -31,11 +31,10 @@ static const char *dim_remedy(State *state, Dim a, Dim b) {
 }
 
 const char *miss_remedy(State *state) {
-    const Plan *plan = &state->plan;
     if (state->miss.wants_ort)
         return "needs --target ort";
     if (state->miss.wants_opset)
-        return arena_printf(state->scratch, "needs --opset %d", plan->needs_opset);
+        return arena_printf(state->scratch, "needs --opset %d", state->miss.wants_opset);
     bool unproved = text_equal(state->miss.reason, "unknown") || text_equal(state->miss.reason, "arm");
     if (unproved && state->unproved[0])
         return dim_remedy(state, state->unproved[0], state->unproved[1]);

@@ -1,0 +1,77 @@
+// Finds the rules that may match at a node, and runs one of them: in earnest, or as a trial that changes
+// nothing.
+#include <stdlib.h>
+
+#include "match/state.h"
+
+void match_candidate(Match *m, int rule) {
+    Engine *engine = state_of(m)->engine;
+    vec_push(engine->model->arena, &engine->candidates, rule);
+}
+
+void find_candidates(Engine *engine, Node *node, Dispatcher dispatch) {
+    static const Routine NO_ROUTINE;
+    State *state = state_enter(engine, &NO_ROUTINE, node);
+    dispatch(&state->head, item_of_node(node));
+    state_leave(engine, state);
+}
+
+void find_candidates_from(Engine *engine, Node *node, int stage) {
+    find_candidates(engine, node, engine->rules->dispatch_any);
+    for (; stage < engine->rules->stage_count; stage++)
+        find_candidates(engine, node, engine->rules->stages[stage].dispatch);
+}
+
+static int compare_ints(const void *a, const void *b) {
+    return *(const int *)a - *(const int *)b;
+}
+
+size_t sort_candidates(Engine *engine, size_t first) {
+    int *rules = engine->candidates.items;
+    if (engine->candidates.count - first < 2)
+        return engine->candidates.count;
+    qsort(rules + first, engine->candidates.count - first, sizeof *rules, compare_ints);
+    size_t end = first + 1;
+    for (size_t i = end; i < engine->candidates.count; i++)
+        if (rules[i] != rules[end - 1])
+            rules[end++] = rules[i];
+    return engine->candidates.count = end;
+}
+
+// Keeps, for the rule that asked, the trial that came nearest.
+void pass_refusal(State *asker, const State *trial, const char *name) {
+    const Miss *miss = &trial->miss;
+    if (!asker || miss->score <= asker->refusal.score)
+        return;
+    asker->refusal =
+        (Refusal){.score = miss->score, .wants_ort = miss->wants_ort, .wants_opset = miss->wants_opset};
+    if (asker->tracing)
+        asker->refusal.detail = arena_printf(asker->scratch, "%s: %s", name, failure_text(trial));
+}
+
+bool attempt_rule(Engine *engine, int rule, Node *node, Manner manner, State *asker) {
+    const RuleEntry *entry = &engine->rules->rules[rule];
+    RuleRecord *record = &engine->records[rule];
+    size_t assumed = manner.trial ? engine->assumed.count : 0;
+    engine->assumed.count = assumed;
+    State *state = state_enter(engine, &entry->rule->routine, node);
+    state->rule = entry;
+    state->manner = manner;
+    state->tracing |= record->traced && !manner.trial;
+    // A mere simplification is no reason to raise the opset.
+    if (entry->stage == EVERY_STAGE)
+        state->max_opset = model_opset(engine->model);
+    bool fired = entry->rule->routine.run(&state->head);
+    if (manner.trial)
+        discard_new_nodes(state);
+    state_leave(engine, state);
+    engine->assumed.count = assumed;
+    record->fired += fired && !manner.trial;
+    if (engine->limit_hit)
+        model_note(engine->model, "matching %s stopped at a search limit; see --why-not %s", record->name,
+                   record->name);
+    engine->limit_hit = false;
+    if (!fired && (state->miss.structure_done || state->miss.score > FOR_LIMIT))
+        pass_refusal(asker, state, record->name);
+    return fired;
+}

@@ -1,0 +1,205 @@
+#include "match/target/demands.h"
+
+#include "support/text.h"
+
+const Target *target_named(const struct fusec_rules *rules, const char *name) {
+    for (const Target *target = rules->targets; target < rules->targets + rules->target_count; target++)
+        if (!target->hidden && text_equal(target->name, name))
+            return target;
+    return NULL;
+}
+
+// Bases come first, so one walk does it, however often they are shared.
+bool target_is(const struct fusec_rules *rules, const Target *target, const char *name) {
+    bool is[target - rules->targets + 1];
+    for (const Target *each = rules->targets; each <= target; each++) {
+        bool found = text_equal(each->name, name) || (each->family && text_equal(each->family, name));
+        for (const int *base = each->bases; *base >= 0; base++)
+            found |= is[*base];
+        is[each - rules->targets] = found;
+    }
+    return is[target - rules->targets];
+}
+
+static int inherited_limit(const struct fusec_rules *rules, const Target *target, bool of_ir) {
+    int limits[target - rules->targets + 1];
+    for (const Target *each = rules->targets; each <= target; each++) {
+        int own = of_ir ? each->ir : each->opset, limit = own;
+        for (const int *base = each->bases; !own && *base >= 0; base++)
+            if (limits[*base] && (!limit || limits[*base] < limit))
+                limit = limits[*base];
+        limits[each - rules->targets] = limit;
+    }
+    return limits[target - rules->targets];
+}
+
+int target_opset(const struct fusec_rules *rules, const Target *target) {
+    return inherited_limit(rules, target, false);
+}
+
+int target_ir(const struct fusec_rules *rules, const Target *target) {
+    return inherited_limit(rules, target, true);
+}
+
+bool clause_covers(const Clause *clause, const Operator *kind) {
+    if (clause->op)
+        return clause->op == kind->id;
+    return (!clause->name || text_equal(clause->name, kind->name)) &&
+           text_equal(clause->domain, kind->domain);
+}
+
+bool demands_equal(const Demand *a, const Demand *b) {
+    return a->kind == b->kind && a->soft == b->soft && a->clause == b->clause;
+}
+
+// One operator's demands being worked out.
+typedef struct {
+    Targets *targets;
+    const Operator *kind;
+    Demands *inheritable, *complete; // by target
+} Inquiry;
+
+static void add(const Inquiry *inquiry, Demands *demands, Demand demand) {
+    vec_each(known, &demands->list)
+        if (demands_equal(known, &demand))
+            return;
+    vec_push(inquiry->targets->model->arena, &demands->list, demand);
+}
+
+static void drop(Demands *demands, bool (*unwanted)(const Demand *)) {
+    size_t kept = 0;
+    vec_each(demand, &demands->list)
+        if (!unwanted(demand))
+            demands->list.items[kept++] = *demand;
+    demands->list.count = kept;
+}
+
+static bool is_absence(const Demand *demand) {
+    return demand->kind == DEMAND_ABSENCE && !demand->soft;
+}
+
+static bool is_not_a_limit(const Demand *demand) {
+    return demand->kind != DEMAND_LIMIT || demand->soft;
+}
+
+static bool is_about_kernels(const Demand *demand) {
+    return demand->kind == DEMAND_ABSENCE || demand->kind == DEMAND_KERNEL;
+}
+
+static const Demands *inheritable(const Inquiry *inquiry, int index);
+static const Demands *complete(const Inquiry *inquiry, int index);
+
+static bool is_outgrown(const Inquiry *inquiry, int index) {
+    const struct fusec_rules *rules = inquiry->targets->rules;
+    int limit = target_opset(rules, &rules->targets[index]);
+    return limit && limit < imports_version(&inquiry->targets->model->imports, "");
+}
+
+// A target that converts nothing need not please the bases that are too old to load the model at all.
+static void inherit(const Inquiry *inquiry, const Target *target, Demands *demands) {
+    bool any = false;
+    for (const int *base = target->bases; *base >= 0; base++) {
+        if (!target->lowers && is_outgrown(inquiry, *base) && (any || base[1] >= 0))
+            continue;
+        const Demands *inherited = inheritable(inquiry, *base);
+        vec_each(demand, &inherited->list)
+            add(inquiry, demands, *demand);
+        demands->given |= inherited->given;
+        any = true;
+    }
+    for (const int *other = target->portable; *other >= 0; other++)
+        vec_each(demand, &complete(inquiry, *other)->list)
+            add(inquiry, demands, (Demand){demand->kind, true, demand->target, demand->clause});
+}
+
+static void apply_only(const Inquiry *inquiry, const Target *target, Demands *demands) {
+    const Clause *first = NULL, *naming = NULL;
+    for (const Clause *clause = target->clauses; clause < target->clauses + target->clause_count; clause++) {
+        if (clause->kind != CLAUSE_ONLY)
+            continue;
+        first = first ? first : clause;
+        naming = !naming && clause_covers(clause, inquiry->kind) ? clause : naming;
+    }
+    if (naming)
+        drop(demands, is_absence);
+    if (first)
+        add(inquiry, demands,
+            (Demand){naming ? DEMAND_KERNEL : DEMAND_ABSENCE, false, target, naming ? naming : first});
+    demands->given |= naming != NULL;
+}
+
+static void apply_clauses(const Inquiry *inquiry, const Target *target, Demands *demands) {
+    bool listed = false; // by an `also` of this target, to which further ones add kernels
+    for (const Clause *clause = target->clauses; clause < target->clauses + target->clause_count; clause++) {
+        if (clause->kind == CLAUSE_ONLY || !clause_covers(clause, inquiry->kind))
+            continue;
+        if (clause->kind == CLAUSE_ALSO && !listed) {
+            drop(demands, is_not_a_limit);
+            add(inquiry, demands, (Demand){DEMAND_KERNEL, false, target, clause});
+            demands->given = listed = true;
+        } else if (clause->kind == CLAUSE_WITHOUT) {
+            add(inquiry, demands, (Demand){DEMAND_ABSENCE, false, target, clause});
+            listed = false;
+        } else if (clause->kind != CLAUSE_ALSO) {
+            bool avoids = clause->kind == CLAUSE_AVOID;
+            add(inquiry, demands, (Demand){avoids ? DEMAND_AVOID : DEMAND_LIMIT, avoids, target, clause});
+        }
+    }
+}
+
+static const Demands *inheritable(const Inquiry *inquiry, int index) {
+    const Target *target = &inquiry->targets->rules->targets[index];
+    Demands *demands = &inquiry->inheritable[index];
+    if (!demands->known) {
+        demands->known = true;
+        inherit(inquiry, target, demands);
+        apply_only(inquiry, target, demands);
+        apply_clauses(inquiry, target, demands);
+    }
+    return demands;
+}
+
+// The target that a domain names, or NULL.
+static const char *owner_of(const struct fusec_rules *rules, const Operator *kind) {
+    for (int i = 0; i < rules->domain_count; i++)
+        if (text_equal(rules->domains[i].name, kind->domain))
+            return rules->domains[i].target;
+    return NULL;
+}
+
+// Adds what follows from the operator's domain, which depends on the target that is asked and not on its
+// bases.
+static const Demands *complete(const Inquiry *inquiry, int index) {
+    const struct fusec_rules *rules = inquiry->targets->rules;
+    const Target *target = &rules->targets[index];
+    const Operator *kind = inquiry->kind;
+    Demands *demands = &inquiry->complete[index];
+    if (demands->known)
+        return demands;
+    const Demands *inherited = inheritable(inquiry, index);
+    *demands = (Demands){.known = true, .given = inherited->given};
+    vec_each(demand, &inherited->list)
+        add(inquiry, demands, *demand);
+    const char *owner = owner_of(rules, kind);
+    bool owns = owner && target_is(rules, target, owner);
+    bool nonstandard = !*kind->domain && !kind->id;
+    // Whoever declares an operator for a shipped target knows of a kernel that its lists do not.
+    if (owns && target->in_library && kind->declaration &&
+        !rules->ops[kind->id - OP_STANDARD_COUNT]->in_library)
+        drop(demands, is_about_kernels);
+    if (((owner && !owns) || nonstandard) && !demands->given)
+        add(inquiry, demands, (Demand){DEMAND_ABSENCE, false, target, NULL});
+    return demands;
+}
+
+const Demands *target_demands(Targets *targets, const Target *target, const Operator *kind) {
+    Arena *arena = targets->model->arena;
+    size_t count = (size_t)targets->rules->target_count;
+    Demands *all = map_get(&targets->by_operator, &kind, sizeof(const Operator *));
+    if (!all) {
+        all = NEW_ARRAY(arena, Demands, 2 * count);
+        *map_put(&targets->by_operator, arena_copy(arena, &kind, 1, sizeof(const Operator *)),
+                 sizeof(const Operator *)) = all;
+    }
+    return complete(&(Inquiry){targets, kind, all, all + count}, (int)(target - targets->rules->targets));
+}
