@@ -176,16 +176,25 @@ static bool fold_known_outputs(Folder *folder, Node *node) {
     return changed;
 }
 
+// CastLike reads only the type of its second operand, which a constant has as well.
+static void settle_operand_type(Folder *folder, Node *node) {
+    if (node->op != OP_CastLike || !node_input(node, 0)->constant || node_input(node, 1)->constant)
+        return;
+    ElemType elem = type_of(node_input(node, 1))->elem;
+    if (elem_is_plain(elem) && elem_is_plain(node_input(node, 0)->constant->elem))
+        node_set_input(node, 1, graph_constant(node->graph, tensor_of_number(folder->model->arena, elem, 0)));
+}
+
 static bool fold_node(Folder *folder, Node *node) {
     if (!node_is_used(node)) {
         infer_node(node, false);
         return false;
     }
+    settle_operand_type(folder, node);
     if (fold_branch(node) || fold_wholly(folder, node))
         return true;
     infer_node(node, !node->graph->owner);
-    return node_is_pure(node) &&
-           (fold_partly(node) || fold_known_outputs(folder, node) || fold_sequence(node));
+    return node_is_pure(node) && (fold_known_outputs(folder, node) || fold_sequence(node));
 }
 
 static size_t fold_graph(Folder *folder, Graph *graph);

@@ -6,8 +6,6 @@
 
 // An If whose condition is constant gives way to the branch taken.
 bool fold_branch(Node *node);
-// What the types of an inferred node prove, though its operands are not all constant.
-bool fold_partly(Node *node);
 // Operators on a sequence whose items are known become operators on tensors.
 bool fold_sequence(Node *node);
 

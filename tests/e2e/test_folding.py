@@ -5,7 +5,8 @@ import onnx
 import pytest
 from harness import check, fuseopt, normal, optimize, parse
 
-PASSES = ("--only", "fold,merge_constants,merge_nodes,dead_code")
+NO_OPS = "same_shape,same_type,named_type,whole_slice,no_padding,one_piece,empty_pieces,idle_dropout"
+PASSES = ("--only", f"fold,merge_constants,merge_nodes,dead_code,{NO_OPS}")
 LARGEST = 2**63 - 1
 
 

@@ -35,6 +35,12 @@ Item fuse_type(Match *m, const Item *args) {
     return elem ? ELEM(elem) : UNKNOWN;
 }
 
+Item fuse_outputs(Match *m, const Item *args) {
+    (void)m;
+    const Node *node = args[0].kind == ITEM_VALUE ? args[0].value->producer : NULL;
+    return node ? INTEGER(node->output_count) : UNKNOWN;
+}
+
 Item fuse_static(Match *m, const Item *args) {
     Item item = args[0];
     for (int i = 0; item.kind == ITEM_LIST && i < item.count; i++)

@@ -51,6 +51,12 @@ static bool place_named(State *state, Call *call, Argument argument) {
     return input >= 0 || is_true(fuse_static(&state->head, &argument.item));
 }
 
+// An absent item keeps the place of an optional operand. A variadic list closes up instead.
+static bool takes_place(const Call *call, int position, Item item) {
+    const OperandSchema *operand = schema_input(call->schema, position);
+    return is_present(item) || !operand || operand->arity != OPERAND_VARIADIC;
+}
+
 static bool place_arguments(State *state, Call *call, const Argument *arguments, int count) {
     call->operands.count = call->attrs.count = 0;
     int position = 0;
@@ -58,8 +64,11 @@ static bool place_arguments(State *state, Call *call, const Argument *arguments,
         Item item = argument->item;
         if (argument->label && is_present(item) && !place_named(state, call, *argument))
             return false;
-        for (int i = 0; !argument->label && i < (argument->spread ? item.count : 1); i++)
-            set_operand(state, call, position++, argument->spread ? item.items[i] : item);
+        for (int i = 0; !argument->label && i < (argument->spread ? item.count : 1); i++) {
+            Item operand = argument->spread ? item.items[i] : item;
+            if (takes_place(call, position, operand))
+                set_operand(state, call, position++, operand);
+        }
     }
     while (call->operands.count && !is_present(vec_last(&call->operands)))
         call->operands.count--;

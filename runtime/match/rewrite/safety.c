@@ -135,8 +135,17 @@ static bool is_freed(Interior *interior, Value *value) {
     return true;
 }
 
+static bool any_is_read(Item values) {
+    for (int i = 0; i < values.count; i++)
+        if (is_present(values.items[i]) && values.items[i].value->uses)
+            return true;
+    return false;
+}
+
 // A rewrite that left matched nodes running would compute their results twice.
 bool frees_interior(State *state, Item old, Item newer) {
+    if (!any_is_read(old)) // a node that stays for its other outputs would be rewritten without end
+        return MISS(state, "reader", "nothing reads what the arm replaces");
     Interior interior = {.state = state, .dying = model_new_mark(state->model)};
     interior.kept = model_new_mark(state->model);
     mark_kept(&interior, old, newer);
