@@ -49,6 +49,7 @@ typedef struct {
     bool wants_ort;  // only the target is in its way, and `ort` would not be
     int wants_opset; // only the highest opset is
     Vec(Value *) folds;
+    bool in_range; // they must stay so
 } Plan;
 
 // How a rule or a body is being tried.
@@ -202,6 +203,9 @@ Item unbuilt_because(State *state, const char *format, ...) __attribute__((forma
 bool evaluate_folds(State *state);
 // Whether a new node will be gone once they are evaluated.
 bool is_folded(const State *state, const Node *node);
+
+// fold_range.c
+bool stays_in_range(Arena *arena, const Node *node, const Tensor *const *inputs, const Tensor *result);
 
 // safety.c: `old` and `newer` are lists of values, absent where nothing is replaced.
 bool keeps_types(State *state, Item old, Item newer);

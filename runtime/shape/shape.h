@@ -44,6 +44,16 @@ Value *shape_compute(Node *before, const Dim *dims, int count, Value *const *sou
 bool value_is_finite(Value *value);
 bool value_is_nonnegative(Value *value);
 
+enum { MAX_FEW_VALUES = 8 };
+
+typedef struct {
+    int count;
+    double items[MAX_FEW_VALUES];
+} FewValues;
+
+// Whether every element is proved to be one of a few numbers, which are put in `set`.
+bool value_holds_few(Value *value, FewValues *set);
+
 // Sets every value's `declared` to what is inferred, for the writer. The types of the main graph's inputs
 // and outputs change only as far as the user's statements require. It forgets what was learned and infers
 // the graph again, so that what is written follows from the graph that is written.

@@ -123,6 +123,21 @@ Item fuse_nonnegative(Match *m, const Item *args) {
     return args[0].kind == ITEM_VALUE && value_is_nonnegative(args[0].value) ? TRUTH(true) : UNKNOWN;
 }
 
+Item fuse_elements(Match *m, const Item *args) {
+    FewValues set;
+    if (args[0].kind != ITEM_VALUE || !value_holds_few(args[0].value, &set))
+        return UNKNOWN;
+    Item *items, list = item_new_list(state_of(m), set.count, &items);
+    for (int i = 0; i < set.count; i++)
+        items[i] = REAL(set.items[i]);
+    return list;
+}
+
+Item fuse_is_input(Match *m, const Item *args) {
+    const Value *value = args[0].kind == ITEM_VALUE ? args[0].value : NULL;
+    return TRUTH(value && !value->producer && !value->constant && value->graph == state_of(m)->model->graph);
+}
+
 Item fuse_floating(Match *m, const Item *args) {
     (void)m;
     return item_elem(args[0]) ? TRUTH(elem_is_float(item_elem(args[0]))) : UNKNOWN;

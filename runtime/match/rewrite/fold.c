@@ -33,6 +33,11 @@ Item fuse_fold(Match *m, const Item *args) {
     return args[0];
 }
 
+Item fuse_fold_in_range(Match *m, const Item *args) {
+    state_of(m)->plan.in_range = true;
+    return fuse_fold(m, args);
+}
+
 static bool is_computed_by(const Value *value, const Node *wanted) {
     const Node *node = value ? value->producer : NULL;
     for (int i = 0; node && node != wanted && i < node->input_count; i++)
@@ -71,6 +76,9 @@ static bool evaluate(State *state, Value *value) {
     }
     if (!eval_node(state->model->arena, node, inputs, outputs, MAX_FOLD_BYTES))
         return MISS(state, "arm", "%s in fold() cannot be evaluated", node->kind->name);
+    if (state->plan.in_range && !stays_in_range(state->scratch, node, inputs, outputs[0]))
+        return MISS(state, "arm", "%s in fold_in_range() leaves the range of %s", node->kind->name,
+                    elem_name(outputs[0]->elem));
     for (int i = 0; i < node->input_count; i++)
         if (inputs[i])
             tensor_release_pages(inputs[i]);

@@ -1,0 +1,73 @@
+// The checks of fold_in_range(): new weights must be able to stand for the arithmetic that they replace.
+#include <math.h>
+
+#include "match/state.h"
+#include "ops/traits.h"
+
+static const double SMALLEST_NORMAL_HALF = 0x1p-14;
+
+static bool is_all_finite(const Tensor *tensor) {
+    for (size_t i = 0; elem_is_float(tensor->elem) && i < tensor->count; i++)
+        if (!isfinite(tensor_float(tensor, i)))
+            return false;
+    return true;
+}
+
+// The element of `factor` that meets element `index` of `product`.
+static size_t factor_index(const Tensor *factor, const Tensor *product, size_t index) {
+    size_t found = 0, stride = 1;
+    for (int back = 1; back <= factor->rank; back++) {
+        size_t size = (size_t)product->dims[product->rank - back],
+               own = (size_t)factor->dims[factor->rank - back];
+        found += index % size % own * stride;
+        index /= size;
+        stride *= own;
+    }
+    return found;
+}
+
+// A small weight may lose digits beside a large one that has the same factor, but the largest may not.
+static bool product_keeps_digits(Arena *arena, const Tensor *weights, const Tensor *factor,
+                                 const Tensor *product) {
+    double *largest = NEW_ARRAY(arena, double, factor->count);
+    for (size_t i = 0; i < product->count; i++) {
+        size_t place = factor_index(factor, product, i);
+        double weight =
+            tensor_float(weights, weights->count == product->count ? i : factor_index(weights, product, i));
+        largest[place] = fmax(largest[place], fabs(weight));
+    }
+    for (size_t i = 0; i < factor->count; i++) {
+        double size = fabs(tensor_float(factor, i));
+        if (size < 1 && size * largest[i] > 0 && size * largest[i] < SMALLEST_NORMAL_HALF)
+            return false;
+    }
+    return true;
+}
+
+static bool is_a_factor(const Value *value) {
+    for_each_use(use, value)
+        if (use->node->op == OP_Mul ||
+            (op_has(use->node->op, TRAIT_SELECTS) && is_a_factor(use->node->outputs[0])))
+            return true;
+    return false;
+}
+
+static bool cast_keeps_digits(const Tensor *wide) {
+    for (size_t i = 0; i < wide->count; i++)
+        if (tensor_float(wide, i) != 0 && fabs(tensor_float(wide, i)) < SMALLEST_NORMAL_HALF)
+            return false;
+    return true;
+}
+
+bool stays_in_range(Arena *arena, const Node *node, const Tensor *const *inputs, const Tensor *result) {
+    if (op_has(node->op, TRAIT_SELECTS))
+        return true;
+    if (!is_all_finite(result))
+        return false;
+    if (result->elem != ELEM_FLOAT16)
+        return true;
+    if (node->op == OP_Cast)
+        return !is_a_factor(node->outputs[0]) || cast_keeps_digits(inputs[0]);
+    bool swapped = node->op == OP_Mul && inputs[0]->count < inputs[1]->count;
+    return node->op != OP_Mul || product_keeps_digits(arena, inputs[swapped], inputs[!swapped], result);
+}
