@@ -144,7 +144,9 @@ static bool any_is_read(Item values) {
 
 // A rewrite that left matched nodes running would compute their results twice.
 bool frees_interior(State *state, Item old, Item newer) {
-    if (!any_is_read(old)) // a node that stays for its other outputs would be rewritten without end
+    // A node that stays for its other outputs would be rewritten without end. One on trial has no readers
+    // yet.
+    if (!state->manner.trial && !any_is_read(old))
         return MISS(state, "reader", "nothing reads what the arm replaces");
     Interior interior = {.state = state, .dying = model_new_mark(state->model)};
     interior.kept = model_new_mark(state->model);
