@@ -127,6 +127,8 @@ def items(name: str, versions: dict[int, Version]) -> list[str]:
     texts = []
     for span in spans(versions):
         inputs, outputs = operands_text(span, False), operands_text(span, True)
+        if outputs and not inputs and (False, 0) in span.taken:
+            inputs = "_"
         text = f"{name}({inputs}) -> ({outputs})" if outputs else f"{name}({inputs})" if inputs else name
         text += f" since {span.since}" if span.since > min(versions) else ""
         text += f" before {span.before}" if span.before <= max(versions) else ""

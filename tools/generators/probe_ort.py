@@ -30,17 +30,18 @@ FUNCTIONS = {("", s.name, s.since_version) for s in STANDARD if s.has_function o
 FUNCTIONS |= {("com.microsoft", name, 1) for name in ("Gelu", "FastGelu", "QuickGelu")}
 # These two take any tensor: the first becomes an initializer, and the second a Loop.
 WITHOUT_KERNEL = ("Constant", "SequenceMap")
-# The ranks of a function's required inputs, where they are not all 4.
-RANKS = {
-    "AffineGrid": [3, 1],
-    "CausalConvWithState": [3, 3],
-    "CenterCropPad": [2, 1],
-    "GroupNormalization": [4, 1, 1],
-    "LinearAttention": [3, 3, 3],
-    "NegativeLogLikelihoodLoss": [2, 1],
-    "Range": [0, 0, 0],
-    "RotaryEmbedding": [4, 3, 3],
-    "SoftmaxCrossEntropyLoss": [2, 1],
+# The shapes of a function's inputs, unless it is to have only those that it requires, each of rank 4.
+SHAPES: dict[str, list[list[int]]] = {
+    "AffineGrid": [[1, 2, 3], [4]],
+    "CausalConvWithState": [[2, 4, 4], [4, 1, 2]],
+    "CenterCropPad": [[4, 4], [2]],
+    "Clip": [[4], [], []],
+    "GroupNormalization": [[4, 2, 4, 4], [2], [2]],
+    "LinearAttention": [[2, 4, 4]] * 3,
+    "NegativeLogLikelihoodLoss": [[4, 4], [4]],
+    "Range": [[], [], []],
+    "RotaryEmbedding": [[4, 4, 4, 4], [4, 4, 2], [4, 4, 2]],
+    "SoftmaxCrossEntropyLoss": [[4, 4], [4]],
 }
 ATTRIBUTES = {"LinearAttention": {"update_rule": "linear"}}
 
@@ -69,17 +70,13 @@ def highest_versions() -> tuple[int, int]:
     return opset, next(n for n in count(8) if not loads(node, [x], 17, n + 1))
 
 
-def is_required(parameter: Any) -> bool:
-    return bool(parameter.option.name != "Optional")
-
-
 def function_loads(schema: Schema, opset: int, element: str) -> bool:
     inputs = []
-    for i, parameter in enumerate(filter(is_required, schema.inputs)):
+    shapes = SHAPES.get(schema.name, [[4, 4, 4, 4]] * schema.min_input)
+    for i, (parameter, shape) in enumerate(zip(schema.inputs, shapes, strict=False)):
         allowed = elements(parameter.types)
         is_index = allowed == {"int32", "int64"}
         chosen = "int64" if is_index and i else next(e for e in (element, *ELEMENTS) if e in allowed)
-        shape = [None] * (RANKS[schema.name][i] if schema.name in RANKS else 4)
         inputs.append(helper.make_tensor_value_info(f"x{i}", getattr(onnx.TensorProto, chosen.upper()), shape))
     outputs = [f"y{i}" for i in range(schema.min_output)]
     given = {name: 2 for name, a in schema.attributes.items() if a.required} | ATTRIBUTES.get(schema.name, {})
@@ -97,7 +94,7 @@ def operands(schema: Schema) -> Iterator[Operand]:
             variable = parameter.typeStr
             unchecked = variable == data and schema.domain == "com.microsoft"
             yield Operand((is_output, i), variable, elements(parameter.types), opaque or variable in settled, unchecked)
-            if is_required(parameter):
+            if parameter.option.name != "Optional":
                 settled.add(variable)
 
 
@@ -138,7 +135,10 @@ def runnable(schema: Schema, opset: int, definitions: list[Any]) -> Version:
     first = version.operands[0].variable
     untaken = everything[first].difference(*(kernel[first] for kernel in version.kernels))
     if expanded := Types(element for element in untaken if function_loads(schema, opset, element)):
-        version.kernels.append(everything | {first: expanded})
+        # A variable that may be what the first may be was given the same type.
+        version.kernels.append(
+            {v: expanded if types == everything[first] else types for v, types in everything.items()}
+        )
     return version
 
 
