@@ -50,9 +50,12 @@ static Place other_place(const Builder *b, Dim dim) {
 // it.
 static OpId atom_operator(const Builder *b, const Atom *atom) {
     int64_t kind = atom->key.kind;
-    if (kind == ATOM_SYMBOL || kind == ATOM_BROADCAST)
+    if (kind == ATOM_SYMBOL || kind == ATOM_BROADCAST || kind == ATOM_ROUNDED)
         return OP_OTHER;
     OpId op = kind == ATOM_MIN ? OP_Min : kind == ATOM_MAX ? OP_Max : OP_Div;
+    // Runtimes' optimizers take 1 / a * b for b / a, even in integers.
+    if (op == OP_Div && dim_is(b->model, atom->key.a, 1))
+        return OP_OTHER;
     Dim result = (op == OP_Div   ? dim_div
                   : op == OP_Min ? dim_min
                                  : dim_max)(b->model, atom->key.a, atom->key.b);

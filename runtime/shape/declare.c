@@ -1,5 +1,7 @@
 // Turning inferred types into the declared ones that are written.
 #include "shape/expr.h"
+#include "shape/infer.h"
+#include "support/text.h"
 
 typedef struct {
     Model *model;
@@ -9,36 +11,11 @@ typedef struct {
     char nameless;
 } Declarer;
 
-static void clear_shapes(const Node *node) {
-    Graph *inner;
-    for (int i = 0; (inner = node_subgraph(node, i)); i++)
-        for_each_node(member, inner)
-            clear_shapes(member);
-    for (int i = 0; i < node->output_count; i++)
-        if (node->outputs[i])
-            node->outputs[i]->type = (Type){node->outputs[i]->type.elem, RANK_UNKNOWN, NULL, NULL};
-}
-
-typedef Vec(Type) Types;
-
-// A fused operator's signature may need an equality that only the nodes it replaced taught. It then keeps its
-// shape, which a later run takes from the file.
-static void infer_afresh(Node *node, Arena *scratch, Types *old) {
-    old->count = 0;
-    for (int i = 0; node->op >= OP_STANDARD_COUNT && i < node->output_count; i++)
-        vec_push(scratch, old, node->outputs[i] ? node->outputs[i]->type : (Type){0});
-    clear_shapes(node);
-    infer_node(node, true);
-    for (size_t i = 0; i < old->count; i++)
-        if (node->outputs[i] && node->outputs[i]->type.rank == RANK_UNKNOWN)
-            node->outputs[i]->type = old->items[i];
-}
-
 static bool has_name(const Atom *atom) {
     return atom->name != NULL;
 }
 
-// ONNX Runtime takes sizes of one name to be equal and shares their buffers, so a name has one owner.
+// Runtimes take sizes of one name to be equal and share their buffers, so a name has one owner.
 static bool claim(Declarer *declarer, const char *name, Dim dim) {
     const Atom *symbol = map_get_text(&declarer->model->shapes->symbols, name);
     void **owner = map_put_text(&declarer->owners, name);
@@ -90,7 +67,45 @@ static void declare_value(Declarer *declarer, Value *value) {
     }
 }
 
+// Keeps the rank and the fixed sizes that a runtime needs of a stacked result. Its names would only mislead.
+static void drop_names(Model *model, Port *port) {
+    Declared *declared = port->declared;
+    if (!declared || declared->rank <= 0)
+        return;
+    port->declared = arena_copy(model->arena, declared, 1, sizeof *declared);
+    port->declared->dims =
+        arena_copy(model->arena, declared->dims, (size_t)declared->rank, sizeof(DeclaredDim));
+    port->declared->edited = true;
+    for (int i = 0; i < declared->rank; i++)
+        port->declared->dims[i].name = NULL;
+}
+
+// Runtimes build on what a body declares, so it must say what holds on every turn. Other operators than these
+// three may give their own meaning to a declaration, and a Loop's counter and condition are shaped by theirs.
+static void declare_interface(Declarer *declarer, Graph *body) {
+    const Node *owner = body->owner;
+    if (owner->op != OP_If && owner->op != OP_Loop && owner->op != OP_Scan)
+        return;
+    bool is_loop = owner->op == OP_Loop;
+    for (size_t i = is_loop ? 2 : 0; i < body->inputs.count; i++)
+        declare_value(declarer, body->inputs.items[i]);
+    for (int i = is_loop; i < body->sink->input_count; i++) {
+        Port *port = &body->ports[i];
+        const Type *type = node_input(body->sink, i) ? type_of(node_input(body->sink, i)) : NULL;
+        if (!type || !port->declared || !port->declared->elem)
+            continue;
+        if (is_loop ? i >= owner->input_count - 1 : owner->op == OP_Scan && type->rank == RANK_UNKNOWN)
+            drop_names(declarer->model, port);
+        else
+            port->declared =
+                new_declared(declarer, &(Type){port->declared->elem, type->rank, type->dims, NULL},
+                             port->declared->origin);
+    }
+}
+
 static void declare_graph(Declarer *declarer, Graph *graph) {
+    if (graph->owner)
+        declare_interface(declarer, graph);
     for_each_node(node, graph) {
         Graph *inner;
         for (int i = 0; (inner = node_subgraph(node, i)); i++)
@@ -101,34 +116,90 @@ static void declare_graph(Declarer *declarer, Graph *graph) {
     }
 }
 
-// An output keeps its names, which then mean its sizes. It gains the sizes that the user's statements fix.
-static void visit_port(Declarer *declarer, Declared *port, const Type *type) {
+static void drop_shape(Model *model, Value *value) {
+    if (!value || !value->declared || value->declared->rank == RANK_UNKNOWN)
+        return;
+    value->declared = arena_copy(model->arena, value->declared, 1, sizeof(Declared));
+    value->declared->rank = RANK_UNKNOWN;
+    value->declared->edited = true;
+}
+
+// A function's shapes are those of one call.
+static void drop_function_shapes(Graph *body) {
+    vec_each(input, &body->inputs)
+        drop_shape(body->model, *input);
+    for_each_node(node, body)
+        for (int i = 0; i < node->output_count; i++)
+            drop_shape(body->model, node->outputs[i]);
+}
+
+// An output keeps its names, which then mean its sizes. It gains the sizes that the user's statements fix,
+// and is corrected where it can never be right. Returns whether the rest of what it says is proved.
+static bool visit_port(Declarer *declarer, Port *port, const Type *type) {
     Model *model = declarer->model;
-    for (int i = 0; i < port->rank; i++) {
-        DeclaredDim *dim = &port->dims[i];
-        Dim actual = type->rank == port->rank ? type->dims[i] : dim_fresh(model);
-        int64_t size;
-        if (dim->size < 0 && model->shapes->sizes_stated && dim_static(model, actual, &size)) {
-            *dim = (DeclaredDim){size, NULL};
-            port->edited = true;
-        } else if (dim->size < 0 && dim->name) {
-            claim(declarer, dim->name, actual);
-        }
+    Declared *declared = port->declared;
+    if (declared->rank == RANK_UNKNOWN)
+        return true;
+    if (type->rank != RANK_UNKNOWN && type->rank != declared->rank) {
+        port->declared =
+            new_declared(declarer, &(Type){declared->elem, type->rank, type->dims, NULL}, declared->origin);
+        return true;
     }
+    bool proved = type->rank != RANK_UNKNOWN;
+    for (int i = 0; i < declared->rank; i++) {
+        DeclaredDim *dim = &declared->dims[i];
+        Dim actual = type->rank == RANK_UNKNOWN ? dim_fresh(model) : type->dims[i];
+        int64_t size;
+        if (dim_static(model, actual, &size) && size != dim->size &&
+            (dim->size >= 0 || model->shapes->sizes_stated)) {
+            *dim = (DeclaredDim){size, NULL};
+            declared->edited = true;
+        }
+        proved &= dim->size >= 0 ? dim_is(model, actual, dim->size)
+                                 : !dim->name || claim(declarer, dim->name, actual);
+    }
+    return proved;
+}
+
+static bool is_read_by_a_node(const Value *value) {
+    for_each_use(use, value)
+        if (use->node != value->graph->sink)
+            return true;
+    return false;
+}
+
+// Runtimes believe an output's declaration, so one that may be stale must not describe what other nodes read.
+static void set_apart(Graph *graph, int index) {
+    Value *value = node_input(graph->sink, index);
+    int opset = imports_version(&graph->model->imports, "");
+    if (!value->producer || !opset || opset > NEWEST_OPSET || !is_read_by_a_node(value))
+        return;
+    Node *copy = node_add(graph->sink, OP_Identity, opset, &value, 1, NULL, 0);
+    if (value->name && text_equal(value->name, graph->ports[index].name)) {
+        copy->outputs[0]->name = value->name;
+        value->name = NULL;
+        value->declared = NULL;
+    }
+    node_set_input(graph->sink, index, copy->outputs[0]);
 }
 
 void shapes_declare(Model *model) {
     Graph *graph = model->graph;
     shapes_forget(model->shapes);
+    for_each_node(node, graph) {
+        infer_forget_shapes(node);
+        infer_node(node, true);
+    }
     Arena *scratch = arena_new(model->arena);
-    Types old = {0};
-    for_each_node(node, graph)
-        infer_afresh(node, scratch, &old);
     Declarer declarer = {.model = model};
     declarer.names.arena = declarer.owners.arena = declarer.shared.arena = scratch;
-    for (int i = 0; i < graph->sink->input_count; i++)
-        if (graph->ports[i].declared && node_input(graph->sink, i))
-            visit_port(&declarer, graph->ports[i].declared, type_of(node_input(graph->sink, i)));
+    for (int i = 0; i < graph->sink->input_count; i++) {
+        Value *output = node_input(graph->sink, i);
+        if (graph->ports[i].declared && output && !visit_port(&declarer, &graph->ports[i], type_of(output)))
+            set_apart(graph, i);
+    }
     declare_graph(&declarer, graph);
+    vec_each(function, &model->functions)
+        drop_function_shapes((*function)->body);
     arena_free(scratch);
 }

@@ -25,6 +25,8 @@ static Dim resolve_atom(Shapes *shapes, const Atom *atom) {
         return dim_floor_div(model, a, expr_offset(b));
     case ATOM_TRUNCATE:
         return dim_div(model, a, b);
+    case ATOM_ROUNDED:
+        return dim_round_div(model, a, expr_offset(b));
     case ATOM_EXACT:
         return dim_exact_div(model, a, b);
     case ATOM_MIN:
@@ -184,6 +186,13 @@ Dim dim_floor_div(Model *model, Dim a, int64_t divisor) {
 Dim dim_ceil_div(Model *model, Dim a, int64_t divisor) {
     Shapes *shapes = model->shapes;
     return expr_offset_by(shapes, dim_floor_div(model, expr_offset_by(shapes, a, -1), divisor), 1);
+}
+
+Dim dim_round_div(Model *model, Dim a, int64_t divisor) {
+    Dim down = dim_floor_div(model, a, divisor), by = dim_constant(model, divisor);
+    if (!down || dim_at_least(model, a, 0) || dim_equal(model, dim_mul(model, down, by), a))
+        return down;
+    return expr_compound(model->shapes, ATOM_ROUNDED, expr_resolve(model->shapes, a), by);
 }
 
 // A divisor is not zero on a feed that runs, so what it shares with the dividend may be struck out.

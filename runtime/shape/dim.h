@@ -20,6 +20,8 @@ Dim dim_exact_div(Model *model, Dim a, Dim b);
 // By a positive number.
 Dim dim_floor_div(Model *model, Dim a, int64_t divisor);
 Dim dim_ceil_div(Model *model, Dim a, int64_t divisor);
+// Rounds a negative quotient down or towards zero, for a size on which runtimes differ in that way.
+Dim dim_round_div(Model *model, Dim a, int64_t divisor);
 Dim dim_min(Model *model, Dim a, Dim b);
 Dim dim_max(Model *model, Dim a, Dim b);
 // The result of broadcasting two sizes that are known to be compatible.

@@ -48,6 +48,7 @@ typedef enum {
     ATOM_SYMBOL,
     ATOM_FLOOR,    // a / b rounded down, b a constant above 1
     ATOM_TRUNCATE, // a / b rounded towards zero
+    ATOM_ROUNDED,  // a / b rounded down or towards zero, as the runtime has it; b a constant above 1
     ATOM_EXACT,    // a / b without remainder
     ATOM_MIN,
     ATOM_MAX,
@@ -128,6 +129,9 @@ Bounds expr_bounds(Shapes *shapes, Dim dim);
 bool expr_nonnegative(Shapes *shapes, Dim dim);
 // Whether `b` is 1 whenever `a` is, so that broadcasting them gives `a`. Both are resolved sizes.
 bool expr_never_stretched(Shapes *shapes, Dim a, Dim b);
+
+// Whether a resolved size is at least 1 on every feed that makes no tensor empty.
+bool expr_positive_unless_empty(Shapes *shapes, Dim size);
 
 // Records that a tensor has this resolved size on every feed: it is not negative, and its exact quotients are
 // what Div gives.

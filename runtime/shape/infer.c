@@ -1,5 +1,4 @@
-// Inferring one node: element types from the operator table, shapes from the operator's own function, and
-// the file's word for whatever is still unknown.
+// Inferring one node: element types from the operator table, shapes from the operator's own function.
 #include "shape/infer.h"
 
 #include <math.h>
@@ -90,6 +89,13 @@ bool infer_axes_or_all(const Inference *in, int rank, Ints *axes) {
     return given != ARGUMENT_UNKNOWN && infer_axes(axes, rank, &(uint32_t){0});
 }
 
+bool infer_is_positive(const Inference *in, Dim size) {
+    Shapes *shapes = in->model->shapes;
+    return dim_at_least(in->model, size, 1) ||
+           (size && expr_positive_unless_empty(shapes, expr_resolve(shapes, size)) &&
+            model_assumes(in->model, "nonempty"));
+}
+
 Dim infer_same(const Inference *in, Dim a, Dim b) {
     if (!a || !b || a == b)
         return a ? a : b;
@@ -174,12 +180,18 @@ int infer_element_count(const Inference *in, int index) {
     return followed ? type_small_count(in->model, &output->type) : -1;
 }
 
-// Sizes are taken to fit in an int32, but nothing that is written with a larger number does.
-static bool fits_int32(Dim dim) {
+// Expressions are exact, and the model's integers wrap around. Sizes themselves fit an int64, and an int32 if
+// the user grants it. A large factor belongs to a hash or a random number, which is meant to wrap.
+static bool cannot_wrap(const Inference *in, ElemType elem, Dim dim) {
+    bool wide = elem == ELEM_INT64;
+    Bounds bounds = expr_bounds(in->model->shapes, dim);
+    if ((wide && expr_is_constant(dim)) || (bounds.low >= INT32_MIN && bounds.high <= INT32_MAX))
+        return true;
+    int64_t largest = wide ? INT32_MAX : 1 << 20;
     for (int i = 0; i < dim->count; i++)
-        if (dim->terms[i].factor < INT32_MIN || dim->terms[i].factor > INT32_MAX)
+        if (dim->terms[i].factor < -largest || dim->terms[i].factor > largest)
             return false;
-    return true;
+    return wide || infer_sizes_are_small(in);
 }
 
 void infer_set_elements(Inference *in, int index, const Dim *elements) {
@@ -190,7 +202,7 @@ void infer_set_elements(Inference *in, int index, const Dim *elements) {
     Dim kept[MAX_ELEMENTS];
     bool any = !count;
     for (int i = 0; i < count; i++) {
-        kept[i] = elements[i] && (type->elem == ELEM_INT64 || fits_int32(elements[i])) ? elements[i] : NULL;
+        kept[i] = elements[i] && cannot_wrap(in, type->elem, elements[i]) ? elements[i] : NULL;
         any |= kept[i] != NULL;
     }
     if (any)
@@ -270,19 +282,19 @@ static void infer_subgraphs(const Node *node) {
 static void infer_standard(Inference *in) {
     set_chosen_elems(in);
     if (!infer_elementwise(in) && !infer_layout(in) && !infer_indexing(in) && !infer_algebra(in) &&
-        !infer_spatial(in) && !infer_control(in))
+        !infer_spatial(in) && !infer_control(in) && !infer_sequence(in) && !infer_special(in))
         infer_subgraphs(in->node);
 }
 
-static void complete_from_file(Value *output) {
-    Type *type = &output->type;
-    if (!output->declared || (type->elem && type->rank != RANK_UNKNOWN))
-        return;
-    Type declared = infer_declared_type(output->graph, output->declared);
-    if (!type->elem)
-        type->elem = declared.elem;
-    if (type->rank == RANK_UNKNOWN && type->elem == declared.elem)
-        *type = declared;
+// Runtimes had this operator, with the same meaning, before the standard did.
+static bool is_early_layer_normalization(const Node *node) {
+    return node->kind->id == OP_LayerNormalization && node->opset < 17 && !node_subgraph(node, 0);
+}
+
+// A file's shapes are what one trace saw, but a runtime holds a model to its element types.
+static void take_elem_from_file(Value *output) {
+    if (!output->type.elem && output->declared)
+        output->type.elem = output->declared->elem;
 }
 
 void infer_node(Node *node, bool learn) {
@@ -298,15 +310,35 @@ void infer_node(Node *node, bool learn) {
             shapes->infer_declared(shapes->context, node);
     } else if (node->schema) {
         infer_standard(&in);
+    } else if (is_early_layer_normalization(node)) {
+        infer_set_elem(&in, 0, infer_input(&in, node->input_count > 1)->elem);
+        infer_copy_shape(&in, 0, 0);
     } else {
         infer_subgraphs(node);
     }
     for (int i = 0; i < node->output_count; i++)
         if (node->outputs[i])
-            complete_from_file(node->outputs[i]);
+            take_elem_from_file(node->outputs[i]);
 }
 
 void infer_graph(Graph *graph) {
     for_each_node(node, graph)
         infer_node(node, true);
+}
+
+void infer_forget_shape(Value *value) {
+    value->type = (Type){value->type.elem, RANK_UNKNOWN, NULL, NULL};
+}
+
+void infer_forget_shapes(const Node *node) {
+    Graph *inner;
+    for (int i = 0; (inner = node_subgraph(node, i)); i++) {
+        vec_each(input, &inner->inputs)
+            infer_forget_shape(*input);
+        for_each_node(member, inner)
+            infer_forget_shapes(member);
+    }
+    for (int i = 0; i < node->output_count; i++)
+        if (node->outputs[i])
+            infer_forget_shape(node->outputs[i]);
 }

@@ -79,8 +79,18 @@ bool infer_broadcast_view(Model *model, const Type *type, int rank, View *view);
 void infer_read_view(Model *model, const View *view, const Type *shape, Dim *elements);
 void infer_set_view(Inference *in, int index, const View *view);
 
-// A type as the file states it, for a value of `graph`.
-Type infer_declared_type(Graph *graph, const Declared *declared);
+// Inference keeps an old size where it finds no new one, so what rested on a guess must be dropped first.
+// Element types stay.
+void infer_forget_shape(Value *value);
+// Of a node's outputs, and of everything in its subgraphs.
+void infer_forget_shapes(const Node *node);
+
+// Whether a size is at least 1: by proof, or because the user grants that no tensor is empty.
+bool infer_is_positive(const Inference *in, Dim size);
+// Whether the user grants that sizes fit the narrower types in which the model computes with them.
+static inline bool infer_sizes_are_small(const Inference *in) {
+    return model_assumes(in->model, "small-sizes");
+}
 
 typedef void (*InferenceFunction)(Inference *in);
 
@@ -99,3 +109,5 @@ bool infer_indexing(Inference *in);
 bool infer_algebra(Inference *in);
 bool infer_spatial(Inference *in);
 bool infer_control(Inference *in);
+bool infer_sequence(Inference *in);
+bool infer_special(Inference *in);

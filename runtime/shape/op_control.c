@@ -2,6 +2,17 @@
 // are static, or that the outside has too, come out of one.
 #include "shape/infer.h"
 
+// A body is inferred once for each guess at what it carries, and so are the bodies within it.
+enum { MAX_GUESSES = 4, MAX_GUESSING_DEPTH = 3 };
+
+// The values that a body hands from one turn to the next.
+typedef struct {
+    Graph *body;
+    int count;
+    int first_input,
+        first_result; // the place of the first among the inputs, of both node and body, and among the results
+} Carried;
+
 static Graph *body_named(const Inference *in, const char *name) {
     const Attr *attr = node_attr(in->node, name);
     return attr ? attr->graph : NULL;
@@ -36,10 +47,78 @@ static void set_stacked(Inference *in, int index, const Type *item, int64_t axis
     infer_set_shape(in, index, &shape);
 }
 
-// A carried value may change shape as the loop turns, so its shape is the one that the body declares.
-static void pass_elem(Value *input, ElemType elem) {
-    if (!type_of(input)->elem)
-        input->type.elem = elem;
+static void pass_type(Value *input, const Type *type) {
+    ElemType elem = type_of(input)->elem ? input->type.elem : type->elem;
+    input->type = (Type){elem, type->rank, type->dims, NULL};
+}
+
+// Gives up what the guess for a body's input says of sizes that the result does not have; false if it holds.
+// `guessed` is the first guess: a size that differs from it was given up already. With `all`, every size
+// goes.
+static bool widen(Model *model, Value *input, const Type *guessed, const Type *result, bool all) {
+    Type *type = &input->type;
+    if (type->rank == RANK_UNKNOWN)
+        return false;
+    if (type->rank != result->rank) {
+        infer_forget_shape(input);
+        return true;
+    }
+    Dim *dims = NULL;
+    for (int i = 0; i < type->rank; i++) {
+        if (type->dims[i] != guessed->dims[i] || (!all && dim_equal(model, type->dims[i], result->dims[i])))
+            continue;
+        dims = dims ? dims : arena_copy(model->arena, type->dims, (size_t)type->rank, sizeof *dims);
+        dims[i] = dim_fresh(model);
+    }
+    type->dims = dims ? dims : type->dims;
+    return dims != NULL;
+}
+
+static int loops_around(const Node *node) {
+    int depth = 0;
+    while ((node = node->graph->owner))
+        depth += node->op == OP_Loop || node->op == OP_Scan;
+    return depth;
+}
+
+static void infer_body_afresh(Graph *body) {
+    for_each_node(node, body)
+        infer_forget_shapes(node);
+    infer_graph(body);
+}
+
+// One turn of the search below; false once the guess holds.
+static bool widen_all(const Inference *in, const Carried *carried, bool all) {
+    // A result may be one of the inputs, so all are read before any changes.
+    Arena *scratch = arena_new(in->model->arena);
+    Type *results = NEW_ARRAY(scratch, Type, (size_t)carried->count);
+    for (int i = 0; i < carried->count; i++)
+        results[i] = *result_of(in, carried->body, carried->first_result + i);
+    bool changed = false;
+    for (int i = 0, place = carried->first_input; i < carried->count; i++, place++)
+        changed |=
+            widen(in->model, carried->body->inputs.items[place], infer_input(in, place), &results[i], all);
+    arena_free(scratch);
+    return changed;
+}
+
+// Guesses that carried values keep the shapes that they start with, and gives up sizes until the body's
+// results bear the guess out. It then holds on every turn, by induction.
+static void infer_body(const Inference *in, const Carried *carried) {
+    Value **inputs = carried->body->inputs.items;
+    int end = carried->first_input + carried->count;
+    for (int i = carried->first_input; i < end; i++)
+        pass_type(inputs[i], infer_input(in, i));
+    for (int left = loops_around(in->node) < MAX_GUESSING_DEPTH ? MAX_GUESSES : 0; left; left--) {
+        infer_body_afresh(carried->body);
+        if (!widen_all(in, carried, false))
+            return;
+        if (left == 2)
+            widen_all(in, carried, true);
+    }
+    for (int i = carried->first_input; i < end; i++)
+        infer_forget_shape(inputs[i]);
+    infer_body_afresh(carried->body);
 }
 
 static void branch(Inference *in) {
@@ -52,19 +131,45 @@ static void branch(Inference *in) {
         set_either(in, i, result_of(in, yes, i), result_of(in, no, i));
 }
 
+// A runtime makes the counter a scalar or a vector of one, whichever the body declares.
+static void type_counter(Model *model, Value *counter) {
+    const Declared *declared = counter->declared;
+    int rank = declared && declared->elem && declared->rank <= 1 ? declared->rank : RANK_UNKNOWN;
+    Dim one = dim_constant(model, 1);
+    counter->type = (Type){ELEM_INT64, rank, arena_copy(model->arena, &one, 1, sizeof(Dim)), NULL};
+}
+
+// After no turn at all, a runtime may have only the body's declaration to shape a stacked output by.
+static Type as_also_declared(Model *model, const Type *item, const Declared *declared, Dim *dims) {
+    if (!declared || declared->rank != item->rank || item->rank > MAX_RANK)
+        return (Type){item->elem, RANK_UNKNOWN, NULL, NULL};
+    for (int i = 0; i < item->rank; i++)
+        dims[i] = dim_is(model, item->dims[i], declared->dims[i].size) ? item->dims[i] : NULL;
+    return (Type){item->elem, item->rank, dims, NULL};
+}
+
 static void loop(Inference *in) {
     Graph *body = body_named(in, "body");
+    int count = in->node->input_count;
     if (!body)
         return;
-    int carried = in->node->input_count - 2;
-    for (int i = 0; i < (int)body->inputs.count; i++)
-        pass_elem(body->inputs.items[i], i == 0 ? ELEM_INT64 : i == 1 ? ELEM_BOOL : infer_input(in, i)->elem);
-    infer_graph(body);
+    if (count < 2 || body->inputs.count != (size_t)count ||
+        body->sink->input_count != in->node->output_count + 1) {
+        infer_graph(body);
+        return;
+    }
+    type_counter(in->model, body->inputs.items[0]);
+    body->inputs.items[1]->type.elem = ELEM_BOOL;
+    infer_body(in, &(Carried){body, count - 2, 2, 1});
     for (int i = 0; i < in->node->output_count; i++) {
-        if (i < carried)
-            set_either(in, i, infer_input(in, i + 2), result_of(in, body, i + 1));
-        else
-            set_stacked(in, i, result_of(in, body, i + 1), 0, NULL);
+        const Type *result = result_of(in, body, i + 1);
+        if (i < count - 2) {
+            set_either(in, i, infer_input(in, i + 2), result);
+        } else {
+            Dim dims[MAX_RANK];
+            Type item = as_also_declared(in->model, result, body->ports[i + 1].declared, dims);
+            set_stacked(in, i, &item, 0, NULL);
+        }
     }
 }
 
@@ -77,6 +182,7 @@ static int64_t scan_axis(const Inference *in, const char *name, int index) {
 static Dim pass_step(const Inference *in, int index, int64_t scanned_axis, Value *input) {
     const Type *whole = infer_input(in, index);
     int axis = whole->rank > 0 ? infer_axis(scanned_axis, whole->rank) : -1;
+    pass_type(input, &(Type){whole->elem, RANK_UNKNOWN, NULL, NULL});
     if (axis < 0)
         return NULL;
     Dim *dims = NEW_ARRAY(in->model->arena, Dim, (size_t)whole->rank - 1);
@@ -97,12 +203,9 @@ static void scan(Inference *in) {
         in->node->opset >= 9 && scanned > 0 && scanned <= count && body->inputs.count == (size_t)count;
     int carried = fits ? count - (int)scanned : 0;
     Dim turns = NULL;
-    for (int i = 0; fits && i < count; i++) {
-        pass_elem(body->inputs.items[i], infer_input(in, i)->elem);
-        if (i >= carried)
-            turns = pass_step(in, i, scan_axis(in, "scan_input_axes", i - carried), body->inputs.items[i]);
-    }
-    infer_graph(body);
+    for (int i = carried; fits && i < count; i++)
+        turns = pass_step(in, i, scan_axis(in, "scan_input_axes", i - carried), body->inputs.items[i]);
+    infer_body(in, &(Carried){body, carried, 0, 0});
     for (int i = 0; fits && i < in->node->output_count; i++) {
         if (i < carried)
             set_either(in, i, infer_input(in, i), result_of(in, body, i));

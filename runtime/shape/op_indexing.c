@@ -30,6 +30,31 @@ static void concat_elements(Inference *in, int axis) {
         infer_set_elements(in, 0, elements);
 }
 
+static bool may_be_empty(const Inference *in, const Type *type) {
+    for (int i = 0; i < type->rank; i++)
+        if (!infer_is_positive(in, type->dims[i]))
+            return true;
+    return type->rank == RANK_UNKNOWN;
+}
+
+// The size of an axis along which Concat does not join. Runtimes let that of an empty operand differ.
+static Dim shared_size(const Inference *in, int axis) {
+    Dim size = NULL;
+    bool differs = false;
+    for (int i = 0; i < in->node->input_count; i++) {
+        const Type *part = infer_input(in, i);
+        differs |= !type_dim(part, axis) || (size && !dim_equal(in->model, size, type_dim(part, axis)));
+        size = size ? size : type_dim(part, axis);
+    }
+    if (size && !differs)
+        return size;
+    size = NULL;
+    for (int i = 0; i < in->node->input_count; i++)
+        if (!may_be_empty(in, infer_input(in, i)))
+            size = infer_same(in, size, type_dim(infer_input(in, i), axis));
+    return size;
+}
+
 static void concat(Inference *in) {
     Shape shape = {.rank = RANK_UNKNOWN};
     for (int i = 0; i < in->node->input_count; i++) {
@@ -42,17 +67,10 @@ static void concat(Inference *in) {
     if (axis < 0)
         return;
     Dim length = dim_constant(in->model, 0);
-    for (int i = 0; i < in->node->input_count; i++) {
-        const Type *part = infer_input(in, i);
-        length = dim_add(in->model, length, part->rank > 0 ? part->dims[axis] : NULL);
-        // ONNX Runtime lets the other axes of an empty operand differ.
-        bool last_chance = i + 1 == in->node->input_count && dim_is(in->model, length, 0);
-        if (part->rank < 0 || (dim_is(in->model, part->dims[axis], 0) && !last_chance))
-            continue;
-        for (int j = 0; j < shape.rank; j++)
-            shape.dims[j] = j == axis ? NULL : infer_same(in, shape.dims[j], part->dims[j]);
-    }
-    shape.dims[axis] = length;
+    for (int i = 0; i < in->node->input_count; i++)
+        length = dim_add(in->model, length, type_dim(infer_input(in, i), axis));
+    for (int i = 0; i < shape.rank; i++)
+        shape.dims[i] = i == axis ? length : shared_size(in, i);
     infer_set_shape(in, 0, &shape);
     concat_elements(in, axis);
 }
@@ -94,6 +112,12 @@ static void split(Inference *in) {
         infer_same(in, length, done);
 }
 
+static bool is_past_any_axis(const Inference *in, int64_t index) {
+    const int64_t beyond_memory = (int64_t)1 << 48;
+    return index >= beyond_memory || index <= -beyond_memory ||
+           ((index >= INT32_MAX || index <= -INT32_MAX) && infer_sizes_are_small(in));
+}
+
 // Where an index of Slice falls on an axis, between `low` and `length + high`.
 static Dim slice_position(const Inference *in, Dim index, Dim length, int64_t low, int64_t high) {
     Model *model = in->model;
@@ -102,10 +126,11 @@ static Dim slice_position(const Inference *in, Dim index, Dim length, int64_t lo
     int64_t number, size;
     // Exporters say "to the end" with the limits of an int32 or an int64, or with the tensor's own size.
     if (dim_static(model, index, &number) && !dim_static(model, length, &size) &&
-        (number >= INT32_MAX || number <= -INT32_MAX))
+        is_past_any_axis(in, number))
         return number > 0 ? last : first;
     if (!dim_static(model, index, &number) &&
-        dim_equal(model, index, dim_product(model, input->dims, input->rank)))
+        dim_equal(model, index, dim_product(model, input->dims, input->rank)) &&
+        (dim_at_most(model, length, index) || infer_is_positive(in, index)))
         return last;
     if (dim_at_least(model, index, 0))
         return dim_min(model, index, last);
@@ -122,8 +147,7 @@ static Dim slice_axis(const Inference *in, Dim start, Dim end, int64_t step, Dim
         start = slice_position(in, start, *length, 0, 0);
         span = dim_sub(model, slice_position(in, end, *length, 0, 0), start);
     } else {
-        // Going backwards, ONNX Runtime reads the largest integer as "to the start", and the standard does
-        // not.
+        // Going backwards, some runtimes read the largest integer as "to the start".
         end = dim_at_least(model, end, INT32_MAX) ? NULL : slice_position(in, end, *length, -1, -1);
         start = slice_position(in, start, *length, 0, -1);
         span = dim_min(model, dim_sub(model, start, end), *length);

@@ -42,16 +42,16 @@ static bool listed_shape(const Inference *in, const char *name, Shape *shape) {
     return infer_list(in, name, &list) == ARGUMENT_KNOWN && infer_append(shape, list.items, list.count);
 }
 
-// The size that one entry of Reshape's target gives, other than -1. A computed size is taken as it stands,
-// though at run time a 0 would copy the input's; `certain` is cleared where that could happen.
-static Dim reshape_entry(const Inference *in, Dim entry, int axis, bool *certain) {
+// The size that one entry of Reshape's target gives, other than -1. At run time a 0 copies the input's size,
+// so a computed entry is in doubt unless it is positive or equal to that.
+static Dim reshape_entry(const Inference *in, Dim entry, int axis, bool *doubtful) {
     Model *model = in->model;
     const Type *input = infer_input(in, 0);
     Dim copied = axis < input->rank ? input->dims[axis] : NULL;
     bool zero_copies = !node_int(in->node, "allowzero", 0) && (copied || input->rank == RANK_UNKNOWN);
     if (zero_copies && dim_is(model, entry, 0))
         return copied;
-    *certain &= !zero_copies || dim_equal(model, entry, copied) || dim_at_least(model, entry, 1);
+    *doubtful = zero_copies && !dim_equal(model, entry, copied) && !dim_at_least(model, entry, 1);
     return dim_at_least(model, entry, 0) ? entry : NULL;
 }
 
@@ -74,23 +74,41 @@ static Dim remaining_size(const Inference *in, const Shape *shape, int open) {
     return dim_exact_div(in->model, dim_product(in->model, input.dims, input.rank), divisor);
 }
 
+// The product of all sizes but the one at `skipped`.
+static Dim product_without(const Inference *in, const Shape *shape, int skipped) {
+    Dim product = dim_constant(in->model, 1);
+    for (int i = 0; i < shape->rank; i++)
+        product = i == skipped ? product : dim_mul(in->model, product, shape->dims[i]);
+    return product;
+}
+
+// Whether the count of elements leaves a doubtful entry no other value than its own.
+static bool is_forced(const Inference *in, const Shape *shape, int axis) {
+    Shape others = *shape;
+    others.dims[axis] = NULL;
+    return dim_at_least(in->model, product_without(in, shape, axis), 1) &&
+           dim_equal(in->model, shape->dims[axis], remaining_size(in, &others, axis));
+}
+
 static void reshape(Inference *in) {
     Model *model = in->model;
     Shape shape;
     if (!listed_shape(in, "shape", &shape))
         return;
-    Dim rest = dim_constant(model, 1);
-    int open = -1;
-    bool certain = true, has_minus_one = false;
+    bool doubtful[MAX_RANK] = {false}, certain = true, has_minus_one = false;
     for (int i = 0; i < shape.rank; i++) {
         bool minus_one = dim_is(model, shape.dims[i], -1);
         has_minus_one |= minus_one;
-        shape.dims[i] = minus_one ? NULL : reshape_entry(in, shape.dims[i], i, &certain);
-        if (!shape.dims[i] && open < 0)
-            open = i;
-        else
-            rest = dim_mul(model, rest, shape.dims[i]);
+        shape.dims[i] = minus_one ? NULL : reshape_entry(in, shape.dims[i], i, &doubtful[i]);
+        certain &= !doubtful[i];
     }
+    int open = -1;
+    for (int i = 0; i < shape.rank; i++) {
+        if (doubtful[i] && !is_forced(in, &shape, i) && !infer_is_positive(in, shape.dims[i]))
+            shape.dims[i] = NULL;
+        open = !shape.dims[i] && open < 0 ? i : open;
+    }
+    Dim rest = product_without(in, &shape, open);
     for (int i = 0; in->learn && certain && has_minus_one && i < shape.rank; i++)
         dim_learn_at_least(model, shape.dims[i], 1);
     if (open >= 0 && (has_minus_one || dim_at_least(model, rest, 1)))
@@ -215,7 +233,10 @@ static Dim range_operand(const Inference *in, int index) {
         return infer_scalar(in, index);
     if (value->producer && value->producer->op == OP_Cast) {
         Dim size = infer_scalar(&(Inference){.model = in->model, .node = value->producer}, 0);
-        return dim_at_least(in->model, size, 1 << 24) ? NULL : size;
+        int64_t number;
+        if (dim_static(in->model, size, &number))
+            return number > -(1 << 24) && number < 1 << 24 ? size : NULL;
+        return size && (elem == ELEM_DOUBLE || infer_sizes_are_small(in)) ? size : NULL;
     }
     return infer_whole_number(value, 0);
 }

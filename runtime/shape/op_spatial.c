@@ -42,6 +42,19 @@ static bool window_of(const Inference *in, int axes, int axis, Dim kernel, Windo
     return true;
 }
 
+// How often a window can move on, given the room that it has. A pool whose window is a little longer than its
+// input gives one element in some runtimes and none in others; a convolution does not run.
+static Dim whole_steps(const Inference *in, Dim length, Dim room, int64_t stride) {
+    Model *model = in->model;
+    Dim steps = dim_floor_div(model, room, stride);
+    if (schema_attr(in->node->schema, "group"))
+        return steps;
+    Dim either = dim_round_div(model, room, stride);
+    bool fits_any_input = dim_at_least(model, dim_sub(model, room, length), -1);
+    return dim_equal(model, steps, either) || (fits_any_input && infer_is_positive(in, length)) ? steps
+                                                                                                : either;
+}
+
 static Dim slide(const Inference *in, Dim length, const Window *window) {
     Model *model = in->model;
     if (pads_to_same(in))
@@ -53,7 +66,7 @@ static Dim slide(const Inference *in, Dim length, const Window *window) {
     if (dim_at_most(model, room, dim_constant(model, -1)))
         return NULL;
     if (!node_int(in->node, "ceil_mode", 0))
-        return dim_add(model, dim_floor_div(model, room, window->stride), one);
+        return dim_add(model, whole_steps(in, length, room, window->stride), one);
     Dim steps = dim_ceil_div(model, room, window->stride);
     Dim last_start = dim_mul(model, steps, dim_constant(model, window->stride));
     bool agreed = auto_pad_is(in, "NOTSET") && dim_at_most(model, dim_add(model, last_start, one), reach);
@@ -109,7 +122,7 @@ static void pool(Inference *in) {
         return;
     for (int axis = 0, axes = shape.rank - 2; axis < axes; axis++) {
         Window window;
-        // ONNX Runtime pads to the same size as if there were no dilation.
+        // Some runtimes pad to the same size as if there were no dilation.
         bool known = window_of(in, axes, axis, NULL, &window) && (window.dilation == 1 || !pads_to_same(in));
         shape.dims[axis + 2] = known ? slide(in, shape.dims[axis + 2], &window) : NULL;
     }
@@ -127,7 +140,8 @@ static void global_pool(Inference *in) {
 }
 
 // Known only where the result does not depend on the precision that a runtime multiplies in.
-static Dim scaled(Model *model, Dim length, double scale) {
+static Dim scaled(const Inference *in, Dim length, double scale) {
+    Model *model = in->model;
     int64_t size;
     int exponent;
     if (!(scale > 0x1p-16 && scale < 0x1p16))
@@ -138,9 +152,12 @@ static Dim scaled(Model *model, Dim length, double scale) {
                    ? dim_constant(model, (int64_t)exact)
                    : NULL;
     }
-    if (scale == floor(scale))
-        return dim_mul(model, length, dim_constant(model, (int64_t)scale));
-    return frexp(scale, &exponent) == 0.5 ? dim_floor_div(model, length, (int64_t)(1 / scale)) : NULL;
+    if (scale == 1)
+        return length;
+    Dim result = scale == floor(scale) ? dim_mul(model, length, dim_constant(model, (int64_t)scale))
+                 : frexp(scale, &exponent) == 0.5 ? dim_floor_div(model, length, (int64_t)(1 / scale))
+                                                  : NULL;
+    return result && infer_sizes_are_small(in) ? result : NULL;
 }
 
 // One of `count` scales; NaN if unknown.
@@ -169,7 +186,7 @@ static void resize(Inference *in) {
     bool stretch = text_equal(node_string(in->node, "keep_aspect_ratio_policy", "stretch"), "stretch");
     for (int i = 0; i < axes.count; i++) {
         Dim *length = &shape.dims[axes.items[i]];
-        *length = sizes.count != axes.count ? scaled(in->model, *length, scale_at(in, axes.count, i))
+        *length = sizes.count != axes.count ? scaled(in, *length, scale_at(in, axes.count, i))
                   : stretch                 ? sizes.items[i]
                                             : NULL;
     }

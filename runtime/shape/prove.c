@@ -127,7 +127,8 @@ static bool prove_without_quotient(Proof *proof, const Occurrence *at) {
     int64_t divisor = expr_offset(key->b);
     if (!expr_is_constant(key->b) || divisor < 1 || !at->sign)
         return false;
-    bool may_round_down = key->kind != ATOM_EXACT, may_round_up = key->kind == ATOM_TRUNCATE;
+    bool may_round_down = key->kind != ATOM_EXACT,
+         may_round_up = key->kind == ATOM_TRUNCATE || key->kind == ATOM_ROUNDED;
     int64_t slack = at->sign > 0 ? may_round_down * (1 - divisor) : may_round_up * (divisor - 1);
     Occurrence scaled = *at;
     // A whole number above -1 is not negative.
@@ -192,6 +193,39 @@ bool expr_nonnegative(Shapes *shapes, Dim dim) {
         expr->proved_at = shapes->epoch;
     }
     return expr->nonnegative;
+}
+
+static bool atom_positive_unless_empty(Shapes *shapes, const Atom *atom) {
+    Dim a = atom->key.a, b = atom->key.b;
+    switch (atom->key.kind) {
+    case ATOM_SYMBOL:
+    case ATOM_BROADCAST:
+        return true;
+    case ATOM_MIN:
+    case ATOM_EXACT:
+        return expr_positive_unless_empty(shapes, a) && expr_positive_unless_empty(shapes, b);
+    case ATOM_MAX:
+        return expr_positive_unless_empty(shapes, a) || expr_positive_unless_empty(shapes, b);
+    default:
+        return false;
+    }
+}
+
+bool expr_positive_unless_empty(Shapes *shapes, Dim size) {
+    if (size->occurs_at || expr_bounds(shapes, size).low >= 1)
+        return true;
+    bool some_positive = false;
+    for (const Term *term = size->terms; term < size->terms + size->count; term++) {
+        if (term_bounds(shapes, term).low < 0)
+            return false;
+        bool positive = term->factor > 0;
+        for (int i = 0; positive && i < MAX_DEGREE && term->atoms[i]; i++) {
+            const Atom *atom = atom_at(shapes, term->atoms[i]);
+            positive = atom->self->occurs_at || atom_positive_unless_empty(shapes, atom);
+        }
+        some_positive |= positive;
+    }
+    return some_positive;
 }
 
 static bool is_kind(const Atom *atom, AtomKind kind) {

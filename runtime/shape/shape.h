@@ -14,8 +14,8 @@ void shapes_start(Model *model, DeclaredInference infer_declared, void *context)
 bool shapes_set_input(Model *model, const char *input, const DeclaredDim *dims, int rank, Error *error);
 bool shapes_set_dim(Model *model, const char *name, DeclaredDim value, Error *error);
 
-// A value's type. Constants and the inputs of root graphs get theirs on first use.
-// Where the rank is known, no dimension is NULL; any of the `elements` may be.
+// A value's type. Constants and the main graph's inputs get theirs on first use; no other declared shape
+// counts. Where the rank is known, no dimension is NULL; any of the `elements` may be.
 const Type *type_of(Value *value);
 // Sets the types of a node's outputs from its inputs, walking its subgraphs too. With `learn`, the equalities
 // that the node implies are recorded; that is only right for a node that runs on every feed.
@@ -54,7 +54,7 @@ typedef struct {
 // Whether every element is proved to be one of a few numbers, which are put in `set`.
 bool value_holds_few(Value *value, FewValues *set);
 
-// Sets every value's `declared` to what is inferred, for the writer. The types of the main graph's inputs
-// and outputs change only as far as the user's statements require. It forgets what was learned and infers
-// the graph again, so that what is written follows from the graph that is written.
+// Sets every value's `declared` to what is inferred, for the writer. The main graph's inputs and outputs
+// change only as the user's statements require, or where an output's shape is disproved. It forgets what was
+// learned and infers the graph again, so that what is written follows from the graph that is written.
 void shapes_declare(Model *model);

@@ -15,8 +15,9 @@ static int compare_texts(const void *a, const void *b) {
 
 static const char *atom_text(const Shapes *shapes, Arena *arena, uint32_t id) {
     static const char *const FUNCTIONS[] = {
-        [ATOM_FLOOR] = "floordiv", [ATOM_TRUNCATE] = "div", [ATOM_EXACT] = "exactdiv",
-        [ATOM_MIN] = "min",        [ATOM_MAX] = "max",      [ATOM_BROADCAST] = "broadcast"};
+        [ATOM_FLOOR] = "floordiv",     [ATOM_TRUNCATE] = "div", [ATOM_ROUNDED] = "rounddiv",
+        [ATOM_EXACT] = "exactdiv",     [ATOM_MIN] = "min",      [ATOM_MAX] = "max",
+        [ATOM_BROADCAST] = "broadcast"};
     const Atom *atom = atom_at(shapes, id);
     if (atom->key.kind == ATOM_SYMBOL)
         return atom->name ? atom->name : arena_printf(arena, "?%" PRIu32, id);

@@ -34,50 +34,35 @@ bool names_a_size(const char *name) {
     return name != NULL;
 }
 
-static Dim declared_dim(Graph *graph, DeclaredDim dim) {
-    Model *model = graph->model;
-    Shapes *shapes = model->shapes;
+static Dim promised_dim(Model *model, DeclaredDim dim) {
     if (dim.size >= 0)
         return dim_constant(model, dim.size);
-    // In a function a name stands for another size on each call.
-    if (!names_a_size(dim.name) || graph_root(graph) != model->graph)
-        return dim_fresh(model);
-    const DeclaredDim *stated;
-    while (dim.size < 0 && (stated = map_get_text(&shapes->stated, dim.name)))
-        dim = *stated;
-    if (dim.size >= 0)
-        return dim_constant(model, dim.size);
-    // And in a loop on each turn, unless the inputs have it.
-    const Atom *atom = map_get_text(&shapes->symbols, dim.name);
-    return !graph->owner || (atom && atom->of_input) ? dim_symbol(model, dim.name) : dim_fresh(model);
-}
-
-Type infer_declared_type(Graph *graph, const Declared *declared) {
-    Type type = {declared ? known_elem(declared->elem) : ELEM_UNKNOWN, RANK_UNKNOWN, NULL, NULL};
-    if (!type.elem || declared->rank < 0 || declared->rank > MAX_RANK)
-        return type;
-    Dim *dims = NEW_ARRAY(graph->model->arena, Dim, (size_t)declared->rank);
-    for (int i = 0; i < declared->rank; i++)
-        dims[i] = declared_dim(graph, declared->dims[i]);
-    type.rank = declared->rank;
-    type.dims = dims;
-    return type;
+    Dim size = names_a_size(dim.name) ? dim_symbol(model, dim.name) : dim_fresh(model);
+    Atom *atom = expr_atom(model->shapes, size);
+    if (atom)
+        atom->of_input = true;
+    return size;
 }
 
 static bool is_untyped(const Value *value) {
     return !value->type.elem && value->type.rank == RANK_UNKNOWN;
 }
 
+// Only the main graph's inputs are promises. Other graphs declare the shapes that one trace saw.
 static void type_input(Value *input) {
-    Shapes *shapes = input->graph->model->shapes;
-    input->type = infer_declared_type(input->graph, input->declared);
-    if (!input->type.elem && input->initial)
-        input->type.elem = known_elem(input->initial->elem);
-    for (int i = 0; input->graph == shapes->model->graph && i < input->type.rank; i++) {
-        Atom *atom = expr_atom(shapes, input->type.dims[i]);
-        if (atom)
-            atom->of_input = true;
-    }
+    Model *model = input->graph->model;
+    const Declared *declared = input->declared;
+    input->type.elem = known_elem(declared && declared->elem ? declared->elem
+                                  : input->initial           ? input->initial->elem
+                                                             : ELEM_UNKNOWN);
+    if (input->graph != model->graph || !declared || !declared->elem || declared->rank < 0 ||
+        declared->rank > MAX_RANK)
+        return;
+    Dim *dims = NEW_ARRAY(model->arena, Dim, (size_t)declared->rank);
+    for (int i = 0; i < declared->rank; i++)
+        dims[i] = promised_dim(model, declared->dims[i]);
+    input->type.rank = declared->rank;
+    input->type.dims = dims;
 }
 
 // All at once and in order, so that the first input's names become the ones that stand for equal sizes.

@@ -13,6 +13,7 @@ FUNCTIONS = {
     "floordiv": operator.floordiv,
     "exactdiv": operator.truediv,
     "div": lambda a, b: int(a / b),
+    "rounddiv": lambda a, b: int(a / b),
     "min": min,
     "max": max,
     "broadcast": lambda a, b: b if a == 1 else a,
@@ -263,12 +264,13 @@ def test_an_overridable_target_is_unknown():
     assert dims_of(infer(model)["y"]) == [None, None]
 
 
-def test_value_info_counts_only_where_inference_knows_nothing():
+def test_value_info_gives_only_element_types():
     text = (
         "g (float[B,4] x) => (float[] y) <float[1,4] a, float[B,7] b> { a = Neg(x) b = my.Op(a) c = Neg(b) y = Neg(c) }"
     )
     written = optimize(parse(text, imports={"my": 1}), *INFER_ONLY).model.graph.value_info
-    assert {value.name: dims_of(value) for value in written} == {"a": ["B", 4], "b": ["B", 7], "c": ["B", 7]}
+    assert {value.name: dims_of(value) for value in written} == {"a": ["B", 4], "b": None, "c": None}
+    assert {value.type.tensor_type.elem_type for value in written} == {onnx.TensorProto.FLOAT}
 
 
 def test_two_sizes_never_share_a_name():
