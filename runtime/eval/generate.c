@@ -84,7 +84,7 @@ static bool integer_range(Call *call, int64_t start, int64_t limit, int64_t delt
     return true;
 }
 
-// The specification multiplies by the step, and ONNX Runtime keeps adding it in float. They must agree on
+// The specification multiplies by the step, and some runtimes keep adding it in float. They must agree on
 // the count, and up to rounding on every element.
 static bool float_range(Call *call, double start, double limit, double delta) {
     bool is_float = call->inputs[0]->elem == ELEM_FLOAT;

@@ -46,7 +46,7 @@ bool eval_compress(Call *call) {
 bool eval_non_zero(Call *call) {
     const Tensor *x = call->inputs[0];
     int64_t count = count_nonzero(x);
-    // For a scalar the specification gives no rows and ONNX Runtime one.
+    // For a scalar the specification gives no rows and some runtimes one.
     Tensor *y = x->rank ? call_output(call, 0, ELEM_INT64, &(Extent){2, {x->rank, count}}) : NULL;
     REQUIRE(y);
     Cursor place = cursor_over(x);

@@ -7,7 +7,7 @@
 #include "graph/attr.h"
 #include "support/text.h"
 
-// Up to here a double holds every integer. ONNX Runtime computes some integer operators in double.
+// Up to here a double holds every integer. Runtimes compute some integer operators in double.
 #define EXACT_IN_DOUBLE ((int64_t)1 << 53)
 
 // A kernel declines, by returning false, whatever is invalid or has no one right answer.

@@ -96,7 +96,7 @@ static int64_t slice_bound(int64_t given, int64_t size, int64_t lowest, int64_t 
 
 static bool slice_axis(Cursor *cursor, int axis, int64_t start, int64_t end, int64_t step) {
     int64_t size = cursor->extent.dims[axis];
-    // ONNX Runtime reads the largest integers as "to the far end" even when stepping backwards.
+    // Some runtimes read the largest integers as "to the far end" even when stepping backwards.
     REQUIRE(step > 0 || (step < 0 && step != INT64_MIN && end != INT64_MAX && end != INT32_MAX));
     if (size == 0)
         return true;

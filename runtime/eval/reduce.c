@@ -125,7 +125,7 @@ bool eval_reduce(Call *call) {
     uint32_t mask;
     REQUIRE(call_list(call, "axes", &axes) && axes_mask(&axes, call->inputs[0]->rank, &mask));
     bool reduces_all = !axes.count && !node_int(call->node, "noop_with_empty_axes", 0);
-    // When the input is empty, ONNX Runtime overlooks negative axes and the request to reduce none.
+    // When the input is empty, some runtimes overlook negative axes and the request to reduce none.
     REQUIRE(call->inputs[0]->count || axes.count || reduces_all);
     for (size_t i = 0; i < axes.count; i++)
         REQUIRE(call->inputs[0]->count || axes.items[i] >= 0);

@@ -90,6 +90,8 @@ static const char *obstacle_at(Node *node, int opset, const Ceiling *ceiling) {
     bool is_new = version && version->since == opset;
     if (version && !is_new)
         return NULL;
+    if (is_new && version->deprecated)
+        return step_obstacle(node, version);
     if (!ceiling->objection && !standard_op_at(node->kind->id, node->opset))
         return "the standard has no such operator at its opset";
     const char *cause = is_new ? step_obstacle(node, version) : NULL;
@@ -108,9 +110,6 @@ static void lower_ceiling(Node *node, Ceiling *ceiling) {
         if (cause)
             hold(ceiling, opset - 1, node, cause);
     }
-    // It has no kernel, and a body for its first opset alone.
-    if (node->op == OP_Swish && node->opset == 24 && ceiling->opset > 24)
-        hold(ceiling, 24, node, "ONNX Runtime cannot run it there");
     // These are defined only by bodies of standard operators, each written for one opset.
     int own = imports_version(&node->graph->model->imports, "");
     if (!strncmp(node->kind->domain, PREVIEW_DOMAIN, strlen(PREVIEW_DOMAIN)) && own && ceiling->opset > own)

@@ -227,11 +227,6 @@ REWRITE(state_default_axes) {
         node_set_attr(node, attr_of_ints(arena_of(node), "axes", (int64_t[]){0, 2, 3}, 3));
 }
 
-OBSTACLE(counts_overhang) {
-    bool differs = node_int(node, "ceil_mode", 0) && node_int(node, "count_include_pad", 0);
-    return differs ? "ONNX Runtime's next version averages the last window differently" : NULL;
-}
-
 REWRITE(keep_roi_offsets) {
     node_set_attr(node, attr_of_string("coordinate_transformation_mode", "output_half_pixel"));
 }
@@ -276,10 +271,6 @@ REWRITE(keep_hamming_weights) {
     node_set_attr(node, attr_of_float("beta", HAMMING_BETA));
 }
 
-OBSTACLE(loses_kernel) {
-    return "ONNX Runtime cannot run its next version";
-}
-
 static const OpsetStep STEPS[] = {
     {OP_BatchNormalization, 9, is_not_spatial, drop_spatial},
     {OP_Upsample, 9, NULL, move_scales},
@@ -314,19 +305,9 @@ static const OpsetStep STEPS[] = {
     {OP_ReduceProd, 18, NULL, move_axes},
     {OP_ReduceSumSquare, 18, NULL, move_axes},
     {OP_Split, 18, NULL, state_split_sizes},
-    {OP_AveragePool, 19, counts_overhang, NULL},
     {OP_DFT, 20, NULL, move_dft_axis},
     {OP_GridSample, 20, NULL, rename_sampling_mode},
     {OP_GroupNormalization, 21, scales_by_group, NULL},
-    {OP_Bernoulli, 22, loses_kernel, NULL},
-    {OP_GlobalLpPool, 22, loses_kernel, NULL},
-    {OP_MaxRoiPool, 22, loses_kernel, NULL},
-    {OP_Multinomial, 22, loses_kernel, NULL},
-    {OP_RandomNormal, 22, loses_kernel, NULL},
-    {OP_RandomNormalLike, 22, loses_kernel, NULL},
-    {OP_RandomUniform, 22, loses_kernel, NULL},
-    {OP_RandomUniformLike, 22, loses_kernel, NULL},
-    {OP_RoiAlign, 22, loses_kernel, NULL},
     {OP_Attention, 24, stretches_mask, NULL},
     {OP_Cast, 24, opset_cast_obstacle, NULL},
     {OP_CastLike, 24, opset_cast_obstacle, NULL},

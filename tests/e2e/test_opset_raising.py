@@ -80,8 +80,8 @@ HELD_BACK = [
     (11, 'y = Resize<coordinate_transformation_mode = "tf_half_pixel_for_nn">(x, nothing, up)', "opset 13"),
     (11, "a, mask = Dropout(x) y = Cast<to = 1>(mask)", "opset 12: its mask"),
     (17, f"y = {POOL}(x)", "opset 19"),
-    (17, "y = GlobalLpPool(x)", "opset 22: ONNX Runtime cannot run"),
-    (17, "y = RandomUniformLike<seed = 1.0>(x)", "opset 22: ONNX Runtime cannot run"),
+    (17, "y = GlobalLpPool(x)", "opset 22: target onnx avoids it"),
+    (17, "y = RandomUniformLike<seed = 1.0>(x)", "opset 22: target onnx avoids it"),
 ]
 
 
@@ -124,6 +124,14 @@ def test_an_operator_that_the_standard_lacks_holds_the_opset(body):
     model = model_of(9, body)
     result, feeds = optimize(model).model, [random_feed(model, 1)]
     assert opset_of(result) == 9
+    assert_same(run(model, feeds), run(result, feeds))
+
+
+@pytest.mark.parametrize("op", ["LayerNormalization", "SimplifiedLayerNormalization"])
+def test_a_runtimes_own_normalization_does_not_hold_the_opset(op):
+    model = model_of(14, f"t = {op}<axis = -1>(n, gain) y = Neg(t)", rank=3)
+    result, feeds = optimize(model).model, [random_feed(model, 1)]
+    assert opset_of(result) == 23
     assert_same(run(model, feeds), run(result, feeds))
 
 

@@ -109,3 +109,34 @@ def test_a_size_times_a_large_number_wraps(to, factor):
 def test_a_computed_zero_copies_the_size_of_the_input():
     body = "n = Shape<start = 2>(x) half = Div(n, two) target = Concat<axis = 0>(half, open) t = Reshape(x, target)"
     assert assert_agrees(shape_after(body, two=[2], open=[-1]), lines(1, 4)) == 6
+
+
+TAKEN_FOR_GRANTED = {
+    "int32": (
+        "small-sizes",
+        "n = Shape<start = 2>(x) c = Cast<to = 6>(n) m = Mul(c, big) r = Cast<to = 7>(m) y = Div(r, two)",
+        70000,
+    ),
+    "float": ("small-sizes", "n = Size(x) f = Cast<to = 1>(n) t = Range(start, f, step) y = Shape(t)", 2**24 + 1),
+    "target": (
+        "nonempty",
+        "n = Shape<start = 2>(x) s = Concat<axis = 0>(n, open) t = Reshape(table, s) y = Shape(t)",
+        0,
+    ),
+    "concat": (
+        "nonempty",
+        "r = Transpose<perm = [2, 1, 0]>(x) t = Concat<axis = 1>(r, cube) "
+        "a = Shape(x) b = Shape(t) y = Concat<axis = 0>(a, b)",
+        0,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TAKEN_FOR_GRANTED)
+def test_what_inference_assumes_is_listed_and_can_be_withdrawn(name):
+    assumption, body, length = TAKEN_FOR_GRANTED[name]
+    weights = {"big": np.int32([2**16]), "two": [2], "open": [-1], "start": np.float32(0), "step": np.float32(2**22)}
+    weights |= {"table": np.ones((3, 4), np.float32), "cube": np.ones((2, 1, 1), np.float32)}
+    model = parse(f"g (float[1,1,L] x) => (int64[?] y) {{ {body} }}", **weights)
+    assert assumption in optimize(model).summary
+    assert assert_agrees(model, lines(length), "--strict", runtimes=["ort"]) == 1

@@ -221,6 +221,18 @@ static Item fits_no_version(State *state, const char *name, const Argument *argu
     return UNBUILT(state, "%s does not take operands of these types", name);
 }
 
+// An attribute, such as Cast's `to`, may choose a type that only a later version gives.
+static bool reach_output_type(Node *node) {
+    ElemType elem =
+        node->op < OP_STANDARD_COUNT && node->outputs[0] ? node->outputs[0]->type.elem : ELEM_UNKNOWN;
+    while (elem && !(node->schema->outputs[0].types & ELEM_BIT(elem))) {
+        node->opset++;
+        if (!node_bind(node))
+            return false;
+    }
+    return true;
+}
+
 static Item build(State *state, OpId op, Outputs outputs, const Argument *arguments, int count,
                   const Node *like) {
     const char *name = model_operator_by_id(state->model, op)->name;
@@ -239,7 +251,8 @@ static Item build(State *state, OpId op, Outputs outputs, const Argument *argume
     if (!set_attrs(state, &call, node) || !is_legal(state, node))
         return UNKNOWN;
     infer_node(node, false);
-    return results_of(state, node, outputs);
+    return reach_output_type(node) ? results_of(state, node, outputs)
+                                   : fits_no_version(state, name, arguments, count);
 }
 
 Item build_op(Match *m, OpId op, Outputs outputs, const Argument *arguments, int count) {
