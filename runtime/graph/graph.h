@@ -74,8 +74,9 @@ struct Value {
     Node *producer; // NULL for inputs and constants
     Use *uses;
     const Tensor *constant;
-    const Tensor *initial; // the default of an input that the caller may override
-    Declared *declared;    // or NULL
+    struct Storage *storage; // of a constant, or NULL; see constant.h
+    const Tensor *initial;   // the default of an input that the caller may override
+    Declared *declared;      // or NULL
     Type type;
     void *scratch; // free for one pass, which must not trust what it finds there
     uint32_t mark; // see model_new_mark
@@ -176,6 +177,7 @@ struct Model {
     const Operator *standard[OP_STANDARD_COUNT]; // filled on demand
     Map names;                                   // of values and nodes, for model_fresh_name
     Vec(const char *) notes;                     // for the summary
+    Map noted;                                   // the same, by their text
     Vec(Premise) premises;
     bool strict; // an assumption that is not among them is withdrawn too
     uint32_t marks;

@@ -5,7 +5,7 @@
 
 Model *model_new(Arena *arena) {
     Model *model = NEW(arena, Model);
-    model->arena = model->operators.arena = model->names.arena = arena;
+    model->arena = model->operators.arena = model->names.arena = model->noted.arena = arena;
     model->graph = graph_new(model, NULL);
     return model;
 }
@@ -24,23 +24,20 @@ const Operator *model_operator_by_id(Model *model, OpId op) {
     return model->standard[op];
 }
 
-typedef struct Namesake {
-    Operator kind;
-    struct Namesake *next;
-} Namesake;
-
+// The key is the three texts, each with its NUL.
 static Operator *intern_operator(Model *model, const char *domain, const char *name, const char *overload) {
-    for (Namesake *known = map_get_text(&model->operators, name); known; known = known->next)
-        if (text_equal(known->kind.domain, domain) && text_equal(known->kind.overload, overload))
-            return &known->kind;
-    Arena *arena = model->arena;
-    Namesake *added = NEW(arena, Namesake);
-    added->kind = (Operator){arena_strdup(arena, domain), arena_strdup(arena, name),
-                             arena_strdup(arena, overload), OP_OTHER, NULL};
-    void **place = map_put_text(&model->operators, added->kind.name);
-    added->next = *place;
-    *place = added;
-    return &added->kind;
+    size_t name_at = strlen(domain) + 1, overload_at = name_at + strlen(name) + 1;
+    size_t length = overload_at + strlen(overload) + 1;
+    char room[256], *key = length <= sizeof room ? room : arena_alloc(model->arena, length, 1);
+    memcpy(key, domain, name_at);
+    memcpy(key + name_at, name, overload_at - name_at);
+    memcpy(key + overload_at, overload, length - overload_at);
+    Operator *known = map_get(&model->operators, key, length);
+    if (known)
+        return known;
+    key = key == room ? arena_copy(model->arena, key, length, 1) : key;
+    known = new_operator(model, (Operator){key, key + name_at, key + overload_at, OP_OTHER, NULL});
+    return *map_put(&model->operators, key, length) = known;
 }
 
 const Operator *model_operator(Model *model, const char *domain, const char *name, const char *overload) {
@@ -121,8 +118,8 @@ void model_note(Model *model, const char *format, ...) {
     va_start(args, format);
     const char *note = text_printable(model->arena, arena_vprintf(model->arena, format, args));
     va_end(args);
-    vec_each(known, &model->notes)
-        if (text_equal(*known, note))
-            return;
-    vec_push(model->arena, &model->notes, note);
+    void **known = map_put_text(&model->noted, note);
+    if (!*known)
+        vec_push(model->arena, &model->notes, note);
+    *known = model;
 }

@@ -49,7 +49,8 @@ typedef struct {
     bool wants_ort;  // only the target is in its way, and `ort` would not be
     int wants_opset; // only the highest opset is
     Vec(Value *) folds;
-    bool in_range; // they must stay so
+    bool in_range;      // they must stay so
+    Vec(Value *) spent; // the constants that those read and made
 } Plan;
 
 // How a rule or a body is being tried.
@@ -114,6 +115,8 @@ struct Engine {
     Names assumed;       // what the attempts in progress rely on
     int trials;          // of lowering, for the present node
     Vec(RecordedMiss) misses;
+    Map folds;          // see fold_memory
+    size_t moved_reads; // how many operands the rewrites of this stage have replaced
     bool unsorted, limit_hit;
     bool was_queued; // a rewrite touched the node last dequeued
 };
@@ -200,12 +203,22 @@ int model_opset(const Model *model);
 Item unbuilt_because(State *state, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // fold.c
+// A fold that was done before is not done again, which may leave new nodes for prune_new_nodes.
 bool evaluate_folds(State *state);
+// Frees what the folds of a committed rewrite have left without readers.
+void release_spent_constants(State *state);
 // Whether a new node will be gone once they are evaluated.
 bool is_folded(const State *state, const Node *node);
 
 // fold_range.c
-bool stays_in_range(Arena *arena, const Node *node, const Tensor *const *inputs, const Tensor *result);
+bool is_a_factor(const Value *value);
+bool stays_in_range(Arena *arena, const Node *node, const Tensor *result);
+
+// keys.c
+// The place for the constant that this computation last gave; NULL if it is not worth remembering.
+Value **fold_memory(State *state, const Value *value);
+// The place in `bodies` for all that equal this one, which has no subgraphs.
+void **body_memory(Map *bodies, const Graph *body);
 
 // safety.c: `old` and `newer` are lists of values, absent where nothing is replaced.
 bool keeps_types(State *state, Item old, Item newer);
@@ -261,6 +274,8 @@ bool declared_has_body(const DeclaredOp *op);
 // A graph's nodes in order, with those of a subgraph ahead of its owner.
 void collect_nodes(Arena *arena, Graph *graph, Nodes *nodes);
 void fill_worklist(Engine *engine, Graph *graph);
+// Makes producers come off before their readers.
+void reverse_worklist(Engine *engine);
 void enqueue(Engine *engine, Node *node);
 // The next node worth trying, or NULL.
 Node *dequeue(Engine *engine);

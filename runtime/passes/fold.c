@@ -1,23 +1,20 @@
 // Constant folding: the walk, and the evaluation of nodes whose operands are all constant.
 #include "passes/fold.h"
 
+#include "eval/constants.h"
 #include "eval/eval.h"
 #include "graph/attr.h"
+#include "graph/constant.h"
 #include "passes/passes.h"
 #include "shape/shape.h"
 
-enum {
-    // A result this large gets an arena of its own, so that a chain of folds holds only its last step.
-    LARGE_BYTES = 1 << 16,
-    // All folds of one walk together, unless the limit for a single one is higher still.
-    TOTAL_GROWTH = 1 << 30,
-};
+// All folds of one walk together, unless the limit for a single one is higher still.
+enum { TOTAL_GROWTH = 1 << 30 };
 
 typedef struct {
     Model *model;
     Arena *scratch; // for one node
     size_t growth_limit, growth_left;
-    uint32_t owner; // marks a constant whose `scratch` is an arena that holds its data and nothing else
 } Folder;
 
 bool fold_into(Node *node, Value *replacement) {
@@ -29,12 +26,10 @@ bool fold_into(Node *node, Value *replacement) {
     return true;
 }
 
-// Readers of `value` read a constant of the same name instead, which is returned.
-static Value *fold_value(Value *value, const Tensor *tensor) {
-    Value *constant = graph_constant(value->graph, tensor);
+// Readers of `value` read the constant instead, under the same name.
+static void fold_value(Value *value, Value *constant) {
     constant->name = value->name;
     value_replace(value, constant);
-    return constant;
 }
 
 static bool operands_are_constant(const Node *node) {
@@ -70,54 +65,16 @@ static size_t growth_allowed(const Folder *folder) {
     return smaller(folder->growth_limit, folder->growth_left);
 }
 
-// Copies a small result into the model. Data that is still an operand's stays where it is, as does a large
-// one.
-static const Tensor *settled(Folder *folder, const Tensor *result, bool shares_data) {
-    Tensor *tensor = tensor_reshaped(folder->model->arena, result, result->rank, result->dims);
-    if (!shares_data && result->bytes < LARGE_BYTES)
-        tensor->data = arena_copy(folder->model->arena, result->data, result->bytes, 1);
-    return tensor;
-}
-
 // Removes the node, and frees the results of earlier folds that only it read.
-static void retire(Folder *folder, Node *node) {
+static void retire(Node *node) {
     for (int i = 0; i < node->input_count; i++) {
         Value *operand = node_input(node, i);
         if (!operand)
             continue;
         node_set_input(node, i, NULL);
-        tensor_release_pages(operand->constant);
-        if (!operand->uses && operand->mark == folder->owner) {
-            arena_free(operand->scratch);
-            operand->constant = NULL;
-        }
+        constant_release(operand);
     }
     node_remove(node);
-}
-
-// Puts the results in place of the node's outputs, and takes over the arena that they are in.
-static void adopt(Folder *folder, Node *node, const Tensor *const *results, Arena *arena) {
-    Value *first = node_input(node, 0), *large = NULL;
-    int large_count = 0;
-    for (int i = 0; i < node->output_count; i++) {
-        if (!node->outputs[i] || !node->outputs[i]->uses)
-            continue;
-        bool shares_data = first && results[i]->data == first->constant->data;
-        Value *constant = fold_value(node->outputs[i], settled(folder, results[i], shares_data));
-        if (shares_data) {
-            first->mark = 0;
-        } else if (results[i]->bytes >= LARGE_BYTES) {
-            large = constant;
-            large_count++;
-        }
-    }
-    if (large_count == 0)
-        arena_free(arena);
-    if (large_count == 1) {
-        large->mark = folder->owner;
-        large->scratch = arena;
-    }
-    retire(folder, node);
 }
 
 static bool fold_wholly(Folder *folder, Node *node) {
@@ -126,20 +83,19 @@ static bool fold_wholly(Folder *folder, Node *node) {
     if (node->op == OP_Identity) // exporters share a weight this way, and it should stay shared
         return fold_into(node, node_input(node, 0));
     arena_reset(folder->scratch);
-    const Tensor **operands = NEW_ARRAY(folder->scratch, const Tensor *, (size_t)node->input_count);
-    const Tensor **results = NEW_ARRAY(folder->scratch, const Tensor *, (size_t)node->output_count);
-    for (int i = 0; i < node->input_count; i++)
-        operands[i] = node_input(node, i) ? node_input(node, i)->constant : NULL;
-    size_t released = bytes_released(node), added = 0;
-    Arena *arena = arena_new(folder->model->arena);
-    if (!eval_node(arena, node, operands, results, released + growth_allowed(folder))) {
-        arena_free(arena);
+    Value **results = NEW_ARRAY(folder->scratch, Value *, (size_t)node->output_count);
+    size_t released = bytes_released(node);
+    if (!eval_is_affordable(node) || !eval_constants(node, results, released + growth_allowed(folder), 1))
         return false;
+    folder->growth_left += released;
+    for (int i = 0; i < node->output_count; i++) {
+        if (!results[i])
+            continue;
+        folder->growth_left -= results[i]->constant->bytes;
+        fold_value(node->outputs[i], results[i]);
+        constant_release(results[i]);
     }
-    for (int i = 0; i < node->output_count; i++)
-        added += results[i] ? results[i]->bytes : 0;
-    folder->growth_left = folder->growth_left + released - added;
-    adopt(folder, node, results, arena);
+    retire(node);
     return true;
 }
 
@@ -154,7 +110,7 @@ static bool fold_known_elements(Folder *folder, Value *value) {
         if (!dim_static(folder->model, type->dims[i], &dims[i]))
             return false;
     Tensor *tensor = tensor_new(folder->scratch, type->elem, type->rank, dims);
-    if (!tensor || tensor->bytes > growth_allowed(folder) || tensor->bytes >= LARGE_BYTES)
+    if (!tensor || tensor->bytes > growth_allowed(folder))
         return false;
     for (size_t i = 0; i < tensor->count; i++) {
         int64_t element;
@@ -162,7 +118,9 @@ static bool fold_known_elements(Folder *folder, Value *value) {
             return false;
         tensor_set_int(tensor, i, element);
     }
-    fold_value(value, settled(folder, tensor, false));
+    Tensor *kept = tensor_reshaped(folder->model->arena, tensor, tensor->rank, dims);
+    kept->data = arena_copy(folder->model->arena, tensor->data, tensor->bytes, 1);
+    fold_value(value, graph_constant(value->graph, kept));
     return true;
 }
 
@@ -226,7 +184,7 @@ static size_t fold_graph(Folder *folder, Graph *graph) {
 
 size_t fold_constants(Graph *graph, size_t growth_limit) {
     Model *model = graph->model;
-    Folder folder = {.model = model, .scratch = arena_new(model->arena), .owner = model_new_mark(model)};
+    Folder folder = {.model = model, .scratch = arena_new(model->arena)};
     folder.growth_limit = smaller(growth_limit, SIZE_MAX / 4);
     folder.growth_left = folder.growth_limit > TOTAL_GROWTH ? folder.growth_limit : TOTAL_GROWTH;
     size_t changes = fold_graph(&folder, graph);

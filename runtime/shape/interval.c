@@ -1,6 +1,7 @@
 // Bounds on all the elements of a value, from a short walk back through what computed it.
 #include <math.h>
 
+#include "graph/constant.h"
 #include "ops/traits.h"
 #include "shape/expr.h"
 #include "shape/infer.h"
@@ -73,13 +74,16 @@ static Interval stored_as(ElemType elem, OpId op, Interval a) {
     return fits && elem_is_integer(elem) ? (Interval){trunc(a.low), trunc(a.high)} : all;
 }
 
-static Interval of_tensor(Walk *walk, const Tensor *tensor) {
+// `constant` is the value that holds the tensor, and remembers its bounds; or NULL.
+static Interval of_tensor(Walk *walk, const Tensor *tensor, Value *constant) {
     if (!elem_is_plain(tensor->elem) || !tensor->data || tensor->count > MAX_SCANNED - walk->scanned)
         return of_elem(tensor->elem);
     walk->scanned += tensor->count;
-    Interval all = point(tensor->count ? tensor_float(tensor, 0) : 0);
-    for (size_t i = 1; i < tensor->count; i++)
-        all = hull(all, point(tensor_float(tensor, i)));
+    Interval all = point(0);
+    if (tensor->count > 1 && constant)
+        constant_bounds(constant, &all.low, &all.high);
+    else if (tensor->count)
+        tensor_bounds(tensor, &all.low, &all.high);
     return all;
 }
 
@@ -155,7 +159,7 @@ static Interval of_range(Walk *walk, const Node *node) {
 
 static Interval of_fill(Walk *walk, const Node *node) {
     const Attr *value = node_attr(node, "value");
-    return !value ? point(0) : value->tensor ? of_tensor(walk, value->tensor) : ANYTHING;
+    return !value ? point(0) : value->tensor ? of_tensor(walk, value->tensor, NULL) : ANYTHING;
 }
 
 // Before rounding to the output's type.
@@ -227,7 +231,7 @@ static Interval interval_of(Walk *walk, Value *value) {
     if (!value)
         return ANYTHING;
     if (value->constant)
-        return of_tensor(walk, value->constant);
+        return of_tensor(walk, value->constant, value);
     const Type *type = type_of(value);
     Interval known =
         type->elements ? of_dims(walk->model, type->elements, type_small_count(walk->model, type)) : ANYTHING;

@@ -243,3 +243,31 @@ def test_equal_constants_let_equal_nodes_merge():
 def test_zeros_of_different_sign_do_not_merge():
     model = through("a = Div(x, p)\n b = Div(x, n)\n r = Sub(a, b)", p=np.float32(0), n=np.float32(-0.0))
     assert left(model) == {"Div": 2, "Sub": 1}
+
+
+def test_a_long_chain_with_a_reader_at_each_link_collapses():
+    links = " ".join(f"v{i + 1} = Transpose<perm=[1,2,0]>(v{i}) r{i} = Elu<alpha={i}.0>(v{i + 1})" for i in range(300))
+    readers = ", ".join(f"r{i}" for i in range(300))
+    model = parse(f"g (float[2,2,2] v0) => (float[2,2,2] y) {{ {links} y = Mean({readers}) }}")
+    assert check(model).ops == {"Transpose": 2, "Elu": 300, "Mean": 1}
+
+
+def after_conv(count, k):
+    links = " ".join(f"v{i + 1} = Mul(v{i}, k)" for i in range(count))
+    text = f"g (float[N,64,4] x) => (float[N,128,1] v{count}) {{ v0 = Conv(x, w) {links} }}"
+    return check(parse(text, w=normal(128, 64, 4) / 16, k=k)).ops
+
+
+def test_a_run_of_scalar_gains_folds_into_a_weight_at_once():
+    assert after_conv(200, np.float32(1.001)) == {"Conv": 1}
+
+
+def test_a_weight_is_not_folded_without_end():
+    assert after_conv(40, 1 + normal(128, 1) / 100) == {"Conv": 1, "Mul": 8}
+
+
+def test_sites_that_fold_one_weight_alike_share_the_result():
+    links = " ".join(f"c{i} = Conv(v{i}, w) v{i + 1} = Mul(c{i}, k)" for i in range(50))
+    text = f"g (float[N,128,2] v0) => (float[N,128,2] v50) {{ {links} }}"
+    result = check(parse(text, w=normal(128, 128, 1) / 12, k=1 + normal(128, 1) / 100))
+    assert result.ops == {"Conv": 50} and len(result.model.graph.initializer) == 2

@@ -1,6 +1,7 @@
 // Built-in questions about tensors, types and options.
 #include <limits.h>
 
+#include "graph/constant.h"
 #include "match/state.h"
 
 Item fuse_has(Match *m, const Item *args) {
@@ -51,14 +52,11 @@ Item fuse_static(Match *m, const Item *args) {
 }
 
 Item fuse_uniform(Match *m, const Item *args) {
+    (void)m;
     const Tensor *tensor = args[0].kind == ITEM_VALUE ? args[0].value->constant : NULL;
-    if (!tensor || !tensor->count)
+    if (!tensor || !tensor->count || !elem_is_plain(tensor->elem) || !constant_is_uniform(args[0].value))
         return UNKNOWN;
-    Item first = item_of_element(tensor, 0);
-    for (size_t i = 1; i < tensor->count; i++)
-        if (!is_true(CALL(equal, first, item_of_element(tensor, i))))
-            return UNKNOWN;
-    return first;
+    return item_of_element(tensor, 0);
 }
 
 Item fuse_size_in(Match *m, const Item *args) {
@@ -79,13 +77,7 @@ Item fuse_halves_equal(Match *m, const Item *args) {
     const Tensor *tensor = args[0].kind == ITEM_VALUE ? args[0].value->constant : NULL;
     if (!tensor || !tensor->rank || !tensor->count || !elem_is_plain(tensor->elem))
         return UNKNOWN;
-    int64_t width = tensor->dims[tensor->rank - 1];
-    size_t half = (size_t)(width / 2 * elem_bits(tensor->elem) / 8);
-    const char *data = tensor->data;
-    for (size_t row = 0; width % 2 == 0 && row < tensor->bytes; row += 2 * half)
-        if (memcmp(data + row, data + row + half, half) != 0)
-            return TRUTH(false);
-    return TRUTH(width % 2 == 0);
+    return TRUTH(constant_halves_are_equal(args[0].value));
 }
 
 Item fuse_name(Match *m, const Item *args) {

@@ -3,7 +3,7 @@
 #include "match/state.h"
 
 // No stage that ends rewrites each node this often.
-enum { REWRITES_PER_NODE = 20, REWRITES_AT_LEAST = 1000 };
+enum { REWRITES_PER_NODE = 20, REWRITES_AT_LEAST = 1000, PATIENCE_PER_NODE = 8 };
 
 Engine *engine_new(Model *model, const RuleSet *rules, const EngineOptions *options) {
     Engine *engine = NEW(model->arena, Engine);
@@ -52,6 +52,8 @@ typedef struct {
     Vec(int) traced; // tried at every node, past the decision tree
     Map explained;   // (rule, node) pairs inside a near miss already recorded
     size_t fired, limit;
+    size_t patience; // the rewrites and moved reads after which producers go first
+    bool forwards;
     size_t *fired_by_half; // each rule's count when half the limit was spent
 } Run;
 
@@ -124,16 +126,33 @@ static void note_counts(Run *run) {
         run->fired_by_half[i] = run->engine->records[i].fired;
 }
 
+// Collapsing a long chain from its end redoes the work for each link, or drags all readers along each. From
+// its start it is linear. Only such a chain outlasts the patience, so other graphs keep the longest match.
+static void mind_direction(Run *run) {
+    if (run->forwards || run->fired + run->engine->moved_reads <= run->patience)
+        return;
+    run->forwards = true;
+    reverse_worklist(run->engine);
+}
+
 static void sweep(Run *run) {
     Engine *engine = run->engine;
     forget_misses(run);
     fill_worklist(engine, run->graph);
-    if (!run->limit)
+    if (!run->limit) {
         run->limit = REWRITES_AT_LEAST + REWRITES_PER_NODE * engine->worklist.count;
-    for (Node *node; (node = dequeue(engine));)
-        if (run->fired < run->limit && try_node(run, node, engine->was_queued) &&
-            ++run->fired == run->limit / 2)
+        run->patience = REWRITES_AT_LEAST + PATIENCE_PER_NODE * engine->worklist.count;
+        engine->moved_reads = 0;
+    }
+    if (run->forwards)
+        reverse_worklist(engine);
+    for (Node *node; (node = dequeue(engine));) {
+        if (run->fired >= run->limit || !try_node(run, node, engine->was_queued))
+            continue;
+        if (++run->fired == run->limit / 2)
             note_counts(run);
+        mind_direction(run);
+    }
     settle_worklist(engine, run->graph);
 }
 

@@ -15,6 +15,15 @@ void fill_worklist(Engine *engine, Graph *graph) {
     collect_nodes(engine->model->arena, graph, &engine->worklist);
 }
 
+void reverse_worklist(Engine *engine) {
+    Node **nodes = engine->worklist.items;
+    for (size_t low = 0, high = engine->worklist.count; low + 1 < high; low++, high--) {
+        Node *node = nodes[low];
+        nodes[low] = nodes[high - 1];
+        nodes[high - 1] = node;
+    }
+}
+
 void enqueue(Engine *engine, Node *node) {
     if (node->queued || node->op == OP_RETURN)
         return;

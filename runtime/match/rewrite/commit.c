@@ -79,8 +79,10 @@ static void remove_if_dead(State *state, Node *start, Site *site) {
 }
 
 static void take_over(State *state, Value *old, Value *newer) {
-    for_each_use(use, old)
+    for_each_use(use, old) {
         enqueue(state->engine, use->node);
+        state->engine->moved_reads++;
+    }
     value_replace(old, newer);
     if (newer->name)
         return;
@@ -104,6 +106,7 @@ static bool takes_apart(const State *state) {
 void replace_values(State *state, Item old, Item newer) {
     Engine *engine = state->engine;
     Site site = {0}, *recorded = state->rule && engine->options->record_sites ? &site : NULL;
+    prune_new_nodes(state, old, newer);
     name_new_nodes(state);
     const Node *whole = takes_apart(state) ? state->root : state->root->part_of;
     for (Node *node = first_new_node(state); node != state->root; node = node->next) {
@@ -125,6 +128,7 @@ void replace_values(State *state, Item old, Item newer) {
     for (int i = 0; i < old.count; i++)
         if (is_present(old.items[i]))
             remove_if_dead(state, old.items[i].value->producer, recorded);
+    release_spent_constants(state);
     if (recorded)
         vec_push(state->model->arena, &engine->records[state->rule - engine->rules->rules].sites, site);
 }

@@ -1,8 +1,13 @@
 // fold(e): its nodes are built like any others, and evaluated only once the rewrite is known to be legal.
+#include "eval/constants.h"
 #include "eval/eval.h"
+#include "graph/constant.h"
 #include "match/state.h"
 
 static const size_t MAX_FOLD_BYTES = (size_t)1 << 31;
+// The reading counts for more than that of the folding pass, since no limit on growth holds these results
+// back.
+static const double READING_WEIGHT = 8;
 
 static bool is_new(const State *state, const Node *wanted) {
     Node *node = first_new_node(state);
@@ -54,39 +59,66 @@ bool is_folded(const State *state, const Node *node) {
 }
 
 // The value itself becomes the constant, so that the items which hold it stay good.
-static void make_constant(Value *value, const Tensor *tensor) {
-    Value *constant = graph_constant(value->graph, tensor);
+static void make_constant(State *state, Value *value, Value *constant) {
     value->type = *type_of(constant);
     value->graph = constant->graph;
-    value->constant = tensor;
+    value->constant = constant->constant;
+    value->storage = constant->storage;
     value->producer = NULL;
+    vec_push(state->scratch, &state->plan.spent, value);
+}
+
+static bool evaluate(State *state, Value *value);
+
+static bool compute(State *state, Node *node) {
+    for (int i = 0; i < node->input_count; i++) {
+        Value *input = node_input(node, i);
+        if (!evaluate(state, input))
+            return false;
+        if (input)
+            vec_push(state->scratch, &state->plan.spent, input);
+    }
+    if (!eval_is_affordable(node))
+        return MISS(state, "limit", "the weights that %s reads in fold() have been folded too often",
+                    node->kind->name);
+    Value **results = NEW_ARRAY(state->scratch, Value *, (size_t)node->output_count);
+    if (!eval_constants(node, results, MAX_FOLD_BYTES, READING_WEIGHT))
+        return MISS(state, "arm", "%s in fold() cannot be evaluated", node->kind->name);
+    if (state->plan.in_range && !stays_in_range(state->scratch, node, results[0]->constant)) {
+        const char *elem = elem_name(results[0]->constant->elem);
+        constant_release(results[0]);
+        return MISS(state, "arm", "%s in fold_in_range() leaves the range of %s", node->kind->name, elem);
+    }
+    for (int i = 0; i < node->output_count; i++)
+        if (results[i])
+            make_constant(state, node->outputs[i], results[i]);
+    return true;
 }
 
 static bool evaluate(State *state, Value *value) {
     if (!value || value->constant)
         return true;
     Node *node = value->producer;
-    const Tensor **inputs = NEW_ARRAY(state->scratch, const Tensor *, (size_t)node->input_count);
-    const Tensor **outputs = NEW_ARRAY(state->scratch, const Tensor *, (size_t)node->output_count);
-    for (int i = 0; i < node->input_count; i++) {
-        Value *input = node_input(node, i);
-        if (!evaluate(state, input))
-            return false;
-        inputs[i] = input ? input->constant : NULL;
+    Value **earlier = fold_memory(state, value);
+    if (earlier && *earlier && (*earlier)->constant) {
+        Value *again = graph_constant(value->graph, (*earlier)->constant);
+        constant_share(again, *earlier);
+        make_constant(state, value, again);
+    } else if (!compute(state, node)) {
+        return false;
     }
-    if (!eval_node(state->model->arena, node, inputs, outputs, MAX_FOLD_BYTES))
-        return MISS(state, "arm", "%s in fold() cannot be evaluated", node->kind->name);
-    if (state->plan.in_range && !stays_in_range(state->scratch, node, inputs, outputs[0]))
-        return MISS(state, "arm", "%s in fold_in_range() leaves the range of %s", node->kind->name,
-                    elem_name(outputs[0]->elem));
-    for (int i = 0; i < node->input_count; i++)
-        if (inputs[i])
-            tensor_release_pages(inputs[i]);
-    for (int i = 0; i < node->output_count; i++)
-        if (node->outputs[i])
-            make_constant(node->outputs[i], outputs[i]);
+    if (earlier)
+        *earlier = value;
     node_remove(node);
     return true;
+}
+
+void release_spent_constants(State *state) {
+    vec_each(value, &state->plan.spent) {
+        if (state->plan.in_range && (*value)->constant) // the check has read it again
+            tensor_release_pages((*value)->constant);
+        constant_release(*value);
+    }
 }
 
 bool evaluate_folds(State *state) {

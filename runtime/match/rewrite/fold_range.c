@@ -44,7 +44,7 @@ static bool product_keeps_digits(Arena *arena, const Tensor *weights, const Tens
     return true;
 }
 
-static bool is_a_factor(const Value *value) {
+bool is_a_factor(const Value *value) {
     for_each_use(use, value)
         if (use->node->op == OP_Mul ||
             (op_has(use->node->op, TRAIT_SELECTS) && is_a_factor(use->node->outputs[0])))
@@ -59,7 +59,7 @@ static bool cast_keeps_digits(const Tensor *wide) {
     return true;
 }
 
-bool stays_in_range(Arena *arena, const Node *node, const Tensor *const *inputs, const Tensor *result) {
+bool stays_in_range(Arena *arena, const Node *node, const Tensor *result) {
     if (op_has(node->op, TRAIT_SELECTS))
         return true;
     if (!is_all_finite(result))
@@ -67,7 +67,10 @@ bool stays_in_range(Arena *arena, const Node *node, const Tensor *const *inputs,
     if (result->elem != ELEM_FLOAT16)
         return true;
     if (node->op == OP_Cast)
-        return !is_a_factor(node->outputs[0]) || cast_keeps_digits(inputs[0]);
-    bool swapped = node->op == OP_Mul && inputs[0]->count < inputs[1]->count;
-    return node->op != OP_Mul || product_keeps_digits(arena, inputs[swapped], inputs[!swapped], result);
+        return !is_a_factor(node->outputs[0]) || cast_keeps_digits(node_input(node, 0)->constant);
+    if (node->op != OP_Mul)
+        return true;
+    const Tensor *a = node_input(node, 0)->constant, *b = node_input(node, 1)->constant;
+    return a->count < b->count ? product_keeps_digits(arena, b, a, result)
+                               : product_keeps_digits(arena, a, b, result);
 }

@@ -1,5 +1,6 @@
 // Turns the numbers, sizes and lists of a replacement into constants, computed shapes and attributes.
 #include "graph/attr.h"
+#include "graph/constant.h"
 #include "match/state.h"
 
 enum { MAX_LITERAL_RANK = 8 };
@@ -93,7 +94,7 @@ bool literal_attr(State *state, Item item, const AttrSchema *schema, Attr *attr)
     if (schema->kind == ATTR_TENSOR) {
         *attr = (Attr){.name = schema->name,
                        .kind = ATTR_TENSOR,
-                       .tensor = item.kind == ITEM_VALUE ? item.value->constant : NULL};
+                       .tensor = item.kind == ITEM_VALUE ? constant_pin(item.value) : NULL};
         return attr->tensor;
     }
     bool many = schema->kind == ATTR_INTS || schema->kind == ATTR_FLOATS;
