@@ -41,6 +41,10 @@ Source *source_read(Arena *arena, const char *path) {
     return failed ? NULL : source_new(arena, path, bytes, length);
 }
 
+bool same_contents(const Source *a, const Source *b) {
+    return a->length == b->length && !memcmp(a->text, b->text, a->length);
+}
+
 int span_line(Span span) {
     size_t low = 0, high = span.source->line_starts.count;
     while (high - low > 1) {
@@ -117,11 +121,6 @@ const char *span_comment(Arena *arena, Span span) {
     return text_string(&comment);
 }
 
-const char *first_sentence(Arena *arena, const char *text) {
-    const char *stop = strstr(text, ". ");
-    return stop ? arena_strndup(arena, text, (size_t)(stop - text) + 1) : text;
-}
-
 // Tabs are repeated under themselves, so the caret lines up at any tab width.
 static void add_caret(Text *text, Span span, const char *line) {
     size_t offset = (size_t)(span.source->text + span.start - line_start(span.source, span_line(span)));
@@ -136,7 +135,7 @@ static void add_caret(Text *text, Span span, const char *line) {
 }
 
 void report(Diagnostics *diagnostics, Span span, const char *format, ...) {
-    if (diagnostics->printed.count == MAX_ERRORS) {
+    if (diagnostics->muted || diagnostics->printed.count == MAX_ERRORS) {
         diagnostics->count++;
         return;
     }

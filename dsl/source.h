@@ -22,6 +22,7 @@ typedef struct {
     Arena *arena;
     FILE *stream;
     int count;
+    bool muted; // errors are counted, and not printed
     Vec(const char *) printed;
 } Diagnostics;
 
@@ -30,6 +31,7 @@ enum { MAX_SOURCE_BYTES = 16 << 20, MAX_ERRORS = 20 };
 Source *source_new(Arena *arena, const char *path, const char *bytes, size_t length);
 // NULL with errno set when the file cannot be read.
 Source *source_read(Arena *arena, const char *path);
+bool same_contents(const Source *a, const Source *b);
 
 // Both count from 1; a column is a character, however many bytes it takes.
 int span_line(Span span);
@@ -41,7 +43,6 @@ const char *span_one_line(Arena *arena, Span span);
 const char *span_line_text(Arena *arena, Span span);
 // The run of // lines right above the span, joined, without the slashes.
 const char *span_comment(Arena *arena, Span span);
-const char *first_sentence(Arena *arena, const char *text);
 
 // Prints file:line:column, the message, the line and a caret. A line gets each message once.
 void report(Diagnostics *diagnostics, Span span, const char *format, ...)

@@ -9,18 +9,32 @@ foreach(header runtime/match/rules.h common/ops/schema.h common/ops/elem.h
   configure_file(${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/include/fusec/${included} COPYONLY)
 endforeach()
 
+# Each file's C is compiled by itself, and is rewritten only when it changes. Those of compat/ hold only imports.
+set(out ${CMAKE_CURRENT_BINARY_DIR}/fuseopt_rules)
+set(sources ${out}/rules.c)
+foreach(file IN LISTS patterns)
+  cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/patterns)
+  cmake_path(REMOVE_EXTENSION file LAST_ONLY)
+  string(REPLACE / . stem ${file})
+  list(APPEND sources ${out}/matchers/${stem}.c)
+endforeach()
+list(FILTER sources EXCLUDE REGEX "/compat\\.[^/]*$")
+
 # The files go where fusec looks for its library before it compiles them, so that it knows them as the library.
 set(copies ${PROJECT_BINARY_DIR}/share/fusec/patterns)
 file(CONFIGURE OUTPUT patterns.list CONTENT "${patterns}")
-add_custom_command(OUTPUT patterns.copied
+add_custom_command(OUTPUT patterns.done
+  BYPRODUCTS ${sources} ${out}/matchers/operators.h
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${copies}
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/patterns ${copies}
-  COMMAND ${CMAKE_COMMAND} -E touch patterns.copied
-  DEPENDS ${patterns} ${CMAKE_CURRENT_BINARY_DIR}/patterns.list VERBATIM)
-add_custom_target(library_files DEPENDS patterns.copied)
+  COMMAND fusec::fusec --no-stdlib ${PROJECT_SOURCE_DIR}/patterns -o ${out}
+  COMMAND ${CMAKE_COMMAND} -E touch patterns.done
+  DEPENDS fusec::fusec ${patterns} ${CMAKE_CURRENT_BINARY_DIR}/patterns.list
+  COMMENT "Compiling the standard rules" VERBATIM)
+add_custom_target(library_c DEPENDS patterns.done)
 
-fusec_add_optimizer(fuseopt PATTERNS ${patterns} NO_STDLIB)
-add_dependencies(fuseopt_rules library_files)
+_fusec_link_optimizer(fuseopt ${out} "${sources}" fusec::runtime)
+add_dependencies(fuseopt_rules library_c)
 
 # The same rules, compiled, are what `fusec build` links.
 set_target_properties(fuseopt_rules PROPERTIES

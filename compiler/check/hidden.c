@@ -1,6 +1,10 @@
-// Finds a rule that can never fire, because an earlier one of its stage takes everything that it matches.
-// Only plain cases are recognized: there are no false alarms, and guards make the general case undecidable.
-#include "compiler/ir/terms.h"
+// Finds a rule that can never fire: wherever it could, an earlier one of its stage is sure to fire first.
+//
+// That takes two proofs. The earlier pattern must match all that the later one does. And the earlier rule
+// must have an arm that is legal there, whatever the target, the shapes and the other readers of the values.
+// Only plain cases are proved, and the rest are taken to be fine.
+#include "compiler/check/check.h"
+#include "ops/traits.h"
 
 // What a variable of the earlier rule stands for in the later one.
 typedef struct {
@@ -12,42 +16,65 @@ typedef struct {
     Arena *arena;
     Vec(Pairing) pairings;
     int budget;
+    int nodes, depth; // of the earlier pattern: met so far, and above the term being compared
+    int shallowest;   // the least depth at which the later pattern goes on below the earlier
 } Comparison;
 
-static bool same_text(Span a, Span b) {
-    return a.end - a.start == b.end - b.start &&
-           !memcmp(a.source->text + a.start, b.source->text + b.start, a.end - a.start);
-}
+enum { BUDGET = 1000 };
 
 static bool covers(Comparison *comparison, const Term *wide, const Term *narrow);
 
-static bool pairs_with(Comparison *comparison, const Variable *variable, const Term *term) {
-    vec_each(known, &comparison->pairings)
-        if (known->variable == variable)
-            return term->kind == TERM_VARIABLE && known->term->kind == TERM_VARIABLE &&
-                   known->term->variable == term->variable;
-    vec_push(comparison->arena, &comparison->pairings, (Pairing){variable, term});
-    return true;
+static bool same_literal(const Literal *a, const Literal *b) {
+    return a->kind == b->kind && a->integer == b->integer && a->real == b->real &&
+           (a->kind != LITERAL_TEXT || text_equal(a->text, b->text));
 }
 
-// The rule's types must be the same ones, on variables of the same names, unless they say nothing.
-static bool type_covers(const Variable *wide, const Term *narrow) {
-    const TensorType *type = wide->type,
-                     *other = narrow->kind == TERM_VARIABLE ? narrow->variable->type : NULL;
-    if (!type || (!type->constant && !type->elem && !type->dims))
+static bool same_label(const Term *a, const Term *b) {
+    return a->label && b->label ? text_equal(a->label, b->label) : a->label == b->label;
+}
+
+static const Term *paired_with(const Comparison *comparison, const Variable *variable) {
+    vec_each(known, &comparison->pairings)
+        if (known->variable == variable)
+            return known->term;
+    return NULL;
+}
+
+static bool type_covers(Comparison *comparison, const TensorType *wide, const TensorType *narrow) {
+    if (!wide || (!wide->constant && !wide->elem && !wide->dims))
         return true;
-    return other && same_text(type->span, other->span);
+    return narrow && wide->constant <= narrow->constant &&
+           (!wide->elem || (narrow->elem && covers(comparison, wide->elem, narrow->elem))) &&
+           (!wide->dims || (narrow->dims && covers(comparison, wide->dims, narrow->dims)));
+}
+
+static bool leaf_covers(Comparison *comparison, const Variable *wide, const Term *narrow) {
+    bool has_nodes = narrow->kind == TERM_OP || narrow->kind == TERM_CHAIN ||
+                     (narrow->kind == TERM_VARIABLE && term_inner(narrow));
+    if (has_nodes && comparison->depth < comparison->shallowest)
+        comparison->shallowest = comparison->depth;
+    if (!wide)
+        return narrow->kind != TERM_REPEAT &&
+               (has_nodes || !narrow->args.count || narrow->sort != SORT_TENSOR);
+    if (narrow->kind == TERM_NUMBER)
+        return wide->sort == SORT_TENSOR || wide->sort == SORT_NUMBER;
+    bool is_there =
+        has_nodes ? !narrow->optional : narrow->kind == TERM_VARIABLE || narrow->kind == TERM_LITERAL;
+    return is_there && narrow->sort == (wide->list ? SORT_LIST : wide->sort);
 }
 
 static bool variable_covers(Comparison *comparison, const Variable *wide, const Term *narrow) {
     const Variable *other = narrow->kind == TERM_VARIABLE ? narrow->variable : NULL;
-    if (wide->list || (other && other->optional != wide->optional) || !type_covers(wide, narrow) ||
-        !pairs_with(comparison, wide, narrow))
+    const Term *known = paired_with(comparison, wide);
+    if (known)
+        return other && known->kind == TERM_VARIABLE && known->variable == other;
+    vec_push(comparison->arena, &comparison->pairings, (Pairing){wide, narrow});
+    if (wide->gathered || wide->fallback || wide->is_let || wide->optional != (other && other->optional) ||
+        (other && other->fallback) || !type_covers(comparison, wide->type, other ? other->type : NULL))
         return false;
     if (wide->definition)
         return wide->definition->names.count == 1 && covers(comparison, wide->definition->value, narrow);
-    return narrow->kind != TERM_WILDCARD && narrow->kind != TERM_REPEAT &&
-           (wide->sort == narrow->sort || (wide->sort == SORT_TENSOR && narrow->kind == TERM_NUMBER));
+    return leaf_covers(comparison, wide, narrow);
 }
 
 static bool same_number(const Term *a, const Term *b) {
@@ -60,96 +87,138 @@ static bool parts_cover(Comparison *comparison, const Term *wide, const Term *na
         return false;
     for (size_t i = 0; i < wide->args.count; i++) {
         const Term *a = wide->args.items[i], *b = narrow->args.items[i];
-        if (a->divides != b->divides || !text_equal(a->label ? a->label : "", b->label ? b->label : "") ||
-            !covers(comparison, a, b))
+        if (a->divides != b->divides || !same_label(a, b) || !covers(comparison, a, b))
             return false;
     }
-    return !wide->coefficient || covers(comparison, wide->coefficient, narrow->coefficient);
+    return !wide->coefficient || (wide->coefficient->divides == narrow->coefficient->divides &&
+                                  covers(comparison, wide->coefficient, narrow->coefficient));
+}
+
+static bool node_covers(Comparison *comparison, const Term *wide, const Term *narrow) {
+    bool same = wide->kind == TERM_CHAIN
+                    ? wide->product == narrow->product
+                    : !wide->variable && !narrow->variable && wide->ops.items[0] == narrow->ops.items[0] &&
+                          wide->optional == narrow->optional;
+    // A sum or product may have nodes that are above none of its terms.
+    comparison->nodes += wide->kind == TERM_CHAIN ? 2 : 1;
+    comparison->depth++;
+    same = same && parts_cover(comparison, wide, narrow);
+    comparison->depth--;
+    return same;
+}
+
+// A value that the later rule names and uses again may have other readers, for which the earlier is refused.
+static bool opens(const Comparison *comparison, const Variable *variable) {
+    return variable->definition->names.count == 1 &&
+           (!comparison->depth || (variable->bindings == 1 && !variable->reads));
 }
 
 static bool covers(Comparison *comparison, const Term *wide, const Term *narrow) {
     if (--comparison->budget < 0)
         return false;
     if (wide->kind == TERM_WILDCARD)
-        return narrow->kind != TERM_REPEAT;
+        return leaf_covers(comparison, NULL, narrow);
     if (wide->kind == TERM_VARIABLE)
         return variable_covers(comparison, wide->variable, narrow);
-    if (narrow->kind == TERM_VARIABLE && term_inner(narrow) && narrow->variable->definition->names.count == 1)
-        return covers(comparison, wide, term_inner(narrow));
+    if (narrow->kind == TERM_VARIABLE && term_inner(narrow))
+        return opens(comparison, narrow->variable) && covers(comparison, wide, term_inner(narrow));
     if (wide->kind != narrow->kind)
         return false;
     switch (wide->kind) {
     case TERM_LITERAL:
-        return text_equal(wide->code, narrow->code);
+        return same_literal(&wide->literal, &narrow->literal);
     case TERM_BUILTIN:
         return same_number(wide, narrow);
     case TERM_NUMBER:
-        return wide->number == narrow->number && same_number(wide->args.items[0], narrow->args.items[0]);
+        return wide->tolerance == narrow->tolerance &&
+               same_number(wide->args.items[0], narrow->args.items[0]);
     case TERM_OP:
-        return !wide->variable && !narrow->variable && wide->ops.items[0] == narrow->ops.items[0] &&
-               wide->optional == narrow->optional && parts_cover(comparison, wide, narrow);
     case TERM_CHAIN:
-        return wide->product == narrow->product && parts_cover(comparison, wide, narrow);
+        return node_covers(comparison, wide, narrow);
     case TERM_LIST:
-    case TERM_EITHER:
+    case TERM_REPEAT:
         return parts_cover(comparison, wide, narrow);
     default:
         return false;
     }
 }
 
-enum { OLDEST_COMMON_OPSET = 13 };
-
-// Whether a replacement can be built for every target and usual opset.
-static bool is_always_available(const Term *term) {
-    const Op *op = term->kind == TERM_OP ? term->ops.items[0] : NULL;
-    if (op && op->declared && (op->declared->limits || op->declared->domain.target))
-        return false;
-    if ((op && !op->declared && op->versions->since > OLDEST_COMMON_OPSET) ||
-        (term->variable && (term->variable->is_let || term->variable->implicit)))
-        return false;
-    vec_each(arg, &term->args)
-        if (!is_always_available(*arg))
-            return false;
-    return true;
+// Whether the two compute the same from the same parts of a match.
+static bool same_value(const Comparison *comparison, const Term *wide, const Term *narrow) {
+    if (wide->kind == TERM_VARIABLE) {
+        const Term *paired = paired_with(comparison, wide->variable);
+        return paired && paired->kind == TERM_VARIABLE && narrow->kind == TERM_VARIABLE &&
+               paired->variable == narrow->variable;
+    }
+    bool same = wide->kind == narrow->kind && wide->args.count == narrow->args.count && !wide->variable &&
+                !narrow->variable && wide->builtin == narrow->builtin && wide->optional == narrow->optional &&
+                same_literal(&wide->literal, &narrow->literal) &&
+                (wide->kind != TERM_OP || wide->ops.items[0] == narrow->ops.items[0]);
+    for (size_t i = 0; same && i < wide->args.count; i++)
+        same = same_label(wide->args.items[i], narrow->args.items[i]) &&
+               same_value(comparison, wide->args.items[i], narrow->args.items[i]);
+    return same;
 }
 
-static bool always_fires(const RuleDecl *rule) {
-    if (!rule->enabled || rule->stage == IN_LOWERING || rule->block.guards.count || rule->roots.count > 1)
-        return false;
-    vec_each(arm, &rule->arms)
-        if (!arm->condition && arm->outputs.count == 1 && is_always_available(arm->values.items[0]))
+static bool keeps_type(const Term *call) {
+    const OpSchema *schema = newest_version(call->ops.items[0]);
+    return !call->variable && op_has(schema->op, TRAIT_KEEPS_SHAPE) && positional_count(call) &&
+           schema->inputs[0].type_group && schema->inputs[0].type_group == schema->outputs[0].type_group;
+}
+
+// Whether the result is a matched value that has the root's type and shape. Such an arm makes no node.
+static bool passes_through(const Term *root, const Term *value) {
+    while (value->kind == TERM_VARIABLE &&
+           (root->kind == TERM_VARIABLE ? term_inner(root) != NULL
+                                        : root->kind == TERM_OP && keeps_type(root))) {
+        root = root->kind == TERM_VARIABLE ? term_inner(root) : root->args.items[0];
+        if (root->kind == TERM_VARIABLE && root->variable == value->variable)
             return true;
+    }
     return false;
 }
 
-// A rule that also replaces inner values can fire where the other is refused for their readers.
-static bool replaces_only_its_root(const RuleDecl *rule) {
-    vec_each(arm, &rule->arms)
-        if (arm->outputs.count > 1)
-            return false;
-    return true;
+// Whether one of the earlier rule's arms is legal wherever `later` is.
+static bool has_arm_for(const Comparison *comparison, const RuleDecl *earlier, const Arm *later) {
+    vec_each(arm, &earlier->arms) {
+        const Term *value = arm->values.items[0];
+        if (!arm->condition && arm->outputs.count == 1 && later->outputs.count == 1 &&
+            (passes_through(earlier->roots.items[0]->value, value) ||
+             same_value(comparison, value, later->values.items[0])))
+            return true;
+    }
+    return false;
 }
 
 static bool hides(Comparison *comparison, const RuleDecl *earlier, const RuleDecl *later) {
-    Variable *wide = earlier->roots.items[0]->names.items[0], *narrow = later->roots.items[0]->names.items[0];
     comparison->pairings.count = 0;
-    comparison->budget = 1000;
-    return variable_covers(comparison, wide,
-                           &(Term){.kind = TERM_VARIABLE, .variable = narrow, .sort = SORT_TENSOR});
+    comparison->budget = comparison->shallowest = BUDGET;
+    comparison->nodes = comparison->depth = 0;
+    const Term root = {
+        .kind = TERM_VARIABLE, .variable = later->roots.items[0]->names.items[0], .sort = SORT_TENSOR};
+    // What the later rule matches beyond the earlier could read one of the earlier's nodes, unless it is
+    // below all.
+    bool hidden = variable_covers(comparison, earlier->roots.items[0]->names.items[0], &root) &&
+                  comparison->shallowest >= comparison->nodes;
+    vec_each(arm, &later->arms)
+        hidden = hidden && has_arm_for(comparison, earlier, arm);
+    return hidden;
+}
+
+// Hiding a rule of the library is how a user overrides it; and the library may grow to hide theirs.
+static bool are_rivals(const Program *program, const RuleDecl *earlier, const RuleDecl *later) {
+    return later->stage == earlier->stage && later->file->in_library == earlier->file->in_library &&
+           !(later->file->in_library && program->library_altered) && later->always <= earlier->always;
 }
 
 void find_hidden_rules(Program *program) {
     Comparison comparison = {.arena = program->arena};
     for (size_t i = 0; i < program->rules.count; i++) {
         const RuleDecl *earlier = program->rules.items[i];
-        bool fires = always_fires(earlier);
-        for (size_t j = i + 1; fires && j < program->rules.count; j++) {
+        bool plain = earlier->enabled && !earlier->block.guards.count && earlier->roots.count == 1;
+        for (size_t j = i + 1; plain && j < program->rules.count; j++) {
             const RuleDecl *later = program->rules.items[j];
-            // Hiding a rule of the library is how a user overrides it; and the library may grow to hide
-            // theirs.
-            if (later->stage == earlier->stage && later->file->in_library == earlier->file->in_library &&
-                replaces_only_its_root(later) && hides(&comparison, earlier, later))
+            if (are_rivals(program, earlier, later) && hides(&comparison, earlier, later))
                 report(&program->diagnostics, later->decl->name->span,
                        "rule '%s' never fires: '%s' (%s:%d) is tried first and matches all that it does; add "
                        "'before %s'",

@@ -1,5 +1,5 @@
 // Collects the `assume` declarations.
-#include "compiler/ir/program.h"
+#include "compiler/declare/declare.h"
 
 static const char *with_hyphens(Arena *arena, const char *name) {
     char *spelling = arena_strdup(arena, name);
@@ -33,13 +33,12 @@ static void declare_assumption(Program *program, const File *file, const Decl *d
     if (known->decl && known->file->in_library == file->in_library)
         report(&program->diagnostics, decl->name->span, "assumption '%s' is already declared at %s:%d",
                decl->name->text, known->file->source->name, span_line(known->decl->span));
-    else if (!known->decl || known->file->in_library)
+    else
         *known = (AssumptionDecl){known->name, decl, file, granted};
 }
 
 void declare_assumptions(Program *program) {
-    vec_each(file, &program->files)
-        vec_each(decl, &(*file)->decls)
-            if ((*decl)->kind == DECL_ASSUME)
-                declare_assumption(program, *file, *decl);
+    Placements found = decls_of_kind(program, DECL_ASSUME);
+    vec_each(each, &found)
+        declare_assumption(program, each->file, each->decl);
 }

@@ -1,73 +1,23 @@
-// Domains and `op` declarations become entries like those of the standard operator table.
+// `op` declarations become entries like those of the standard operator table.
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "compiler/ir/terms.h"
+#include "compiler/declare/declare.h"
 
-static int version_in(Program *program, const Expr *version) {
-    if (version->kind == EXPR_INTEGER && version->integer >= 1 && version->integer <= INT32_MAX)
-        return (int)version->integer;
-    report(&program->diagnostics, version->span, "a version is a whole number from 1");
-    return 1;
-}
-
-static void declare_domain(Program *program, const Decl *decl) {
-    check_options(program, decl, (const char *const[]){"version", "target", NULL});
-    const Expr *version = find_option(decl, "version"), *target = find_option(decl, "target");
-    Domain *domain = NEW(program->arena, Domain);
-    const char *owner = target ? title_text(program, target) : NULL;
-    owner = owner && !text_equal(owner, "onnx") ? find_family(program, owner, target->span) : NULL;
-    *domain = (Domain){decl->value->text, 1,
-                       owner && text_equal(owner, "ort") ? "OP_FOR_ORT" : "OP_FOR_ANY_TARGET", owner};
-    if (version)
-        domain->version = version_in(program, version);
-    if (!*domain->name || text_equal(domain->name, "ai.onnx"))
-        report(&program->diagnostics, decl->value->span, "the standard domain cannot be given new operators");
-    const Domain *known = map_get_text(&program->domains, decl->name->text);
-    if (known && (!text_equal(known->name, domain->name) || known->version != domain->version ||
-                  !text_equal(known->target ? known->target : "", owner ? owner : "")))
-        report(&program->diagnostics, decl->name->span, "'%s' is already another domain", decl->name->text);
-    if (owner && !known)
-        vec_push(program->arena, &program->owned_domains, domain);
-    *map_put_text(&program->domains, decl->name->text) = domain;
-}
-
-// A prefix that no `domain` declares is the domain's own name.
-Domain domain_of(Program *program, const char *qualified) {
-    const char *prefix =
-        arena_strndup(program->arena, qualified, (size_t)(strrchr(qualified, '.') - qualified));
-    const Domain *known = map_get_text(&program->domains, prefix);
-    return known ? *known
-                 : (Domain){prefix, 1, text_equal(prefix, "internal") ? "OP_INTERNAL" : "OP_FOR_ANY_TARGET",
-                            NULL};
-}
-
-static OpDecl **find_declared(Program *program, const char *qualified) {
-    const char *domain = domain_of(program, qualified).name, *name = strrchr(qualified, '.') + 1;
+static OpDecl **find_declared(Program *program, const File *file, const char *qualified) {
+    const char *domain = domain_of(program, file, qualified).name, *name = strrchr(qualified, '.') + 1;
     vec_each(op, &program->ops)
         if (text_equal((*op)->schema.name, name) && text_equal((*op)->schema.domain, domain))
             return op;
     return NULL;
 }
 
-static const Op *standard_op(Program *program, OpId id) {
-    const char *name = standard_op_name(id);
-    void **place = map_put_text(&program->standard_ops, name);
-    if (!*place) {
-        Op *op = NEW(program->arena, Op);
-        *op = (Op){.name = name, .symbol = arena_printf(program->arena, "OP_%s", name)};
-        op->versions = standard_op_versions(id, &op->version_count);
-        *place = op;
-    }
-    return *place;
-}
-
-const Op *find_op(Program *program, const char *name, Suggestion *suggestion) {
-    OpDecl **declared = strchr(name, '.') ? find_declared(program, name) : NULL;
+const Op *find_op(Program *program, const File *file, const char *name, Suggestion *suggestion) {
+    OpDecl **declared = strchr(name, '.') ? find_declared(program, file, name) : NULL;
     if (declared)
         return &(*declared)->op;
     if (standard_op_named(name))
-        return standard_op(program, standard_op_named(name));
+        return &program->standard_ops[standard_op_named(name)];
     for (OpId id = OP_RETURN + 1; suggestion && id < OP_STANDARD_COUNT; id++)
         suggestion_offer(suggestion, standard_op_name(id));
     for (size_t i = 0; suggestion && i < program->ops.count; i++) {
@@ -183,60 +133,45 @@ static void declare_op(Program *program, File *file, const Decl *decl) {
                name);
         return;
     }
-    OpDecl *op = NEW(program->arena, OpDecl), **known = find_declared(program, name);
+    OpDecl *op = NEW(program->arena, OpDecl), **known = find_declared(program, file, name);
     *op = (OpDecl){.decl = decl,
                    .file = file,
-                   .op = {name, NULL, &op->schema, 1, op},
-                   .domain = domain_of(program, name)};
+                   .op = {name, &op->schema, 1, op},
+                   .domain = domain_of(program, file, name)};
     if (decl->since)
         op->domain.version = version_in(program, decl->since);
     check_version(program, op);
     fill_schema(program, op);
-    if (text_equal(op->domain.scope, "OP_INTERNAL") && !decl->body.count)
+    if (op->domain.internal && !decl->body.count)
         report(&program->diagnostics, decl->name->span,
                "an internal operator needs a body, to stand in for it where no rule takes it");
     if (!known) {
         vec_push(program->arena, &program->ops, op);
     } else if ((*known)->file->in_library && !file->in_library) {
+        op->original = *known;
         *known = op;
-        program->replaces_library_op = true;
+        program->library_altered = true;
     } else {
         report(&program->diagnostics, decl->name->span, "%s is already declared in %s", name,
                (*known)->file->source->name);
     }
 }
 
-// The library's come first, so their ids are those that its compiled rules use.
+// The library's come first, and a replacement keeps its place, so ids are those that its compiled rules use.
 static int compare_ops(const void *a, const void *b) {
     const OpDecl *x = *(OpDecl *const *)a, *y = *(OpDecl *const *)b;
+    x = x->original ? x->original : x;
+    y = y->original ? y->original : y;
     return x->file->in_library != y->file->in_library ? y->file->in_library - x->file->in_library
                                                       : strcmp(x->op.name, y->op.name);
 }
 
-static void number_ops(Program *program) {
+void declare_ops(Program *program) {
+    Placements found = decls_of_kind(program, DECL_OP);
+    vec_each(each, &found)
+        declare_op(program, each->file, each->decl);
     if (program->ops.count)
         qsort(program->ops.items, program->ops.count, sizeof(OpDecl *), compare_ops);
-    Map symbols = {.arena = program->arena};
-    for (size_t i = 0; i < program->ops.count; i++) {
-        OpDecl *op = program->ops.items[i];
-        char *symbol = arena_printf(program->arena, "OP_%s", op->op.name);
-        for (char *dot; (dot = strchr(symbol, '.'));)
-            *dot = '_';
-        while (map_get_text(&symbols, symbol))
-            symbol = arena_printf(program->arena, "%s_", symbol);
-        op->op.symbol = *map_put_text(&symbols, symbol) = symbol;
-        op->schema.op = OP_STANDARD_COUNT + (int)i;
-    }
-}
-
-void declare_ops(Program *program) {
-    vec_each(file, &program->files)
-        vec_each(decl, &(*file)->decls)
-            if ((*decl)->kind == DECL_DOMAIN)
-                declare_domain(program, *decl);
-    vec_each(file, &program->files)
-        vec_each(decl, &(*file)->decls)
-            if ((*decl)->kind == DECL_OP)
-                declare_op(program, *file, *decl);
-    number_ops(program);
+    for (size_t i = 0; i < program->ops.count; i++)
+        program->ops.items[i]->schema.op = OP_STANDARD_COUNT + (int)i;
 }

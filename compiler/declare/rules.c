@@ -1,8 +1,7 @@
-// Collects rules, patterns and tests, and puts the rules in order of priority.
+// Collects rules, patterns and tests.
 #include <ctype.h>
-#include <stdlib.h>
 
-#include "compiler/ir/program.h"
+#include "compiler/declare/declare.h"
 
 static bool has_plain_name(Program *program, const Decl *decl) {
     bool plain = !isupper((unsigned char)*decl->name->text) && !strchr(decl->name->text, '.');
@@ -16,28 +15,24 @@ static bool has_plain_name(Program *program, const Decl *decl) {
 static void register_rule(Program *program, RuleDecl *rule) {
     RuleDecl *known = map_get_text(&program->rule_names, rule->name);
     *map_put_text(&program->rule_names, rule->name) = rule;
-    if (!known) {
-        rule->rank = (int)program->rules.count;
-        vec_push(program->arena, &program->rules, rule);
-    } else if (known->file->in_library && !rule->file->in_library) {
-        rule->rank = known->rank;
-        rule->symbol = arena_printf(program->arena, "own_rule_%s", rule->name);
-        program->rules.items[rule->rank] = rule;
-    } else {
+    if (known && known->file->in_library == rule->file->in_library)
         report(&program->diagnostics, rule->decl->name->span, "rule '%s' is already defined at %s:%d",
                rule->name, known->file->source->name, span_line(known->decl->span));
-    }
+    if (known)
+        known->dropped = true;
+    vec_push(program->arena, &program->rules, rule);
 }
 
 static RuleDecl *declare_rule(Program *program, File *file, const Decl *decl) {
     RuleDecl *rule = NEW(program->arena, RuleDecl);
     *rule = (RuleDecl){.decl = decl, .file = file, .name = decl->name->text};
-    rule->symbol = arena_printf(program->arena, "rule_%s", rule->name);
+    int attempt = begin_attempt(program, file);
     rule->stage = find_stage(program, file, decl->value ? decl->value : &(Expr){.text = "custom"});
     check_options(program, decl, (const char *const[]){"default", NULL});
     const Expr *enabled = find_option(decl, "default");
     rule->always = enabled && enabled->kind == EXPR_NAME && text_equal(enabled->text, "always");
     rule->enabled = !enabled || rule->always || option_is(program, enabled, "on", "off");
+    rule->dropped = !end_attempt(program, attempt);
     if (has_plain_name(program, decl))
         register_rule(program, rule);
     return rule;
@@ -81,55 +76,30 @@ const RuleDecl *find_rule(Program *program, const Expr *name) {
     return NULL;
 }
 
-static void add_edges(Program *program, Edges *edges, const RuleDecl *rule, const Exprs *others,
-                      bool before) {
-    vec_each(name, others) {
-        const RuleDecl *other = find_rule(program, *name);
-        if (other && other->stage != rule->stage && other->stage != IN_EVERY_STAGE &&
-            rule->stage != IN_EVERY_STAGE)
-            report(&program->diagnostics, (*name)->span,
-                   "'%s' is in stage %s; only the rules of one stage are ordered", other->name,
-                   stage_name(program, other->stage));
-        else if (other)
-            vec_push(program->arena, edges,
-                     before ? (Edge){rule->rank, other->rank} : (Edge){other->rank, rule->rank});
-    }
-}
-
-// Simplifications go first, so that fusions meet the simple form.
-static int compare_rules(const void *a, const void *b) {
-    const RuleDecl *x = *(RuleDecl *const *)a, *y = *(RuleDecl *const *)b;
-    return x->stage != y->stage ? x->stage - y->stage : strcmp(x->name, y->name);
-}
-
-static void number_rules(Program *program) {
-    for (size_t i = 0; i < program->rules.count; i++)
-        program->rules.items[i]->rank = (int)i;
-}
-
-static void sort_rules(Program *program) {
-    size_t count = program->rules.count;
-    qsort(program->rules.items, count, sizeof(RuleDecl *), compare_rules);
-    number_rules(program);
-    Edges edges = {0};
-    vec_each(rule, &program->rules) {
-        add_edges(program, &edges, *rule, &(*rule)->decl->before, true);
-        add_edges(program, &edges, *rule, &(*rule)->decl->after, false);
-    }
-    RuleDecl **by_name = arena_copy(program->arena, program->rules.items, count, sizeof(RuleDecl *));
-    int *order = NEW_ARRAY(program->arena, int, count);
-    int looping = order_by_edges(program->arena, (int)count, &edges, order);
-    if (looping >= 0)
-        report(&program->diagnostics, by_name[looping]->decl->name->span,
-               "rule '%s' would come before itself", by_name[looping]->name);
-    for (size_t i = 0; i < count && looping < 0; i++)
-        program->rules.items[i] = by_name[order[i]];
-    number_rules(program);
-}
-
 void declare_rules(Program *program) {
-    vec_each(file, &program->files)
+    Files files = library_first(program);
+    vec_each(file, &files)
         declare_file(program, *file);
-    if (program->rules.count)
-        sort_rules(program);
+}
+
+const Decl *find_pattern(Program *program, File **file, const char *name, Suggestion *suggestion) {
+    Vec(File *) queue = {0};
+    vec_push(program->arena, &queue, *file);
+    program->visits++;
+    for (size_t next = 0; next < queue.count; next++) {
+        File *searched = queue.items[next];
+        const Decl *found = map_get_text(&searched->pattern_names, name);
+        if (found) {
+            *file = searched;
+            return found;
+        }
+        for (size_t i = 0; suggestion && i < searched->patterns.count; i++)
+            suggestion_offer(suggestion, searched->patterns.items[i]->name->text);
+        vec_each(import, &searched->imports)
+            if ((*import)->visit != program->visits) {
+                (*import)->visit = program->visits;
+                vec_push(program->arena, &queue, *import);
+            }
+    }
+    return NULL;
 }

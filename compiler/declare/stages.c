@@ -1,15 +1,12 @@
 // Puts the stages of all files into one order.
-#include "compiler/ir/program.h"
+#include "compiler/declare/declare.h"
+#include "compiler/declare/order.h"
 
 static int stage_index(const Program *program, const char *name) {
     for (size_t i = 0; i < program->stages.count; i++)
         if (text_equal(program->stages.items[i], name))
             return (int)i;
     return -1;
-}
-
-const char *stage_name(const Program *program, int stage) {
-    return stage == IN_EVERY_STAGE ? "any" : stage == IN_LOWERING ? "lower" : program->stages.items[stage];
 }
 
 static int named_stage(Program *program, const Expr *name) {

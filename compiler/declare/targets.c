@@ -2,21 +2,10 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "compiler/ir/program.h"
+#include "compiler/declare/declare.h"
+#include "compiler/declare/order.h"
 
 enum { OLDEST_TARGET_OPSET = 13, OLDEST_TARGET_IR = 7, LARGEST_IR = 99, MAX_TARGETS = 500 };
-
-bool target_is_hidden(const TargetDecl *target) {
-    return target->replaced || *target->name == '_';
-}
-
-const char *title_text(Program *program, const Expr *title) {
-    if ((title->kind == EXPR_NAME || title->kind == EXPR_STRING) && *title->text)
-        return title->text;
-    report(&program->diagnostics, title->span,
-           "expected a name, in double quotes if it has marks in it, as \"acme-1.2\" has");
-    return NULL;
-}
 
 static TargetDecl *named_target(Program *program, const Expr *title) {
     const char *name = title_text(program, title);
@@ -111,10 +100,10 @@ static void declare_target(Program *program, File *file, const Decl *decl) {
 }
 
 static void declare_side(Program *program, bool in_library) {
-    vec_each(file, &program->files)
-        vec_each(decl, &(*file)->decls)
-            if ((*decl)->kind == DECL_TARGET && (*file)->in_library == in_library)
-                declare_target(program, *file, *decl);
+    Placements found = decls_of_kind(program, DECL_TARGET);
+    vec_each(each, &found)
+        if (each->file->in_library == in_library)
+            declare_target(program, each->file, each->decl);
 }
 
 // Every rule set has these two, even without the library.
@@ -139,12 +128,9 @@ static void link_to(Program *program, const TargetDecl *target, Targets *links, 
 static void link_target(Program *program, TargetDecl *target) {
     vec_each(base, &target->decl->bases)
         link_to(program, target, &target->bases, *base);
-    const Expr *portable = find_option(target->decl, "portable");
-    if (portable && portable->kind == EXPR_LIST)
-        vec_each(name, &portable->args)
-            link_to(program, target, &target->portable, *name);
-    else if (portable)
-        link_to(program, target, &target->portable, portable);
+    Exprs portable = option_items(program, find_option(target->decl, "portable"));
+    vec_each(name, &portable)
+        link_to(program, target, &target->portable, *name);
 }
 
 static bool leads_to(TargetDecl *from, const TargetDecl *to, int visit) {

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "compiler/ir/program.h"
+#include "compiler/driver/compile.h"
 
 enum { MAX_IMPORT_DEPTH = 64 };
 
@@ -39,10 +39,6 @@ static void import(Program *program, File *from, const Expr *name, int depth) {
         report(&program->diagnostics, name->span, "import cycle: '%s' leads back to this file", name->text);
     else
         vec_push(program->arena, &from->imports, file);
-}
-
-static bool same_contents(const Source *a, const Source *b) {
-    return a->length == b->length && !memcmp(a->text, b->text, a->length);
 }
 
 // A copy of one of the library's files is that file, unless it imports something else in its new place.
@@ -181,26 +177,4 @@ bool load_library(Program *program, const char *folder, bool whole) {
     for (size_t i = 0; whole && i < tree.sources.count; i++)
         load(program, tree.sources.items[i], 0);
     return !program->diagnostics.count;
-}
-
-const Decl *find_pattern(Program *program, File **file, const char *name, Suggestion *suggestion) {
-    Vec(File *) queue = {0};
-    vec_push(program->arena, &queue, *file);
-    program->visits++;
-    for (size_t next = 0; next < queue.count; next++) {
-        File *searched = queue.items[next];
-        const Decl *found = map_get_text(&searched->pattern_names, name);
-        if (found) {
-            *file = searched;
-            return found;
-        }
-        for (size_t i = 0; suggestion && i < searched->patterns.count; i++)
-            suggestion_offer(suggestion, searched->patterns.items[i]->name->text);
-        vec_each(import, &searched->imports)
-            if ((*import)->visit != program->visits) {
-                (*import)->visit = program->visits;
-                vec_push(program->arena, &queue, *import);
-            }
-    }
-    return NULL;
 }

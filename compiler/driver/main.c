@@ -1,7 +1,10 @@
 // fusec's command line.
 #include <getopt.h>
 
+#include "compiler/driver/compile.h"
+#include "compiler/driver/output.h"
 #include "compiler/driver/toolchain.h"
+#include "compiler/explain/explain.h"
 
 static const char HELP[] =
     "usage: fusec FILE... -o DIR          write the rules as C\n"
@@ -9,11 +12,13 @@ static const char HELP[] =
     "       fusec test FILE...            run their test blocks\n"
     "       fusec check FILE...           only look for mistakes\n"
     "       fusec --explain FILE...       print the compiled matchers\n"
+    "A FILE may be a folder, which stands for the .fuse files below it.\n"
     "\n"
     "  -o, --output PATH   the folder or program to write\n"
     "  -I DIR              also look for imports in DIR\n"
     "      --no-stdlib     leave out the standard rules\n"
     "      --rule NAME     explain or test only this rule\n"
+    "      --target NAME   with --explain: print this target and all that it inherits; FILE is optional\n"
     "      --dot           with --explain: draw the rules and decision trees for Graphviz\n"
     "      --save DIR      with test: keep each graph, before and after, as ONNX files\n"
     "      --depfile FILE  with -o DIR: list the files read, as a make rule\n"
@@ -26,7 +31,7 @@ enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2, GO_ON = -1 };
 typedef struct {
     Command command;
     Strings files, folders;
-    const char *output, *rule, *save, *depfile;
+    const char *output, *rule, *target, *save, *depfile;
     bool explain, dot, no_stdlib;
 } Options;
 
@@ -37,7 +42,9 @@ static int bad_usage(const char *problem) {
 
 static int check_usage(const Options *options) {
     Command command = options->command;
-    if (!options->files.count)
+    if (options->target && (command != EXPLAIN || options->rule || options->dot))
+        return bad_usage("--target goes with --explain, and without --rule or --dot");
+    if (!options->files.count && !options->target)
         return bad_usage("no .fuse file is given");
     if ((command == EMIT || command == BUILD) != (options->output != NULL))
         return bad_usage(options->output ? "this command writes no file, so it takes no -o"
@@ -65,12 +72,17 @@ static void read_operands(Arena *arena, Options *options, char **words) {
 }
 
 static int read_options(Arena *arena, Options *options, int argc, char **argv) {
-    static const struct option KNOWN[] = {
-        {"output", required_argument, NULL, 'o'}, {"rule", required_argument, NULL, 'r'},
-        {"save", required_argument, NULL, 's'},   {"depfile", required_argument, NULL, 'f'},
-        {"explain", no_argument, NULL, 'e'},      {"dot", no_argument, NULL, 'd'},
-        {"no-stdlib", no_argument, NULL, 'n'},    {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},      {0}};
+    static const struct option KNOWN[] = {{"output", required_argument, NULL, 'o'},
+                                          {"rule", required_argument, NULL, 'r'},
+                                          {"save", required_argument, NULL, 's'},
+                                          {"depfile", required_argument, NULL, 'f'},
+                                          {"explain", no_argument, NULL, 'e'},
+                                          {"dot", no_argument, NULL, 'd'},
+                                          {"no-stdlib", no_argument, NULL, 'n'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {"version", no_argument, NULL, 'v'},
+                                          {"target", required_argument, NULL, 't'},
+                                          {0}};
     for (int option; (option = getopt_long(argc, argv, "o:I:h", KNOWN, NULL)) != -1;) {
         switch (option) {
         case 'o':
@@ -81,6 +93,9 @@ static int read_options(Arena *arena, Options *options, int argc, char **argv) {
             break;
         case 'r':
             options->rule = optarg;
+            break;
+        case 't':
+            options->target = optarg;
             break;
         case 's':
             options->save = optarg;
@@ -122,16 +137,36 @@ static bool load_all(Program *program, const Options *options, Error *error) {
     return compile(program);
 }
 
+static bool fail_unknown(Error *error, const char *what, const Suggestion *suggestion) {
+    const char *wanted = text_printable(error->arena, suggestion->wanted);
+    if (!suggestion->best)
+        return fail(error, "no %s is named '%s'", what, wanted);
+    return fail(error, "no %s is named '%s'; did you mean '%s'?", what, wanted,
+                text_printable(error->arena, suggestion->best));
+}
+
 static const RuleDecl *named_rule(Program *program, const char *name, Error *error) {
-    const RuleDecl *rule = map_get_text(&program->rule_names, name);
     Suggestion suggestion = {.wanted = name};
-    vec_each(known, &program->rules)
+    vec_each(known, &program->rules) {
+        if (text_equal((*known)->name, name))
+            return *known;
         suggestion_offer(&suggestion, (*known)->name);
-    if (!rule)
-        fail(error,
-             suggestion.best ? "no rule is named '%s'; did you mean '%s'?" : "no rule is named '%s'%.0s",
-             name, suggestion.best ? suggestion.best : "");
-    return rule;
+    }
+    fail_unknown(error, "rule", &suggestion);
+    return NULL;
+}
+
+static bool print(const char *text, Error *error) {
+    return (fputs(text, stdout) >= 0 && !fflush(stdout)) || fail(error, "cannot write to standard output");
+}
+
+static bool show_target(Program *program, const char *name, Error *error) {
+    TargetDecl *target = map_get_text(&program->target_names, name);
+    Suggestion suggestion = {.wanted = name};
+    vec_each(known, &program->targets)
+        suggestion_offer(&suggestion, (*known)->name);
+    return target ? print(explain_target(program, target), error)
+                  : fail_unknown(error, "target", &suggestion);
 }
 
 static bool test(Program *program, const Options *options, const RuleDecl *only, Error *error) {
@@ -153,8 +188,7 @@ static bool show(Program *program, const Options *options, const RuleDecl *only,
         any |= is_shown(*rule, only);
     if (!any)
         return fail(error, "there is no rule to explain");
-    return (fputs((options->dot ? draw : explain)(program, only), stdout) >= 0 && !fflush(stdout)) ||
-           fail(error, "cannot write to standard output");
+    return print((options->dot ? draw_rules : explain_rules)(program, only), error);
 }
 
 static bool run(Program *program, const Options *options, Error *error) {
@@ -173,7 +207,8 @@ static bool run(Program *program, const Options *options, Error *error) {
     case TEST:
         return test(program, options, only, error);
     case EXPLAIN:
-        return show(program, options, only, error);
+        return options->target ? show_target(program, options->target, error)
+                               : show(program, options, only, error);
     default:
         return true;
     }

@@ -8,7 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const char *const SOURCES[] = {"matchers", "rules"};
+#include "compiler/driver/output.h"
+
+static const char *const SOURCES[] = {MATCHERS_FILE, RULES_FILE};
 
 const char *installation_root(Error *error) {
     char path[PATH_MAX];
@@ -19,49 +21,6 @@ const char *installation_root(Error *error) {
     for (int up = 0; up < 2 && strrchr(path, '/'); up++)
         *strrchr(path, '/') = '\0';
     return arena_strdup(error->arena, path);
-}
-
-static bool write_file(const char *path, const char *text, Error *error) {
-    const char *temporary = arena_printf(error->arena, "%s.%d.tmp", path, (int)getpid());
-    FILE *file = fopen(temporary, "w");
-    bool written = file && fputs(text, file) >= 0;
-    if (file && !fclose(file) && written && !rename(temporary, path))
-        return true;
-    fail(error, "%s: %s", path, strerror(errno));
-    unlink(temporary);
-    return false;
-}
-
-static void make_folders(Arena *arena, const char *folder) {
-    for (const char *end = folder; *end++;)
-        if (*end == '/' || !*end)
-            mkdir(arena_strndup(arena, folder, (size_t)(end - folder)),
-                  0777); // a failure shows when a file is opened
-}
-
-bool write_sources(Program *program, EmitOptions options, const char *folder, Error *error) {
-    make_folders(program->arena, folder);
-    return write_file(arena_printf(program->arena, "%s/matchers.c", folder), emit_matchers(program, options),
-                      error) &&
-           write_file(arena_printf(program->arena, "%s/rules.c", folder), emit_rule_set(program, options),
-                      error);
-}
-
-static void add_make_path(Text *text, const char *path) {
-    for (; *path; path++)
-        text_add(text, *path == '$' ? "$%c" : strchr(" #", *path) ? "\\%c" : "%c", *path);
-}
-
-bool write_dependencies(Program *program, const char *folder, const char *path, Error *error) {
-    Text rule = {.arena = program->arena};
-    add_make_path(&rule, arena_printf(program->arena, "%s/matchers.c", folder));
-    text_add(&rule, ":");
-    vec_each(file, &program->files) {
-        text_add(&rule, " ");
-        add_make_path(&rule, (*file)->source->path);
-    }
-    text_add(&rule, "\n");
-    return write_file(path, rule.chars, error);
 }
 
 static void add_words(Arena *arena, Strings *command, const char *words) {
@@ -120,7 +79,7 @@ static pid_t start_compiling(Build *build, const char *name) {
                            "-O0",
                            arena_printf(arena, "-I%s/include/fusec", build->root),
                            "-c",
-                           temporary(build, name, ".c"),
+                           temporary(build, name, ""),
                            "-o",
                            temporary(build, name, ".o")};
     for (size_t i = 0; i < COUNT_OF(words); i++)
@@ -168,8 +127,10 @@ static bool begin(Build *build) {
 static void clean_up(const Build *build) {
     vec_each(path, &build->temporaries)
         unlink(*path);
-    if (build->folder)
-        rmdir(build->folder);
+    if (!build->folder)
+        return;
+    remove_parts(build->program->arena, build->folder);
+    rmdir(build->folder);
 }
 
 // The linker would write over a source without a word.

@@ -1,65 +1,75 @@
-// Steps as C functions.
-#include "compiler/emit/output.h"
+// A routine as C functions, and the table that describes its steps.
+#include "compiler/emit/writer.h"
 
-// As a // comment, with nothing that could continue the line or end it early.
-static void add_comment(Text *c, const char *indent, const char *text, size_t length) {
-    char *safe = arena_strndup(c->arena, text, length);
-    for (char *at = safe; *at; at++)
-        if (*at == '\\' || (*at == '?' && at[1] == '?') || (*at != '\t' && (*at < ' ' || *at > '~')))
-            *at = '.';
-    text_add(c, "%s//%s%s\n", indent, *safe ? " " : "", safe);
-}
-
-void emit_quote(Text *c, Span span) {
-    for (size_t at = span.start; at < span.end;) {
-        size_t length = strcspn(span.source->text + at, "\n");
-        length = at + length < span.end ? length : span.end - at;
-        add_comment(c, "", span.source->text + at, length);
-        at += length + 1;
+// The prefixes keep a user's names apart from C's words and from ours.
+static const char **slot_symbols(Arena *arena, const Routine *routine) {
+    const char **symbols = NEW_ARRAY(arena, const char *, routine->slots.count);
+    Map taken = {.arena = arena};
+    for (size_t i = 0; i < routine->slots.count; i++) {
+        const char *name = routine->slots.items[i];
+        if (!name)
+            symbols[i] = i == ROOT_SLOT ? "root" : arena_printf(arena, "t%zu", i);
+        else
+            symbols[i] = map_get_text(&taken, name) ? arena_printf(arena, "v%zu_%s", i, name)
+                                                    : arena_printf(arena, "v_%s", name);
+        if (name)
+            *map_put_text(&taken, name) = symbols;
     }
+    return symbols;
 }
 
-static void emit_action(Text *c, const Step *step, size_t number) {
-    bool braces = *step->prelude || step->only_if;
-    const char *indent = braces ? "        " : "    ";
-    if (braces)
-        text_add(c, step->only_if ? "    if (%s) {\n" : "    {\n%.0s", step->only_if ? step->only_if : "");
-    text_add(c, "%s", step->prelude);
-    if (step->form == STEP_DO)
-        text_add(c, "%s%s;\n", indent, step->code);
-    else if (!text_equal(step->code, "true"))
-        text_add(c, "%sCHECK(%zu, %s);\n", indent, number, step->code);
-    if (step->form == STEP_FINISH)
+static bool resumes(const Step *step) {
+    return step->kind == STEP_RESUME || step->kind == STEP_WITHOUT;
+}
+
+static void emit_statement(const Writer *writer, Text *c, const char *code, size_t number) {
+    const Step *step = writer->step;
+    bool braces = writer->prelude.length || step->gate.kind != GATE_OPEN;
+    const char *indent = braces ? "        " : "    ", *gate = slot_code(writer, step->gate.slot);
+    if (step->gate.kind != GATE_OPEN)
+        text_add(c,
+                 step->gate.kind == GATE_IF_BOUND ? "    if (%s.kind != ITEM_UNBOUND) {\n"
+                                                  : "    if (is_present(%s)) {\n",
+                 gate);
+    else if (braces)
+        text_add(c, "    {\n");
+    text_add(c, "%s", text_string(&writer->prelude));
+    if (step_can_fail(step->kind))
+        text_add(c, "%sCHECK(%zu, %s);\n", indent, number, code);
+    else if (code)
+        text_add(c, "%s%s;\n", indent, code);
+    if (step_ends_routine(step->kind))
         text_add(c, "%sreturn true;\n", indent);
     if (braces)
         text_add(c, "    }\n");
 }
 
-static void emit_step(Text *c, const Step *step, size_t number) {
-    if (step->verb) {
-        const char *comment = arena_printf(c->arena, "%s: %s", step->verb, step->text);
-        add_comment(c, "    ", comment, strlen(comment));
+static void emit_step(Writer *writer, Text *c, size_t number) {
+    const Step *step = writer->step = &writer->routine->steps.items[number];
+    writer->prelude = (Text){.arena = writer->arena};
+    writer->lets = (Map){.arena = writer->arena};
+    const char *verb = step_verb(writer->arena, step), *code = step_code(writer);
+    if (verb) {
+        const char *comment = FORMAT("%s: %s", verb, step_text(writer->arena, writer->routine, step));
+        emit_comment(c, "    ", comment, strlen(comment));
     }
-    if (step->form == STEP_CHOICE)
-        text_add(c, "    match_choice(m, %d);\n", step->label);
-    else if (step->form == STEP_RESUME || step->form == STEP_LABEL)
+    if (resumes(step) || step->kind == STEP_LABEL)
         text_add(c, "label_%d:;\n", step->label);
-    else if (step->form == STEP_JUMP && step->code)
-        text_add(c, "    if (%s)\n        goto label_%d;\n", step->code, step->label);
-    else if (step->form == STEP_JUMP)
+    else if (step->kind == STEP_IF_MET || step->kind == STEP_EACH)
+        text_add(c, "    if (%s)\n        goto label_%d;\n", code, step->label);
+    else if (step->kind == STEP_JUMP)
         text_add(c, "    goto label_%d;\n", step->label);
-    else if (step->code)
-        emit_action(c, step, number);
+    else
+        emit_statement(writer, c, code, number);
 }
 
-static void emit_failure(Text *c, const Routine *routine, const Section *section) {
+static void emit_failure(const Writer *writer, Text *c, const Section *section) {
     bool can_fail = false;
-    Text cases = {.arena = c->arena};
+    Text cases = {.arena = writer->arena};
     for (size_t i = section->first; i < section->end; i++) {
-        const Step *step = &routine->steps.items[i];
-        can_fail |=
-            step->form == STEP_CHECK || (step->form == STEP_FINISH && !text_equal(step->code, "true"));
-        if (step->form == STEP_RESUME)
+        const Step *step = &writer->routine->steps.items[i];
+        can_fail |= step_can_fail(step->kind);
+        if (resumes(step))
             text_add(&cases, "    case %d: goto label_%d;\n", step->label, step->label);
     }
     if (can_fail || cases.length)
@@ -67,31 +77,52 @@ static void emit_failure(Text *c, const Routine *routine, const Section *section
                  can_fail ? "fail:\n" : "", text_string(&cases));
 }
 
-static void emit_section(Text *c, const Routine *routine, const Section *section, const char *prefix) {
-    text_add(c, "static bool %s_%s(Match *m) {\n    enum {", prefix, section->name);
-    for (size_t i = 0; i < routine->slots.count; i++)
-        text_add(c, "%s%s,", i % 12 || !i ? " " : "\n           ", routine->slots.items[i]);
+const char *section_symbol(Arena *arena, SectionKind kind, const char *symbol) {
+    static const char *const PREFIXES[] = {
+        [SECTION_MAIN] = "run", [SECTION_LIMITS] = "limits_of", [SECTION_BODY] = "body_of"};
+    return arena_printf(arena, "%s_%s", PREFIXES[kind], symbol);
+}
+
+enum { SLOTS_PER_LINE = 12 };
+
+static void emit_section(Writer *writer, Text *c, const Section *section, const char *symbol) {
+    text_add(c, "static bool %s(Match *m) {\n    enum {",
+             section_symbol(writer->arena, section->kind, symbol));
+    for (size_t i = 0; i < writer->routine->slots.count; i++)
+        text_add(c, "%s%s,", i % SLOTS_PER_LINE || !i ? " " : "\n           ", writer->slots[i]);
     text_add(c, " };\n    MAYBE_UNUSED Item *s = m->slots;\n");
     for (size_t i = section->first; i < section->end; i++)
-        emit_step(c, &routine->steps.items[i], i);
-    emit_failure(c, routine, section);
+        emit_step(writer, c, i);
+    emit_failure(writer, c, section);
     text_add(c, "}\n\n");
 }
 
-const char *emit_routine(Program *program, Text *c, const Routine *routine, const char *prefix) {
-    Arena *arena = program->arena;
+static void emit_step_info(const Writer *writer, Text *c, size_t number) {
+    Arena *arena = writer->arena;
+    const Step *step = &writer->routine->steps.items[number];
+    Text names = {.arena = arena};
+    vec_each(mention, &step->mentions)
+        text_add(&names, "%s%d:%s", names.length ? " " : "", mention->slot, mention->variable->name);
+    text_add(c,
+             "    [%zu] = {.file = %s, .line = %d, .column = %d, .source = %s, .text = %s, .names = %s},\n",
+             number, c_string(arena, step->span.source->name), span_line(step->span), span_column(step->span),
+             c_string(arena, span_line_text(arena, step->span)),
+             c_string(arena, step_text(arena, writer->routine, step)), c_string(arena, text_string(&names)));
+}
+
+const char *emit_routine(Program *program, Text *c, const Routine *routine, const char *symbol) {
+    Writer writer = {.program = program, .arena = arena_new(program->arena), .routine = routine};
+    writer.slots = slot_symbols(writer.arena, routine);
     vec_each(section, &routine->sections)
-        emit_section(c, routine, section, prefix);
-    text_add(c, "static const StepInfo %s_steps[] = {\n", prefix);
-    for (size_t i = 0; i < routine->steps.count; i++) {
-        const Step *step = &routine->steps.items[i];
-        if (!i || step->form == STEP_CHECK || step->form == STEP_FINISH)
-            text_add(c, "    [%zu] = {%s, %d, %d, %s, %s, \"%s\"},\n", i,
-                     c_string(arena, step->span.source->name), span_line(step->span), span_column(step->span),
-                     c_string(arena, span_line_text(arena, step->span)), c_string(arena, step->text),
-                     step->names);
-    }
+        emit_section(&writer, c, section, symbol);
+    text_add(c, "static const StepInfo steps_of_%s[] = {\n", symbol);
+    for (size_t i = 0; i < routine->steps.count; i++)
+        if (!i || routine->steps.items[i].kind >= STEP_NODE)
+            emit_step_info(&writer, c, i);
     text_add(c, "};\n\n");
-    return arena_printf(arena, "{%s_%s, %zu, %d, %s_steps}", prefix, routine->sections.items[0].name,
-                        routine->slots.count, routine->variable_count, prefix);
+    arena_free(writer.arena);
+    return arena_printf(c->arena,
+                        "{.run = %s, .slot_count = %zu, .variable_count = %d, .steps = steps_of_%s}",
+                        section_symbol(c->arena, SECTION_MAIN, symbol), routine->slots.count,
+                        routine->variable_count, symbol);
 }

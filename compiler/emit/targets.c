@@ -1,32 +1,11 @@
 // The tables of targets, and the C of their clauses.
-#include <ctype.h>
-
-#include "compiler/emit/output.h"
-
-// Any name becomes letters and digits, and no two become the same.
-static const char *target_symbol(Arena *arena, const TargetDecl *target) {
-    Text symbol = {.arena = arena};
-    text_add(&symbol, "%starget_", target->file->in_library ? "" : "own_");
-    for (const unsigned char *c = (const unsigned char *)target->name; *c; c++)
-        text_add(&symbol, isascii(*c) && isalnum(*c) ? "%c" : "_%02x", *c);
-    return symbol.chars;
-}
+#include "compiler/emit/writer.h"
 
 static size_t subject_count(const TargetDecl *target) {
     size_t count = 0;
     vec_each(clause, &target->clauses)
         count += clause->subjects.count;
     return count;
-}
-
-static void emit_text(Text *c, const char *field, const char *text) {
-    if (text)
-        text_add(c, " .%s = %s,", field, c_string(c->arena, text));
-}
-
-static void emit_number(Text *c, const char *field, int number) {
-    if (number)
-        text_add(c, " .%s = %d,", field, number);
 }
 
 static void emit_sets(Text *c, const char *side, const ElemSets *sets) {
@@ -52,24 +31,23 @@ static const char *reason_for(Arena *arena, const TargetDecl *target, const Clau
 }
 
 static void emit_clause(Text *c, const TargetDecl *target, const ClauseDecl *clause, const char *condition) {
-    static const char *const KINDS[] = {"ONLY", "WITHOUT", "ALSO", "LIMIT", "AVOID"};
     vec_each(subject, &clause->subjects) {
         Span source = subject->span;
         source.end -= clause->pattern != NULL; // the semicolon
-        text_add(c, "    {.kind = CLAUSE_%s,", KINDS[clause->syntax->kind]);
+        text_add(c, "    {.kind = CLAUSE_%s,", c_upper(c->arena, clause_word(clause->syntax->kind)));
         if (subject->standard)
             text_add(c, " .op = OP_%s,", subject->name);
-        emit_text(c, "domain", subject->domain);
-        emit_text(c, "name", subject->name);
-        emit_number(c, "since", subject->since);
-        emit_number(c, "before", subject->before);
+        emit_text_field(c, "domain", subject->domain);
+        emit_text_field(c, "name", subject->name);
+        emit_number_field(c, "since", subject->since);
+        emit_number_field(c, "before", subject->before);
         emit_sets(c, "input", &subject->inputs);
         emit_sets(c, "output", &subject->outputs);
         if (clause->pattern)
             text_add(c, " .condition = &%s,", condition);
-        emit_text(c, "file", source.source->name);
-        emit_text(c, "source", span_one_line(c->arena, source));
-        emit_text(c, "reason", reason_for(c->arena, target, clause, subject));
+        emit_text_field(c, "file", source.source->name);
+        emit_text_field(c, "source", span_one_line(c->arena, source));
+        emit_text_field(c, "reason", reason_for(c->arena, target, clause, subject));
         text_add(c, " .line = %d},\n", span_line(source));
     }
 }
@@ -99,16 +77,16 @@ static void emit_places(Text *c, const char *field, const Targets *targets) {
 
 static void emit_target(Text *c, const TargetDecl *target) {
     text_add(c, "    {");
-    emit_text(c, "name", target->name);
-    emit_text(c, "summary", first_sentence(c->arena, span_comment(c->arena, target->decl->span)));
-    emit_text(c, "family", target->family);
-    emit_text(c, "runtime", target->runtime);
-    emit_text(c, "release", target->release);
-    emit_number(c, "opset", target->opset);
-    emit_number(c, "ir", target->ir);
-    emit_number(c, "lowers", target->lowers);
-    emit_number(c, "in_library", target->file->in_library);
-    emit_number(c, "hidden", target_is_hidden(target));
+    emit_text_field(c, "name", target->name);
+    emit_text_field(c, "summary", decl_summary(c->arena, target->decl));
+    emit_text_field(c, "family", target->family);
+    emit_text_field(c, "runtime", target->runtime);
+    emit_text_field(c, "release", target->release);
+    emit_number_field(c, "opset", target->opset);
+    emit_number_field(c, "ir", target->ir);
+    emit_number_field(c, "lowers", target->lowers);
+    emit_number_field(c, "in_library", target->file->in_library);
+    emit_number_field(c, "hidden", target_is_hidden(target));
     emit_places(c, "bases", &target->bases);
     emit_places(c, "portable", &target->portable);
     if (subject_count(target))

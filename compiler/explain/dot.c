@@ -1,5 +1,6 @@
 // Draws rules and decision trees for Graphviz.
-#include "compiler/emit/output.h"
+#include "compiler/explain/explain.h"
+#include "compiler/ir/describe.h"
 
 typedef struct {
     Program *program;
@@ -113,8 +114,9 @@ static const char *edge_label(Arena *arena, const Term *term, size_t index) {
         return BRANCHES[index];
     if (arg->divides || arg->kind == TERM_REPEAT)
         return arg->divides ? " divides" : " each";
-    bool commutes =
-        term->kind == TERM_OP ? call_commutes(term) : !term->builtin || strchr("+*", *term->builtin->name);
+    bool commutes = term->kind == TERM_OP ? call_commutes(term)
+                                          : !term->builtin || term_calls(term, BUILTIN_add) ||
+                                                term_calls(term, BUILTIN_multiply);
     if (commutes || positional_count(term) < 2)
         return "";
     const char *name = term->kind == TERM_OP ? operand_name(term->ops.items[0], index) : NULL;
@@ -273,7 +275,7 @@ static void begin_graph(Drawing *drawing, const char *name) {
 }
 
 // A graph for each rule and, unless one rule is asked for, a last one of the decision trees.
-const char *draw(Program *program, const RuleDecl *only) {
+const char *draw_rules(Program *program, const RuleDecl *only) {
     Drawing drawing = {.program = program, .dot = {.arena = program->arena}};
     vec_each(rule, &program->rules) {
         if (!is_shown(*rule, only))

@@ -1,23 +1,10 @@
 // Prints the steps from which a matcher's C is emitted, and the tests that it shares with other rules.
-#include "compiler/emit/output.h"
+#include "compiler/explain/explain.h"
+#include "compiler/ir/describe.h"
+#include "compiler/ir/heads.h"
 
 bool is_shown(const RuleDecl *rule, const RuleDecl *only) {
     return only ? rule == only : rule->file->is_input;
-}
-
-const char *probe_text(Arena *arena, const Probe *probe) {
-    switch (probe->kind) {
-    case PROBE_ROOT:
-        return probe->op->name;
-    case PROBE_OPERAND:
-        return arena_printf(arena, "operand %d is %s", probe->index, probe->op->name);
-    case PROBE_TERM:
-        return arena_printf(arena, "a %s is %s", probe->index ? "factor" : "term", probe->op->name);
-    case PROBE_NUMBER:
-        return arena_printf(arena, "level %d has the operand %g", probe->depth, probe->number);
-    default:
-        return arena_printf(arena, "level %d has the coefficient %g", probe->depth, probe->number);
-    }
 }
 
 static bool leads_to(const Branch *branch, const RuleDecl *rule) {
@@ -81,16 +68,18 @@ static void explain_rule(Program *program, Text *text, const RuleDecl *rule) {
         text_add(text, "  shares no test with another rule\n");
     int number = 0;
     vec_each(step, &rule->routine.steps) {
-        if (!step->verb)
+        const char *verb = step_verb(arena, step);
+        if (!verb)
             continue;
         const char *place = arena_printf(arena, "%s:%d", text_printable(arena, step->span.source->name),
                                          span_line(step->span));
-        text_add(text, "  %3d  %-22s %*s%-9s %s%s\n", ++number, place, 2 * step->depth, "", step->verb,
-                 step->text, step->only_if ? "  (if present)" : "");
+        text_add(text, "  %3d  %-22s %*s%-9s %s%s\n", ++number, place, 2 * step->depth, "", verb,
+                 step_text(arena, &rule->routine, step),
+                 step->gate.kind != GATE_OPEN ? "  (if present)" : "");
     }
 }
 
-const char *explain(Program *program, const RuleDecl *only) {
+const char *explain_rules(Program *program, const RuleDecl *only) {
     Text text = {.arena = program->arena};
     vec_each(rule, &program->rules)
         if (is_shown(*rule, only))

@@ -1,35 +1,40 @@
 // The checks that follow the structure: attributes, scalars, types and guards.
-#include "compiler/lower/lower.h"
+#include "compiler/lower/lowering.h"
 
-void put_off(Lowering *lowering, LateKind kind, int subject, const Term *term) {
-    const char *item = slot_item(lowering, subject);
+Step *put_off(Lowering *lowering, StepKind kind, int subject, const Term *term) {
     // An omitted scalar is bound as absent, so that it is absent everywhere.
-    const char *only_if = !lowering->depth      ? NULL
-                          : kind == LATE_SCALAR ? FORMAT("%s.kind != ITEM_UNBOUND", item)
-                                                : FORMAT("is_present(%s)", item);
+    Gate gate = {!lowering->depth      ? GATE_OPEN
+                 : kind == STEP_SCALAR ? GATE_IF_BOUND
+                                       : GATE_IF_PRESENT,
+                 subject};
     vec_push(lowering->arena, &lowering->late,
-             (Late){.kind = kind,
-                    .subject = item,
-                    .only_if = only_if,
-                    .term = term,
-                    .name = slot_text(lowering, subject),
-                    .span = term->span});
+             (Step){.kind = kind,
+                    .span = term->span,
+                    .gate = gate,
+                    .subject = subject,
+                    .from = place_of(subject),
+                    .term = term});
+    return &vec_last(&lowering->late);
 }
 
-void put_off_type(Lowering *lowering, int subject, const TensorType *type, Variable *variable) {
-    put_off(lowering, LATE_TYPE, subject, &(Term){.span = type->span});
-    Late *late = &vec_last(&lowering->late);
-    late->term = NULL;
-    late->type = type;
-    late->variable = variable;
-    late->only_if = variable && variable->certain ? NULL : FORMAT("is_present(%s)", late->subject);
+Step *put_off_type(Lowering *lowering, int subject, const TensorType *type, const Variable *variable) {
+    Gate gate = {variable && progress_of(lowering, variable)->certain ? GATE_OPEN : GATE_IF_PRESENT, subject};
+    vec_push(lowering->arena, &lowering->late,
+             (Step){.kind = STEP_TYPE_PARTS,
+                    .span = type->span,
+                    .gate = gate,
+                    .subject = subject,
+                    .from = place_of(subject),
+                    .type = type,
+                    .variable = variable});
+    return &vec_last(&lowering->late);
 }
 
-static void check(Lowering *lowering, const Late *late, const char *verb, const char *text,
-                  const char *code) {
-    if (late->variable && !late->variable->list)
-        variable_slot(lowering, late->variable);
-    add_step(lowering, STEP_CHECK, late->span, verb, text, code);
+static void add_check(Lowering *lowering, StepKind kind, Step check) {
+    if (check.variable && !check.variable->list)
+        mention(lowering, check.variable);
+    check.kind = kind;
+    add_step(lowering, check);
 }
 
 static bool binds_nothing(const Term *term) {
@@ -40,211 +45,160 @@ static bool binds_nothing(const Term *term) {
            (term->kind != TERM_VARIABLE || term->variable->is_let);
 }
 
-// Adds to `code` the tests that bind the names in `term` to the parts of `item`. Whatever must be computed
-// is put off again, until all names are bound.
-static void bind(Lowering *lowering, const Late *late, const Term *term, const char *item, Text *code) {
-    const char *joint = code->length ? " &&\n        " : "";
-    if (term->kind == TERM_VARIABLE && term->variable->undeclared && term->variable->sort == SORT_ANY) {
-        text_add(code, "%smatch_hold(m, %s, %s)", joint, variable_symbol(lowering, term->variable), item);
-    } else if (term->kind == TERM_VARIABLE && !term->variable->is_let) {
-        Variable *variable = term->variable;
-        const char *symbol = variable_symbol(lowering, variable);
-        text_add(code, "%smatch_bind(m, %s, %s, %s)", joint, symbol, item, variable->list ? "true" : "false");
-        if (!variable->optional && !variable->implicit)
-            text_add(code, " && match_present(m, s[%s])", symbol);
-    } else if (term->kind == TERM_LIST) {
-        int list = slot_new(lowering, NULL), count = (int)term->args.count, run = count;
-        for (int i = 0; i < count; i++)
-            run = term->args.items[i]->kind == TERM_REPEAT ? i : run;
-        const char *held = slot_item(lowering, list);
-        text_add(code, "%smatch_list(m, %s, %s, %d, %s)", joint, slot_symbol(lowering, list), item,
-                 count - (run < count), run < count ? "true" : "false");
-        for (int i = 0; i < count; i++) {
-            const char *part = i < run   ? FORMAT("%s.items[%d]", held, i)
-                               : i > run ? FORMAT("%s.items[%s.count - %d]", held, held, count - i)
-                                         : FORMAT("list_part(%s, %d, %d)", held, i, count - 1 - i);
-            bind(lowering, late, i == run ? term->args.items[i]->args.items[0] : term->args.items[i], part,
-                 code);
-        }
-    } else if (term->kind != TERM_WILDCARD) {
+static void bind(Lowering *lowering, Step *check, const Term *term, Place from);
+
+static void bind_list(Lowering *lowering, Step *check, const Term *list, Place from) {
+    int slot = slot_new(lowering, NULL), count = (int)list->args.count, run = count;
+    for (int i = 0; i < count; i++)
+        run = list->args.items[i]->kind == TERM_REPEAT ? i : run;
+    vec_push(lowering->arena, &check->bindings,
+             (Binding){.slot = slot, .from = from, .length = count - (run < count), .open = run < count});
+    for (int i = 0; i < count; i++)
+        if (i == run)
+            bind(lowering, check, list->args.items[i]->args.items[0],
+                 (Place){.kind = PLACE_ITEMS, .slot = slot, .index = i, .but = count - 1 - i});
+        else
+            bind(lowering, check, list->args.items[i], part_of(slot, PLACE_ITEM, i < run ? i : i - count));
+}
+
+// Binds the names in `term` to the parts of `from`. Whatever must be computed is put off again, until all
+// names are bound.
+static void bind(Lowering *lowering, Step *check, const Term *term, Place from) {
+    if (term->kind == TERM_VARIABLE && !term->variable->is_let)
+        vec_push(
+            lowering->arena, &check->bindings,
+            (Binding){.slot = mention(lowering, term->variable), .from = from, .variable = term->variable});
+    else if (term->kind == TERM_LIST)
+        bind_list(lowering, check, term, from);
+    else if (term->kind != TERM_WILDCARD)
         vec_push(lowering->arena, &lowering->late,
-                 (Late){LATE_COMPARE, item, lowering->only_if, term, late->type, late->name, late->variable,
-                        term->span});
-    }
+                 (Step){.kind = STEP_PART,
+                        .span = term->span,
+                        .gate = lowering->gate,
+                        .subject = check->subject,
+                        .from = from,
+                        .term = term,
+                        .type = check->type,
+                        .variable = check->variable});
 }
 
-static void lower_compare(Lowering *lowering, const Late *late) {
-    const Term *term = late->term;
-    add_lets(lowering, term);
-    const char *wanted =
-        term->kind == TERM_EITHER ? list_code(lowering, &term->args) : value_code(lowering, term);
-    const char *text =
-        late->type ? FORMAT("%s: %s", late->name, span_summary(lowering->arena, late->type->span))
-                   : FORMAT("an argument of %s is %s", late->name, span_summary(lowering->arena, term->span));
-    check(lowering, late, late->type ? "type" : "argument", text,
-          FORMAT("match_guard(m, CALL(%s, %s, %s))", term->kind == TERM_EITHER ? "in" : "equal",
-                 late->subject, wanted));
+static void bind_argument(Lowering *lowering, Step check) {
+    bind(lowering, &check, check.term, check.from);
+    if (check.bindings.count)
+        add_check(lowering, STEP_ARGUMENT_PARTS, check);
 }
 
-static void bind_argument(Lowering *lowering, const Late *late) {
-    const Term *term = late->term;
-    Text code = {.arena = lowering->arena};
-    if (!binds_nothing(term))
-        bind(lowering, late, term, FORMAT("node_argument(m, %s, \"%s\")", late->subject, term->label), &code);
-    if (code.length)
-        check(lowering, late, "argument",
-              FORMAT("%s has %s=%s", late->name, term->label, span_summary(lowering->arena, term->span)),
-              code.chars);
-}
-
-static void compare_argument(Lowering *lowering, const Late *late) {
-    const Term *term = late->term;
-    if (!binds_nothing(term))
-        return;
-    add_lets(lowering, term);
-    check(
-        lowering, late, "argument",
-        FORMAT("%s has %s=%s", late->name, term->label, span_summary(lowering->arena, term->span)),
-        FORMAT("match_argument(m, %s, \"%s\", %s)", late->subject, term->label, value_code(lowering, term)));
-}
-
-static void lower_scalar(Lowering *lowering, const Late *late) {
-    const Term *term = late->term;
-    const char *item = term->divides ? FORMAT("is_present(%s) ? CALL(divide, REAL(1), %s) : ABSENT",
-                                              late->subject, late->subject)
-                                     : late->subject;
-    check(lowering, late, "scalar", FORMAT("%s is the scalar %s", term->variable->name, late->name),
-          FORMAT("match_scalar(m, %s, %s)", variable_symbol(lowering, term->variable), item));
-}
-
-static void lower_constness(Lowering *lowering, const Late *late, const char *subject) {
-    if (late->type->constant)
-        check(lowering, late, "type", FORMAT("%s: const", late->name),
-              FORMAT("match_constant(m, %s)", subject));
-}
-
-static void lower_tensor_type(Lowering *lowering, const Late *late, const char *subject) {
-    const TensorType *type = late->type;
-    Text code = {.arena = lowering->arena};
-
-    if (type->elem)
-        bind(lowering, late, type->elem, FORMAT("CALL(type, %s)", subject), &code);
-    if (type->dims)
-        bind(lowering, late, type->dims, FORMAT("CALL(shape, %s)", subject), &code);
-    if (code.length)
-        check(lowering, late, "type", FORMAT("%s: %s", late->name, span_summary(lowering->arena, type->span)),
-              code.chars);
+static void bind_type(Lowering *lowering, Step check) {
+    if (check.type->elem)
+        bind(lowering, &check, check.type->elem, part_of(check.from.slot, PLACE_ELEM, 0));
+    if (check.type->dims)
+        bind(lowering, &check, check.type->dims, part_of(check.from.slot, PLACE_SHAPE, 0));
+    if (check.bindings.count)
+        add_check(lowering, STEP_TYPE_PARTS, check);
 }
 
 static void reserve_dims(Lowering *lowering, const Term *term) {
     if (term && term->variable && !term->variable->is_let)
-        variable_slot(lowering, term->variable);
+        mention(lowering, term->variable);
     for (size_t i = 0; term && i < term->args.count; i++)
         reserve_dims(lowering, term->args.items[i]);
 }
 
 // The items of a list are checked last, and at once, since a loop cannot put checks off beyond its end.
-static void lower_list_type(Lowering *lowering, const Late *late) {
-    reserve_dims(lowering, late->type->elem);
-    reserve_dims(lowering, late->type->dims);
-    lowering->only_if = NULL;
-    Loop loop = begin_loop(lowering, late->span, late->subject);
+static void lower_list_type(Lowering *lowering, Step check) {
+    reserve_dims(lowering, check.type->elem);
+    reserve_dims(lowering, check.type->dims);
+    Loop loop = begin_loop(lowering, check.span, check.from);
     size_t first = lowering->late.count;
-    lowering->only_if = FORMAT("is_present(%s)", slot_item(lowering, loop.element));
-    lower_constness(lowering, late, slot_item(lowering, loop.element));
-    lower_tensor_type(lowering, late, slot_item(lowering, loop.element));
+    lowering->gate = (Gate){GATE_IF_PRESENT, loop.element};
+    check.from = place_of(loop.element);
+    if (check.type->constant)
+        add_check(lowering, STEP_CONSTANT, check);
+    bind_type(lowering, check);
     lower_late(lowering, first);
-    end_loop(lowering, late->span, loop);
+    end_loop(lowering, check.span, loop);
 }
 
-static void lower_defaults(Lowering *lowering, const Late *late) {
-    const Term *call = late->term;
-    Text names = {.arena = lowering->arena};
-    vec_each(arg, &call->args)
-        if ((*arg)->label)
-            text_add(&names, "%s\"%s\"", names.length ? ", " : "", (*arg)->label);
-    bool has_others = false;
+static bool has_other_arguments(const Term *call) {
     vec_each(op, &call->ops)
-        for (const OpSchema *schema = (*op)->versions; schema < (*op)->versions + (*op)->version_count;
-             schema++)
-            has_others |= schema->input_count > positional_count(call) ||
-                          (schema->attr_count && !call->variable && !schema_is_legacy(schema));
-    if (has_others)
-        check(lowering, late, "defaults", FORMAT("the other arguments of %s hold their defaults", late->name),
-              FORMAT("match_defaults(m, %s, %d, %s, %s)", late->subject, positional_count(call),
-                     names.length ? FORMAT("NAMES(%s)", names.chars) : "NULL",
-                     call->variable ? "false" : "true"));
-}
-
-static void lower_number(Lowering *lowering, const Late *late) {
-    const Term *value = late->term->args.items[0];
-    double number;
-    add_lets(lowering, value);
-    const char *text =
-        term_number(value, &number) ? FORMAT("%g", number) : span_summary(lowering->arena, value->span);
-    check(lowering, late, "constant", FORMAT("%s is %s", late->name, text),
-          FORMAT("match_number(m, %s, %s, %s)", late->subject, value_code(lowering, value),
-                 c_double(lowering->arena, late->term->number)));
+        for (const OpSchema *schema = (*op)->versions; schema <= newest_version(*op); schema++)
+            if (schema->input_count > positional_count(call) ||
+                (schema->attr_count && !call->variable && !schema_is_legacy(schema)))
+                return true;
+    return false;
 }
 
 // Each side of an `and` is a step of its own, so that a miss names the one that failed.
-void lower_guard(Lowering *lowering, const Term *guard) {
-    if (guard->kind == TERM_BUILTIN && text_equal(guard->builtin->name, "and")) {
-        lower_guard(lowering, guard->args.items[0]);
-        lower_guard(lowering, guard->args.items[1]);
+void lower_guard(Lowering *lowering, StepKind kind, const Term *guard) {
+    if (term_calls(guard, BUILTIN_and)) {
+        vec_each(side, &guard->args)
+            lower_guard(lowering, kind, *side);
         return;
     }
-    add_lets(lowering, guard);
-    add_step(lowering, STEP_CHECK, guard->span, "guard", span_summary(lowering->arena, guard->span),
-             FORMAT("match_guard(m, %s)", value_code(lowering, guard)));
+    mention_all(lowering, guard);
+    ADD_STEP(kind, .span = guard->span, .term = guard);
 }
 
-static bool is_of_list(const Late *late) {
-    return late->kind == LATE_TYPE && late->variable && late->variable->list;
+static bool is_of_list(const Step *check) {
+    return check->kind == STEP_TYPE_PARTS && check->variable && check->variable->list;
 }
 
-static void lower_binding(Lowering *lowering, const Late *late) {
-    if (late->kind == LATE_ARGUMENT)
-        bind_argument(lowering, late);
-    else if (late->kind == LATE_SCALAR)
-        lower_scalar(lowering, late);
-    else if (late->kind == LATE_TYPE && !is_of_list(late))
-        lower_tensor_type(lowering, late, late->subject);
+static void lower_node_check(Lowering *lowering, Step check) {
+    if (check.kind == STEP_DEFAULTS && has_other_arguments(check.term))
+        add_check(lowering, STEP_DEFAULTS, check);
+    else if (check.kind == STEP_TYPE_PARTS && !is_of_list(&check) && check.type->constant)
+        add_check(lowering, STEP_CONSTANT, check);
 }
 
-static void lower_list_binding(Lowering *lowering, const Late *late) {
-    if (is_of_list(late))
-        lower_list_type(lowering, late);
+static void lower_binding(Lowering *lowering, Step check) {
+    if (check.kind == STEP_ARGUMENT && !binds_nothing(check.term)) {
+        bind_argument(lowering, check);
+    } else if (check.kind == STEP_SCALAR) {
+        check.slot = mention(lowering, check.term->variable);
+        add_check(lowering, STEP_SCALAR, check);
+    } else if (check.kind == STEP_TYPE_PARTS && !is_of_list(&check)) {
+        bind_type(lowering, check);
+    }
 }
 
-static void lower_node_check(Lowering *lowering, const Late *late) {
-    if (late->kind == LATE_DEFAULTS)
-        lower_defaults(lowering, late);
-    else if (late->kind == LATE_TYPE && !is_of_list(late))
-        lower_constness(lowering, late, late->subject);
+static void lower_list_binding(Lowering *lowering, Step check) {
+    if (is_of_list(&check))
+        lower_list_type(lowering, check);
 }
 
-static void lower_comparison(Lowering *lowering, const Late *late) {
-    if (late->kind == LATE_ARGUMENT)
-        compare_argument(lowering, late);
-    else if (late->kind == LATE_NUMBER)
-        lower_number(lowering, late);
-    else if (late->kind == LATE_COMPARE)
-        lower_compare(lowering, late);
-    else if (late->kind == LATE_GUARD)
-        lower_guard(lowering, late->term);
+static void lower_comparison(Lowering *lowering, Step check) {
+    if (check.kind == STEP_GUARD) {
+        lower_guard(lowering, STEP_GUARD, check.term);
+    } else if (check.kind == STEP_NUMBER || check.kind == STEP_PART ||
+               (check.kind == STEP_ARGUMENT && binds_nothing(check.term))) {
+        mention_all(lowering, check.term);
+        add_check(lowering, check.kind, check);
+    }
 }
 
 void lower_late(Lowering *lowering, size_t first) {
     // Defaults come first: a wrong one, such as keepdims, is the cause of the wrong shapes that follow.
-    void (*const rounds[])(Lowering *, const Late *) = {lower_node_check, lower_binding, lower_list_binding,
-                                                        lower_comparison};
+    void (*const rounds[])(Lowering *, Step) = {lower_node_check, lower_binding, lower_list_binding,
+                                                lower_comparison};
     for (size_t round = 0; round < COUNT_OF(rounds); round++)
         for (size_t i = first; i < lowering->late.count; i++) {
-            Late late = lowering->late.items[i];
-            lowering->only_if = late.only_if;
-            rounds[round](lowering, &late);
+            lowering->gate = lowering->late.items[i].gate;
+            rounds[round](lowering, lowering->late.items[i]);
         }
-    lowering->only_if = NULL;
+    lowering->gate = (Gate){0};
     lowering->late.count = first;
+}
+
+// The parameters' types go ahead of the checks put off so far, so that they are what names the dimensions.
+void lower_checks(Lowering *lowering, const Variables *params, Span span) {
+    size_t earlier = lowering->late.count;
+    Step *saved = arena_copy(lowering->arena, lowering->late.items, earlier, sizeof(Step));
+    lowering->late.count = 0;
+    vec_each(param, params)
+        if ((*param)->type)
+            put_off_type(lowering, progress_of(lowering, *param)->slot, (*param)->type, *param);
+    for (size_t i = 0; i < earlier; i++)
+        vec_push(lowering->arena, &lowering->late, saved[i]);
+    ADD_STEP(STEP_STRUCTURE_DONE, .span = span);
+    lower_late(lowering, 0);
 }

@@ -4,7 +4,8 @@
 // The tree only picks candidates, which are then tried in order of priority. So it cannot change a result.
 #include <stdlib.h>
 
-#include "compiler/ir/terms.h"
+#include "compiler/ir/heads.h"
+#include "compiler/lower/lower.h"
 
 enum { MAX_DEPTH = 6, MAX_PATHS = 16, MAX_NUMBERS = 3, MAX_VISITS = 2000 };
 
@@ -50,7 +51,7 @@ static void stop(Filing *filing, Path path) {
 
 static void note_number(Path *path, const Term *term, ProbeKind kind, int index) {
     double number;
-    if (term->kind == TERM_NUMBER && term->number < 0 && path->number_count < MAX_NUMBERS &&
+    if (term->kind == TERM_NUMBER && term->tolerance < 0 && path->number_count < MAX_NUMBERS &&
         term_number(term->args.items[0], &number))
         path->numbers[path->number_count++] = (Probe){kind, path->depth, index, NULL, number};
 }
@@ -136,10 +137,6 @@ static void file_at(Filing *filing, const Term *term, const Op *op, Path path) {
     }
 }
 
-bool same_question(const Probe *a, const Probe *b) {
-    return a->kind == b->kind && a->depth == b->depth && a->index == b->index;
-}
-
 static int compare_branches(const void *a, const void *b) {
     const Probe *x = &(*(Branch *const *)a)->probe, *y = &(*(Branch *const *)b)->probe;
     if (!same_question(x, y))
@@ -156,17 +153,13 @@ static void sort_branches(Branch *branch) {
         sort_branches(*each);
 }
 
-const Branch *stage_tree(const Program *program, int stage) {
-    return &program->trees[stage - IN_LOWERING];
-}
-
 void share_all(Program *program) {
     size_t stages = program->stages.count - IN_LOWERING;
     program->trees = NEW_ARRAY(program->arena, Branch, stages);
     Map branches = {.arena = program->arena};
     vec_each(rule, &program->rules) {
         Filing filing = {program, *rule, &branches, 0};
-        Branch *tree = &program->trees[(*rule)->stage - IN_LOWERING];
+        Branch *tree = stage_tree(program, (*rule)->stage);
         const Term *root = (*rule)->roots.items[0]->value;
         Ops heads = root_heads(program, root);
         vec_each(op, &heads)

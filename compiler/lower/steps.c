@@ -1,88 +1,104 @@
 // Slots and steps.
-#include "compiler/lower/lower.h"
+#include "compiler/lower/lowering.h"
 
 // Parameters take the first slots, after the root's.
-Lowering lowering_start(Program *program, Routine *routine, const Variables *params) {
-    Arena *arena = program->arena;
-    Lowering lowering = {.program = program,
-                         .arena = arena,
-                         .routine = routine,
-                         .slot_names = {.arena = arena},
-                         .prelude = {.arena = arena}};
-    vec_push(arena, &routine->slots, "root");
+Lowering *lowering_start(Program *program, Routine *routine, const Variables *params) {
+    Lowering *lowering = NEW(program->arena, Lowering);
+    Map empty = {.arena = program->arena};
+    *lowering = (Lowering){.program = program,
+                           .arena = program->arena,
+                           .routine = routine,
+                           .progress = empty,
+                           .lowered = empty,
+                           .lets_mentioned = empty};
+    slot_new(lowering, NULL);
     vec_each(param, params)
-        (*param)->slot = slot_new(&lowering, (*param)->name);
+        progress_of(lowering, *param)->slot = slot_new(lowering, (*param)->name);
     routine->variable_count = (int)routine->slots.count;
+    begin_section(lowering, SECTION_MAIN);
     return lowering;
 }
 
-// The prefixes keep a user's names apart from C's words and from ours.
-int slot_new(Lowering *lowering, const char *name) {
-    int slot = (int)lowering->routine->slots.count;
-    const char *symbol = name ? FORMAT("v_%s", name) : FORMAT("t%d", slot);
-    if (map_get_text(&lowering->slot_names, symbol))
-        symbol = FORMAT("v%d_%s", slot, name);
-    *map_put_text(&lowering->slot_names, symbol) = lowering;
-    vec_push(lowering->arena, &lowering->routine->slots, symbol);
-    return slot;
-}
-
-const char *slot_symbol(const Lowering *lowering, int slot) {
-    return lowering->routine->slots.items[slot];
-}
-
-const char *slot_text(const Lowering *lowering, int slot) {
-    const char *symbol = slot_symbol(lowering, slot);
-    return *symbol == 'v' ? strchr(symbol, '_') + 1 : symbol;
-}
-
-int variable_slot(Lowering *lowering, Variable *variable) {
-    if (!variable->slot)
-        variable->slot = slot_new(lowering, variable->name);
-    vec_each(known, &lowering->mentioned)
-        if (*known == variable)
-            return variable->slot;
-    vec_push(lowering->arena, &lowering->mentioned, variable);
-    return variable->slot;
-}
-
-const char *variable_symbol(Lowering *lowering, Variable *variable) {
-    int slot = variable_slot(lowering, variable);
-    return slot_symbol(lowering, slot);
-}
-
-const char *slot_item(Lowering *lowering, int slot) {
-    return FORMAT("s[%s]", slot_symbol(lowering, slot));
-}
-
-void add_step(Lowering *lowering, StepForm form, Span span, const char *verb, const char *text,
-              const char *code) {
-    Text names = {.arena = lowering->arena};
-    vec_each(variable, &lowering->mentioned)
-        text_add(&names, "%s%d:%s", names.length ? " " : "", (*variable)->slot, (*variable)->name);
-    Routine *routine = lowering->routine;
-    vec_push(lowering->arena, &routine->steps,
-             (Step){form, span, verb, text, text_string(&lowering->prelude), code, lowering->only_if,
-                    text_string(&names), 0, lowering->depth});
-    vec_last(&routine->sections).end = routine->steps.count;
-    lowering->mentioned.count = 0;
-    lowering->prelude = (Text){.arena = lowering->arena};
-}
-
-void add_flow(Lowering *lowering, StepForm form, Span span, int label, const char *code) {
-    add_step(lowering, form, span, NULL, "", code);
-    vec_last(&lowering->routine->steps).label = label;
-    vec_last(&lowering->routine->steps).only_if = NULL;
-}
-
-void begin_section(Lowering *lowering, const char *name) {
+void begin_section(Lowering *lowering, SectionKind kind) {
     size_t first = lowering->routine->steps.count;
-    vec_push(lowering->arena, &lowering->routine->sections, (Section){name, first, first});
+    vec_push(lowering->arena, &lowering->routine->sections, (Section){kind, first, first});
 }
 
-const char *ops_code(Lowering *lowering, const Ops *ops) {
-    Text code = {.arena = lowering->arena};
-    vec_each(op, ops)
-        text_add(&code, "%s%s", code.length ? ", " : "", (*op)->symbol);
-    return FORMAT("OPS(%s)", text_string(&code));
+Progress *progress_of(Lowering *lowering, const Variable *variable) {
+    void **progress = map_put(&lowering->progress, &variable->id, sizeof variable->id);
+    return *progress ? *progress : (*progress = NEW(lowering->arena, Progress));
+}
+
+bool is_lowered(const Lowering *lowering, const Definition *definition) {
+    return map_get(&lowering->lowered, &definition->id, sizeof definition->id);
+}
+
+int slot_new(Lowering *lowering, const char *name) {
+    vec_push(lowering->arena, &lowering->routine->slots, name);
+    return (int)lowering->routine->slots.count - 1;
+}
+
+int mention(Lowering *lowering, const Variable *variable) {
+    Progress *progress = progress_of(lowering, variable);
+    if (!progress->slot)
+        progress->slot = slot_new(lowering, variable->name);
+    vec_each(known, &lowering->mentions)
+        if (known->variable == variable)
+            return progress->slot;
+    vec_push(lowering->arena, &lowering->mentions, (Mention){variable, progress->slot});
+    return progress->slot;
+}
+
+void mention_all(Lowering *lowering, const Term *value) {
+    const Definition *let = value->variable && value->variable->is_let ? value->variable->definition : NULL;
+    if (let && !map_get(&lowering->lets_mentioned, &let->id, sizeof let->id)) {
+        *map_put(&lowering->lets_mentioned, &let->id, sizeof let->id) = lowering;
+        mention_all(lowering, let->value);
+    }
+    vec_each(arg, &value->args)
+        mention_all(lowering, *arg);
+    if (value->variable && !let)
+        mention(lowering, value->variable);
+    if (value->variable && value->variable->fallback)
+        mention_all(lowering, value->variable->fallback);
+}
+
+void add_step(Lowering *lowering, Step step) {
+    Routine *routine = lowering->routine;
+    step.depth = lowering->depth;
+    step.gate = step_can_fail(step.kind) ? lowering->gate : (Gate){0};
+    step.mentions = lowering->mentions;
+    vec_push(lowering->arena, &routine->steps, step);
+    vec_last(&routine->sections).end = routine->steps.count;
+    lowering->mentions = (Mentions){0};
+    lowering->lets_mentioned = (Map){.arena = lowering->arena};
+}
+
+int add_solutions(Lowering *lowering, Step step) {
+    step.slot = (int)lowering->routine->slots.count;
+    step.label = ++lowering->labels;
+    for (int i = 0; i < step.count; i++)
+        slot_new(lowering, NULL);
+    ADD_STEP(STEP_RESUME, .span = step.span, .label = step.label);
+    add_step(lowering, step);
+    return step.slot;
+}
+
+Loop begin_loop(Lowering *lowering, Span span, Place list) {
+    int rest = slot_new(lowering, NULL);
+    Loop loop = {.element = slot_new(lowering, NULL), .top = ++lowering->labels};
+    loop.end = ++lowering->labels;
+    ADD_STEP(STEP_COPY, .span = span, .slot = rest, .from = list);
+    ADD_STEP(STEP_LABEL, .span = span, .label = loop.top);
+    loop.step = lowering->routine->steps.count;
+    ADD_STEP(STEP_EACH, .span = span, .slot = loop.element, .from = place_of(rest), .label = loop.end);
+    lowering->depth++;
+    return loop;
+}
+
+void end_loop(Lowering *lowering, Span span, Loop loop) {
+    lowering->depth--;
+    lowering->routine->steps.items[loop.step].count = (int)lowering->routine->slots.count;
+    ADD_STEP(STEP_JUMP, .span = span, .label = loop.top);
+    ADD_STEP(STEP_LABEL, .span = span, .label = loop.end);
 }

@@ -1,7 +1,7 @@
 // The clauses of a target. In their patterns names need no declaration, and what is not mentioned is free.
 #include <ctype.h>
 
-#include "compiler/resolve/resolve.h"
+#include "compiler/resolve/resolver.h"
 
 Entry *declare_by_use(Resolver *resolver, Scope *scope, const Expr *name, Sort sort) {
     Variable *variable =
@@ -18,11 +18,12 @@ Entry *declare_by_use(Resolver *resolver, Scope *scope, const Expr *name, Sort s
 Term *as_clause_operand(Term *operand) {
     Term *name = operand->kind == TERM_TYPED ? operand->args.items[0] : operand;
     Variable *variable = name->kind == TERM_VARIABLE ? name->variable : NULL;
-    if (!variable || !variable->undeclared || variable->list || variable->bindings > 1)
+    if (!variable || !variable->undeclared || variable->list ||
+        (variable->bindings > 1 && !variable->optional))
         return operand;
     variable->optional = true;
-    variable->type = operand->type;
-    return name;
+    operand->optional = operand->kind == TERM_TYPED;
+    return operand;
 }
 
 // A clause is about one node, so at its top `a + b` is an Add and nothing more, and `Op` is `Op()`.
@@ -81,7 +82,7 @@ static void add_subjects(Resolver *resolver, ClauseDecl *clause) {
                            .name = schema->name});
     }
     if (clause->outputs.count)
-        check_outputs(resolver, &(Term){.kind = TERM_OP, .ops = ops}, clause->outputs.count,
+        check_outputs(resolver->program, &(Term){.kind = TERM_OP, .ops = ops}, clause->outputs.count,
                       clause->syntax->span);
 }
 
@@ -100,7 +101,7 @@ static void check_unread(Resolver *resolver, const ClauseDecl *clause) {
 static void resolve_condition(Program *program, File *file, ClauseDecl *clause) {
     const Clause *syntax = clause->syntax;
     const Listed *first = syntax->items.items;
-    Resolver resolver = {.program = program, .owner = syntax->span, .clause = clause};
+    Resolver resolver = {.program = program, .file = file, .owner = syntax->span, .clause = clause};
     Scope *scope = scope_new(&resolver, file);
     int errors = program->diagnostics.count;
     if (!syntax->value &&
@@ -134,7 +135,11 @@ static bool has_pattern(const Clause *clause) {
 void resolve_target(Program *program, TargetDecl *target) {
     vec_each(syntax, &target->decl->clauses) {
         ClauseDecl clause = {.syntax = syntax};
+        int attempt = begin_attempt(program, target->file);
         (has_pattern(syntax) ? resolve_condition : resolve_listing)(program, target->file, &clause);
-        vec_push(program->arena, &target->clauses, clause);
+        if (end_attempt(program, attempt))
+            vec_push(program->arena, &target->clauses, clause);
+        else
+            target->file->adapted = true;
     }
 }

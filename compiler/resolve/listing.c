@@ -1,5 +1,5 @@
 // The operators, kernels and domains that a clause lists. These are data, and never become terms.
-#include "compiler/ir/terms.h"
+#include "compiler/resolve/resolver.h"
 
 enum { MAX_SET_DEPTH = 400 };
 
@@ -81,10 +81,11 @@ static int opset_in(Program *program, const Expr *number) {
     return 0;
 }
 
-static Subject named_subject(Program *program, const Listed *item) {
+static Subject named_subject(Program *program, const File *file, const Listed *item) {
     const char *name = item->head->text, *dot = strrchr(name, '.');
-    Subject subject = {
-        .span = item->span, .domain = dot ? domain_of(program, name).name : "", .name = dot ? dot + 1 : name};
+    Subject subject = {.span = item->span,
+                       .domain = dot ? domain_of(program, file, name).name : "",
+                       .name = dot ? dot + 1 : name};
     if (text_equal(subject.domain, "ai.onnx"))
         subject.domain = "";
     if (text_equal(subject.name, "*"))
@@ -93,7 +94,7 @@ static Subject named_subject(Program *program, const Listed *item) {
         subject.standard = standard_op_named(subject.name);
     if (!dot && !subject.standard) {
         Suggestion suggestion = {.wanted = name};
-        find_op(program, name, &suggestion);
+        find_op(program, file, name, &suggestion);
         Span span = {item->span.source, item->head->span.start, item->head->span.start + strlen(name)};
         report_unknown(&program->diagnostics, span, "operator", &suggestion);
     }
@@ -101,9 +102,9 @@ static Subject named_subject(Program *program, const Listed *item) {
 }
 
 static Subject resolve_subject(Program *program, File *file, const Listed *item) {
-    Subject subject = named_subject(program, item);
+    Subject subject = named_subject(program, file, item);
     // A declaration may say less of an operator than a runtime's kernel takes.
-    const Op *op = subject.standard ? find_op(program, subject.name, NULL) : NULL;
+    const Op *op = subject.standard ? &program->standard_ops[subject.standard] : NULL;
     subject.inputs = elem_sets(program, file, item->head, op, false);
     if (item->outputs)
         subject.outputs = elem_sets(program, file, item->outputs, op, true);

@@ -1,7 +1,7 @@
 // Expressions that match tensors.
 #include <ctype.h>
 
-#include "compiler/resolve/resolve.h"
+#include "compiler/resolve/resolver.h"
 
 static bool is_arithmetic(const Expr *expr) {
     return expr->kind == EXPR_CALL && (strchr("+-*/", *expr->text) || text_equal(expr->text, "unary -"));
@@ -32,7 +32,7 @@ static bool is_numeric(Resolver *resolver, const Scope *scope, const Expr *expr)
 
 static Term *near(Resolver *resolver, Span span, Term *value, double tolerance) {
     Term *term = term_around(resolver, TERM_NUMBER, span, expect_sort(resolver, value, SORT_NUMBER));
-    term->number = tolerance;
+    term->tolerance = tolerance;
     return term;
 }
 
@@ -44,19 +44,13 @@ static Term *explicit_near(Resolver *resolver, Scope *scope, const Expr *call) {
     return near(resolver, call->span, resolve_value(resolver, scope, call->args.items[0]), tolerance);
 }
 
-static Definition *define(Resolver *resolver, Span span, Term *value) {
-    Definition *definition = NEW(resolver->program->arena, Definition);
-    *definition = (Definition){.span = span, .value = value};
-    return definition;
-}
-
 // An argument that is used twice is matched once, as if it were named.
 static Term *match_argument(Resolver *resolver, Scope *scope, Entry *entry, Span span) {
     Term *term = resolve_pattern(resolver, entry->caller, entry->argument);
     if (!entry->repeated || term->kind == TERM_VARIABLE || term->kind == TERM_NUMBER)
         return term;
     entry->variable = variable_new(resolver, entry->name, span, SORT_TENSOR);
-    entry->variable->definition = define(resolver, term->span, term);
+    entry->variable->definition = definition_new(resolver, term->span, term);
     entry->variable->bindings++;
     vec_push(resolver->program->arena, &entry->variable->definition->names, entry->variable);
     vec_push(resolver->program->arena, &scope->arguments, entry->variable->definition);
@@ -112,8 +106,8 @@ static void add_coefficient(Resolver *resolver, Term *chain, Term *scalar, bool 
     Term *known = chain->coefficient;
     scalar->divides ^= divides;
     if (scalar->kind == TERM_NUMBER && scalar->divides) {
-        scalar->args.items[0] = apply_builtin(
-            resolver, "/", scalar->span, number_term(resolver, scalar->span, 1, true), scalar->args.items[0]);
+        Term *one = literal_term(resolver, scalar->span, (Literal){.kind = LITERAL_INTEGER, .integer = 1});
+        scalar->args.items[0] = apply_builtin(resolver, "/", scalar->span, one, scalar->args.items[0]);
         scalar->divides = false;
     }
     if (!known) {
@@ -121,7 +115,7 @@ static void add_coefficient(Resolver *resolver, Term *chain, Term *scalar, bool 
     } else if (known->kind == TERM_NUMBER && scalar->kind == TERM_NUMBER) {
         known->args.items[0] = apply_builtin(resolver, chain->product ? "*" : "+", chain->span,
                                              known->args.items[0], scalar->args.items[0]);
-        known->number = known->number > scalar->number ? known->number : scalar->number;
+        known->tolerance = known->tolerance > scalar->tolerance ? known->tolerance : scalar->tolerance;
     } else {
         ERROR(resolver, scalar->span,
               "the scalars of a sum or product merge into one, so it takes numbers or one scalar variable");
@@ -165,8 +159,7 @@ static Sort sort_of_label(const Op *op, const char *label) {
     if (text_equal(label, "to"))
         return SORT_ELEM;
     for (int i = 0; i < op->version_count; i++)
-        if (schema_attr(&op->versions[i], label) &&
-            schema_input_index(&op->versions[op->version_count - 1], label) < 0)
+        if (schema_attr(&op->versions[i], label) && schema_input_index(newest_version(op), label) < 0)
             return attr_sort(schema_attr(&op->versions[i], label)->kind);
     return SORT_ANY;
 }
@@ -191,7 +184,7 @@ static void match_arguments(Resolver *resolver, Scope *scope, Term *call, const 
         term_add(resolver, call, term);
     }
     check_one_repeat(resolver, call);
-    check_call(resolver, call, expr);
+    check_call(resolver->program, call, expr);
     if (call->variable)
         call->variable->bindings++;
 }
@@ -268,7 +261,7 @@ static Term *match_typed(Resolver *resolver, Scope *scope, const Expr *expr) {
         term_around(resolver, TERM_TYPED, expr->span, resolve_pattern(resolver, scope, expr->args.items[0]));
     typed->sort = SORT_TENSOR;
     typed->type = resolve_type(resolver, scope, expr->args.items[1], false);
-    check_result_type(resolver, typed->args.items[0], typed->type);
+    check_result_type(resolver->program, typed->args.items[0], typed->type);
     return typed;
 }
 
@@ -296,53 +289,4 @@ static Term *match_any(Resolver *resolver, Scope *scope, const Expr *expr) {
 
 Term *resolve_pattern(Resolver *resolver, Scope *scope, const Expr *expr) {
     return within_limits(resolver, scope, expr, match_any);
-}
-
-static Variable *define_name(Resolver *resolver, Scope *scope, const Binder *name, Definition *definition) {
-    Variable *variable = variable_new(resolver, name->name, name->span, SORT_TENSOR);
-    variable->definition = definition;
-    variable->type = name->type ? resolve_type(resolver, scope, name->type, false) : NULL;
-    if (variable->type && !definition->names.count)
-        check_result_type(resolver, definition->value, variable->type);
-    if (name->optional)
-        ERROR(resolver, name->span, "'?' marks an output of an arm, not of a definition");
-    return scope_add(resolver, scope, name->name, name->span)->variable = variable;
-}
-
-static Definition *resolve_definition(Resolver *resolver, Scope *scope, const Statement *statement) {
-    Definition *definition =
-        define(resolver, statement->span, resolve_pattern(resolver, scope, statement->values.items[0]));
-    bool named = false;
-    vec_each(name, &statement->names) {
-        named |= name->name != NULL;
-        vec_push(resolver->program->arena, &definition->names,
-                 name->name ? define_name(resolver, scope, name, definition) : NULL);
-    }
-    if (!named)
-        ERROR(resolver, statement->span, "a definition names at least one value");
-    check_outputs(resolver, definition->value, statement->names.count, statement->span);
-    return definition;
-}
-
-Term *resolve_match_block(Resolver *resolver, Scope *scope, const Decl *decl, Block *block) {
-    Arena *arena = resolver->program->arena;
-    Term *result = NULL;
-    bool is_rule = decl->kind == DECL_RULE;
-    vec_each(statement, &decl->body) {
-        if (statement->kind == STATEMENT_DEFINE)
-            vec_push(arena, &block->definitions, resolve_definition(resolver, scope, statement));
-        else if (statement->kind == STATEMENT_RETURN && !is_rule && statement == &vec_last(&decl->body))
-            result = resolve_pattern(resolver, scope, statement->values.items[0]);
-        else if (statement->kind != STATEMENT_WHERE && statement->kind != STATEMENT_LET &&
-                 !(is_rule && statement->kind == STATEMENT_ARM))
-            ERROR(resolver, statement->span, "this statement does not belong here, in a %s",
-                  is_rule ? "rule" : "pattern");
-    }
-    vec_each(statement, &decl->body) {
-        if (statement->kind == STATEMENT_LET)
-            resolve_let(resolver, scope, statement);
-        for (size_t i = 0; statement->kind == STATEMENT_WHERE && i < statement->values.count; i++)
-            vec_push(arena, &block->guards, resolve_guard(resolver, scope, statement->values.items[i]));
-    }
-    return result;
 }

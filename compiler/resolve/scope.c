@@ -1,5 +1,5 @@
 // Scopes and variables, and the limits on how large a declaration may grow.
-#include "compiler/resolve/resolve.h"
+#include "compiler/resolve/resolver.h"
 
 Term *term_new(Resolver *resolver, TermKind kind, Span span, Sort sort) {
     Term *term = NEW(resolver->program->arena, Term);
@@ -73,9 +73,15 @@ Entry *scope_add(Resolver *resolver, Scope *scope, const char *name, Span span) 
 
 Variable *variable_new(Resolver *resolver, const char *name, Span span, Sort sort) {
     Variable *variable = NEW(resolver->program->arena, Variable);
-    *variable = (Variable){.name = name, .span = span, .sort = sort};
+    *variable = (Variable){.id = ++resolver->program->ids, .name = name, .span = span, .sort = sort};
     vec_push(resolver->program->arena, &resolver->variables, variable);
     return variable;
+}
+
+Definition *definition_new(Resolver *resolver, Span span, Term *value) {
+    Definition *definition = NEW(resolver->program->arena, Definition);
+    *definition = (Definition){.id = ++resolver->program->ids, .span = span, .value = value};
+    return definition;
 }
 
 // Inside `...`, a list stands for each of its items in turn.

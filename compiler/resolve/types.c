@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "compiler/resolve/resolve.h"
+#include "compiler/resolve/resolver.h"
 
 static Term *bind_name(Resolver *resolver, Scope *scope, const Expr *name, Sort sort) {
     Entry *entry = scope_find(scope, name->text);
@@ -130,15 +130,17 @@ TensorType *resolve_type(Resolver *resolver, Scope *scope, const Expr *expr, boo
     return type;
 }
 
-static void set_operators(Resolver *resolver, Variable *variable, const Expr *type) {
+static void set_operators(Resolver *resolver, const Scope *scope, Variable *variable, const Expr *type) {
     variable->sort = SORT_OPERATOR;
     vec_each(name, &type->args) {
         Suggestion suggestion = {.wanted = (*name)->text};
-        const Op *op = find_op(resolver->program, (*name)->text, &suggestion);
-        if (op)
-            vec_push(resolver->program->arena, &variable->ops, op);
-        else
+        const Op *op = find_op(resolver->program, scope->file, (*name)->text, &suggestion);
+        if (!op) {
             report_unknown(&resolver->program->diagnostics, (*name)->span, "operator", &suggestion);
+            continue;
+        }
+        use_op(resolver, op, (*name)->span);
+        vec_push(resolver->program->arena, &variable->ops, op);
     }
 }
 
@@ -149,7 +151,7 @@ static void set_type(Resolver *resolver, Scope *scope, Variable *variable, const
     } else if (is_word(type, "string")) {
         variable->sort = SORT_TEXT;
     } else if (type->kind == EXPR_CALL && text_equal(type->text, "op")) {
-        set_operators(resolver, variable, type);
+        set_operators(resolver, scope, variable, type);
     } else {
         variable->type = resolve_type(resolver, scope, type, false);
     }
@@ -165,4 +167,18 @@ Variable *declare_param(Resolver *resolver, Scope *scope, const Binder *binder) 
         ERROR(resolver, binder->span, "an operator variable cannot be a list");
     scope_add(resolver, scope, binder->name, binder->span)->variable = variable;
     return variable;
+}
+
+void resolve_params(Resolver *resolver, Scope *scope, const Binders *binders, Variables *params) {
+    vec_each(binder, binders)
+        vec_push(resolver->program->arena, params, declare_param(resolver, scope, binder));
+    for (size_t i = 0; i < binders->count; i++) {
+        const Binder *binder = &binders->items[i];
+        if (binder->fallback && !binder->optional)
+            ERROR(resolver, binder->fallback->span, "only an optional variable has a default; write '%s?'",
+                  binder->name);
+        else if (binder->fallback)
+            params->items[i]->fallback =
+                resolve_value(resolver, scope_new(resolver, scope->file), binder->fallback);
+    }
 }

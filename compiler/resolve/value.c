@@ -1,135 +1,7 @@
 // Expressions that are computed: guards, replacements, operator bodies and test graphs.
 #include <ctype.h>
-#include <inttypes.h>
-#include <math.h>
 
-#include "compiler/resolve/resolve.h"
-
-static const Builtin BUILTINS[] = {
-#define BUILTIN(name, function, result, arguments) {name, #function, result, arguments},
-#include "ops/builtins.inc"
-#undef BUILTIN
-};
-
-const Builtin *find_builtin(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(BUILTINS); i++)
-        if (*BUILTINS[i].name == *name && text_equal(BUILTINS[i].name, name))
-            return &BUILTINS[i];
-    return NULL;
-}
-
-void suggest_builtins(Suggestion *suggestion) {
-    for (size_t i = 0; i < COUNT_OF(BUILTINS); i++)
-        if (isalpha((unsigned char)*BUILTINS[i].name))
-            suggestion_offer(suggestion, BUILTINS[i].name);
-}
-
-// Attributes hold element types and truths as numbers.
-Term *expect_sort(Resolver *resolver, Term *term, Sort sort) {
-    bool as_number =
-        sort == SORT_NUMBER ? term->sort == SORT_TRUTH : sort == SORT_ELEM && term->sort == SORT_NUMBER;
-    if (sort == SORT_ANY || term->sort == SORT_ANY || term->sort == sort || as_number)
-        return term;
-    bool may_be_scalar = sort == SORT_NUMBER && term->sort == SORT_TENSOR && term->kind == TERM_VARIABLE &&
-                         !term->variable->definition;
-    return ERROR(resolver, term->span, "expected %s, but this is %s%s", sort_name(sort),
-                 sort_name(term->sort), may_be_scalar ? "; declare a one-element constant as 'scalar'" : "");
-}
-
-static Term *literal(Resolver *resolver, Span span, Sort sort, const char *code) {
-    Term *term = term_new(resolver, TERM_LITERAL, span, sort);
-    term->code = code;
-    return term;
-}
-
-Term *number_term(Resolver *resolver, Span span, double value, bool whole) {
-    Arena *arena = resolver->program->arena;
-    Term *term = literal(resolver, span, SORT_NUMBER,
-                         arena_printf(arena, "%s(%s)", whole ? "INTEGER" : "REAL", c_double(arena, value)));
-    term->number = value;
-    return term;
-}
-
-static Term *text_term(Resolver *resolver, Span span, const char *text) {
-    Arena *arena = resolver->program->arena;
-    return literal(resolver, span, SORT_TEXT, arena_printf(arena, "TEXT(%s)", c_string(arena, text)));
-}
-
-static Term *elem_term(Resolver *resolver, Span span, ElemType elem) {
-    char *code = arena_printf(resolver->program->arena, "ELEM(ELEM_%s)", elem_name(elem));
-    for (char *c = code; *c; c++)
-        *c = (char)toupper((unsigned char)*c);
-    Term *term = literal(resolver, span, SORT_ELEM, code);
-    term->number = elem;
-    return term;
-}
-
-static Sort arithmetic_sort(Resolver *resolver, const Term *call) {
-    Sort sort = SORT_NUMBER;
-    vec_each(each, &call->args) {
-        Sort own = (*each)->sort;
-        if (own != SORT_TENSOR && own != SORT_LIST && own != SORT_ANY)
-            expect_sort(resolver, *each, SORT_NUMBER);
-        else if (sort != SORT_TENSOR && (own == SORT_TENSOR || sort != SORT_ANY))
-            sort = own;
-    }
-    return sort;
-}
-
-static Term *finish_builtin(Resolver *resolver, Term *call) {
-    const char *sorts = call->builtin->arguments;
-    size_t least = 0, most = strlen(sorts);
-    while (least < most && !isupper((unsigned char)sorts[least]))
-        least++;
-    if (call->args.count < least || call->args.count > most)
-        return ERROR(resolver, call->span, "%s() takes %s%zu argument%s", call->builtin->name,
-                     least < most ? "1 or " : "", most, most == 1 ? "" : "s");
-    const char *name = call->builtin->name;
-    const char *namesake =
-        arena_printf(resolver->program->arena, "%c%s", toupper((unsigned char)*name), name + 1);
-    if (call->builtin->result == SORT_NUMBER && *sorts != SORT_TENSOR && call->args.count &&
-        call->args.items[0]->sort == SORT_TENSOR && standard_op_named(namesake))
-        return ERROR(resolver, call->span, "%s() is for numbers; the operator is %s", name, namesake);
-    call->sort = call->builtin->result == '=' ? arithmetic_sort(resolver, call) : (Sort)call->builtin->result;
-    for (size_t i = 0; i < call->args.count; i++)
-        if (sorts[i] != '=' && !(sorts[i] == 'n' && *call->builtin->name == '%'))
-            expect_sort(resolver, call->args.items[i], (Sort)tolower((unsigned char)sorts[i]));
-    return call;
-}
-
-Term *apply_builtin(Resolver *resolver, const char *name, Span span, Term *a, Term *b) {
-    Term *call = term_new(resolver, TERM_BUILTIN, span, SORT_ANY);
-    call->builtin = find_builtin(name);
-    if (a)
-        term_add(resolver, call, a);
-    if (b)
-        term_add(resolver, call, b);
-    return finish_builtin(resolver, call);
-}
-
-static Term *assumption(Resolver *resolver, const Expr *name) {
-    const char *spelling = use_assumption(resolver->program, strchr(name->text, '.') + 1)->name;
-    resolver->assumes++;
-    return apply_builtin(resolver, "assume.", name->span, text_term(resolver, name->span, spelling), NULL);
-}
-
-Term *built_in_name(Resolver *resolver, const Expr *name) {
-    const char *word = name->text;
-    const Builtin *builtin = find_builtin(word);
-    if (builtin && !*builtin->arguments)
-        return apply_builtin(resolver, word, name->span, NULL, NULL);
-    if (!strncmp(word, "assume.", strlen("assume.")) || !strncmp(word, "option.", strlen("option.")))
-        return assumption(resolver, name);
-    if (!strncmp(word, "target.", strlen("target."))) {
-        const char *family = find_family(resolver->program, word + strlen("target."), name->span);
-        return apply_builtin(resolver, "target.", name->span, text_term(resolver, name->span, family), NULL);
-    }
-    if (text_equal(word, "pi") || text_equal(word, "inf"))
-        return number_term(resolver, name->span, *word == 'p' ? M_PI : INFINITY, false);
-    if (text_equal(word, "true") || text_equal(word, "false"))
-        return literal(resolver, name->span, SORT_TRUTH, *word == 't' ? "TRUTH(true)" : "TRUTH(false)");
-    return elem_named(word) ? elem_term(resolver, name->span, elem_named(word)) : NULL;
-}
+#include "compiler/resolve/resolver.h"
 
 static bool adds_nodes(const Term *term) {
     if (term->kind == TERM_VARIABLE)
@@ -138,12 +10,6 @@ static bool adds_nodes(const Term *term) {
     vec_each(arg, &term->args)
         adds |= adds_nodes(*arg);
     return adds;
-}
-
-static Definition *let_of(Resolver *resolver, Span span, Term *value) {
-    Definition *let = NEW(resolver->program->arena, Definition);
-    *let = (Definition){.span = span, .value = value};
-    return let;
 }
 
 static Variable *name_let(Resolver *resolver, Definition *let, const char *name, Span span) {
@@ -166,7 +32,7 @@ static Term *value_of_argument(Resolver *resolver, Entry *entry, Span span) {
         Term *value = resolve_value(resolver, entry->caller, entry->argument);
         if (!entry->repeated || resolver->repeat || value->kind == TERM_VARIABLE || !adds_nodes(value))
             return value;
-        entry->computed = name_let(resolver, let_of(resolver, value->span, value), entry->name, span);
+        entry->computed = name_let(resolver, definition_new(resolver, value->span, value), entry->name, span);
         entry->computed->reads++;
     }
     return variable_term(resolver, entry->computed, span);
@@ -289,7 +155,7 @@ static Term *value_of_call(Resolver *resolver, Scope *scope, const Expr *expr) {
     Term *call = resolve_callee(resolver, scope, expr);
     if (call && call->kind == TERM_OP) {
         add_items(resolver, scope, call, expr);
-        check_call(resolver, call, expr);
+        check_call(resolver->program, call, expr);
         if (call->variable)
             call->variable->reads++;
     }
@@ -318,18 +184,16 @@ static Term *value_of_index(Resolver *resolver, Scope *scope, const Expr *expr) 
 }
 
 static Term *value_of_any(Resolver *resolver, Scope *scope, const Expr *expr) {
-    Term *term;
     switch (expr->kind) {
     case EXPR_INTEGER:
-        term = number_term(resolver, expr->span, (double)expr->integer, true);
-        term->code = arena_printf(resolver->program->arena, "INTEGER(%" PRId64 ")", expr->integer);
-        return term;
+        return literal_term(resolver, expr->span,
+                            (Literal){.kind = LITERAL_INTEGER, .integer = expr->integer});
     case EXPR_REAL:
-        return number_term(resolver, expr->span, expr->real, false);
+        return literal_term(resolver, expr->span, (Literal){.kind = LITERAL_REAL, .real = expr->real});
     case EXPR_STRING:
-        return text_term(resolver, expr->span, expr->text);
+        return literal_term(resolver, expr->span, (Literal){.kind = LITERAL_TEXT, .text = expr->text});
     case EXPR_WILDCARD:
-        return literal(resolver, expr->span, SORT_ANY, "ABSENT");
+        return literal_term(resolver, expr->span, (Literal){.kind = LITERAL_ABSENT});
     case EXPR_NAME:
         return value_of_name(resolver, scope, expr);
     case EXPR_CALL:
@@ -363,12 +227,12 @@ enum { MAX_INLINED_TERMS = 100 };
 void resolve_let(Resolver *resolver, Scope *scope, const Statement *statement) {
     int terms = resolver->terms, assumes = resolver->assumes;
     Definition *let =
-        let_of(resolver, statement->span, resolve_value(resolver, scope, statement->values.items[0]));
+        definition_new(resolver, statement->span, resolve_value(resolver, scope, statement->values.items[0]));
     // An assumption counts as used once it is consulted, so that must wait until the condition is needed.
     terms = resolver->terms - terms;
     if (resolver->assumes > assumes && let->value->sort == SORT_TRUTH && terms <= MAX_INLINED_TERMS)
         let->inlined = terms;
-    check_outputs(resolver, let->value, statement->names.count, statement->span);
+    check_outputs(resolver->program, let->value, statement->names.count, statement->span);
     vec_each(name, &statement->names) {
         Variable *variable = name_let(resolver, let, name->name, name->span);
         if (name->type || name->optional)

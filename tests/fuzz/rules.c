@@ -1,7 +1,9 @@
 // Any text as a .fuse file: parsed, checked and lowered, then emitted, explained and drawn.
 #include <stdint.h>
 
-#include "compiler/emit/output.h"
+#include "compiler/driver/compile.h"
+#include "compiler/emit/emit.h"
+#include "compiler/explain/explain.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     // Imports stay within the standard rules.
@@ -12,11 +14,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Program *program = program_new(arena, errors);
     if (load_source(program, source_new(arena, PATTERNS "/compat/input.fuse", (const char *)data, size)) &&
         compile(program)) {
-        EmitOptions options = {.tests = true};
-        emit_matchers(program, options);
-        emit_rule_set(program, options);
-        explain(program, NULL);
-        draw(program, NULL);
+        emit_files(program, (EmitOptions){.tests = true});
+        explain_rules(program, NULL);
+        draw_rules(program, NULL);
+        vec_each(target, &program->targets)
+            explain_target(program, *target);
     }
     fclose(errors);
     arena_free(arena);

@@ -29,7 +29,11 @@ function(fusec_add_optimizer name)
     DEPENDS fusec::fusec ${files}
     DEPFILE ${out}/rules.d
     COMMENT "Compiling the rules of ${name}" VERBATIM)
-  add_library(${name}_rules STATIC ${out}/matchers.c ${out}/rules.c)
+  _fusec_link_optimizer(${name} ${out} "${out}/matchers.c;${out}/rules.c" "${libraries}")
+endfunction()
+
+function(_fusec_link_optimizer name out sources libraries)
+  add_library(${name}_rules STATIC ${sources})
   target_include_directories(${name}_rules PRIVATE "$<PATH:GET_PARENT_PATH,$<TARGET_FILE_DIR:fusec::fusec>>/include/fusec")
   target_link_libraries(${name}_rules PUBLIC ${libraries})
   # Matchers spend their time in the runtime, so optimizing them harder only slows the build.

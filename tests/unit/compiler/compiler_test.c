@@ -2,7 +2,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "compiler/emit/output.h"
+#include "compiler/declare/order.h"
+#include "compiler/driver/compile.h"
+#include "compiler/emit/spelling.h"
+#include "compiler/ir/heads.h"
 
 static Arena *arena;
 static FILE *stream;

@@ -1,0 +1,82 @@
+// Puts the rules in the order in which they are tried: by stage and name, unless `before` or `after` says
+// otherwise.
+#include <stdlib.h>
+
+#include "compiler/declare/declare.h"
+#include "compiler/declare/order.h"
+
+static void add_edges(Program *program, Edges *edges, const RuleDecl *rule, const Exprs *others,
+                      bool before) {
+    vec_each(name, others) {
+        int attempt = begin_attempt(program, rule->file);
+        const RuleDecl *other = find_rule(program, *name);
+        end_attempt(program, attempt);
+        if (!other || other->dropped)
+            continue;
+        bool comparable =
+            other->stage == rule->stage || other->stage == IN_EVERY_STAGE || rule->stage == IN_EVERY_STAGE;
+        if (comparable)
+            vec_push(program->arena, edges,
+                     before ? (Edge){rule->rank, other->rank} : (Edge){other->rank, rule->rank});
+        else if (!rule->file->in_library || other->file->in_library)
+            report(&program->diagnostics, (*name)->span,
+                   "'%s' is in stage %s; only the rules of one stage are ordered", other->name,
+                   stage_name(program, other->stage));
+    }
+}
+
+static Edges edges_of(Program *program, bool library, bool user) {
+    Edges edges = {0};
+    vec_each(rule, &program->rules)
+        if ((*rule)->file->in_library ? library : user) {
+            add_edges(program, &edges, *rule, &(*rule)->decl->before, true);
+            add_edges(program, &edges, *rule, &(*rule)->decl->after, false);
+        }
+    return edges;
+}
+
+static int find_cycle(Program *program, const Edges *edges) {
+    Arena *scratch = arena_new(program->arena);
+    int count = (int)program->rules.count;
+    int looping = order_by_edges(scratch, count, edges, NEW_ARRAY(scratch, int, program->rules.count));
+    arena_free(scratch);
+    return looping;
+}
+
+// Where the user's order and the library's contradict each other, the library's gives way.
+static Edges agreeing_edges(Program *program) {
+    Edges all = edges_of(program, true, true);
+    if (find_cycle(program, &all) < 0)
+        return all;
+    Edges library = edges_of(program, true, false), kept = edges_of(program, false, true);
+    if (find_cycle(program, &library) >= 0)
+        return library;
+    vec_each(edge, &library) {
+        vec_push(program->arena, &kept, *edge);
+        kept.count -= find_cycle(program, &kept) >= 0;
+    }
+    return kept;
+}
+
+// Simplifications go first, so that fusions meet the simple form.
+static int compare_rules(const void *a, const void *b) {
+    const RuleDecl *x = *(RuleDecl *const *)a, *y = *(RuleDecl *const *)b;
+    return x->stage != y->stage ? x->stage - y->stage : strcmp(x->name, y->name);
+}
+
+void sort_rules(Program *program) {
+    if (program->rules.count)
+        qsort(program->rules.items, program->rules.count, sizeof(RuleDecl *), compare_rules);
+    number_rules(program);
+    size_t count = program->rules.count;
+    Edges edges = agreeing_edges(program);
+    RuleDecl **by_name = arena_copy(program->arena, program->rules.items, count, sizeof(RuleDecl *));
+    int *order = NEW_ARRAY(program->arena, int, count);
+    int looping = order_by_edges(program->arena, (int)count, &edges, order);
+    if (looping >= 0)
+        report(&program->diagnostics, by_name[looping]->decl->name->span,
+               "rule '%s' would come before itself", by_name[looping]->name);
+    for (size_t i = 0; i < count && looping < 0; i++)
+        program->rules.items[i] = by_name[order[i]];
+    number_rules(program);
+}

@@ -1,0 +1,51 @@
+// The lines of a rule or of a named pattern.
+#include "compiler/resolve/resolver.h"
+
+static Variable *define_name(Resolver *resolver, Scope *scope, const Binder *name, Definition *definition) {
+    Variable *variable = variable_new(resolver, name->name, name->span, SORT_TENSOR);
+    variable->definition = definition;
+    variable->type = name->type ? resolve_type(resolver, scope, name->type, false) : NULL;
+    if (variable->type && !definition->names.count)
+        check_result_type(resolver->program, definition->value, variable->type);
+    if (name->optional)
+        ERROR(resolver, name->span, "'?' marks an output of an arm, not of a definition");
+    return scope_add(resolver, scope, name->name, name->span)->variable = variable;
+}
+
+static Definition *resolve_definition(Resolver *resolver, Scope *scope, const Statement *statement) {
+    Definition *definition = definition_new(resolver, statement->span,
+                                            resolve_pattern(resolver, scope, statement->values.items[0]));
+    bool named = false;
+    vec_each(name, &statement->names) {
+        named |= name->name != NULL;
+        vec_push(resolver->program->arena, &definition->names,
+                 name->name ? define_name(resolver, scope, name, definition) : NULL);
+    }
+    if (!named)
+        ERROR(resolver, statement->span, "a definition names at least one value");
+    check_outputs(resolver->program, definition->value, statement->names.count, statement->span);
+    return definition;
+}
+
+Term *resolve_match_block(Resolver *resolver, Scope *scope, const Decl *decl, Block *block) {
+    Arena *arena = resolver->program->arena;
+    Term *result = NULL;
+    bool is_rule = decl->kind == DECL_RULE;
+    vec_each(statement, &decl->body) {
+        if (statement->kind == STATEMENT_DEFINE)
+            vec_push(arena, &block->definitions, resolve_definition(resolver, scope, statement));
+        else if (statement->kind == STATEMENT_RETURN && !is_rule && statement == &vec_last(&decl->body))
+            result = resolve_pattern(resolver, scope, statement->values.items[0]);
+        else if (statement->kind != STATEMENT_WHERE && statement->kind != STATEMENT_LET &&
+                 !(is_rule && statement->kind == STATEMENT_ARM))
+            ERROR(resolver, statement->span, "this statement does not belong here, in a %s",
+                  is_rule ? "rule" : "pattern");
+    }
+    vec_each(statement, &decl->body) {
+        if (statement->kind == STATEMENT_LET)
+            resolve_let(resolver, scope, statement);
+        for (size_t i = 0; statement->kind == STATEMENT_WHERE && i < statement->values.count; i++)
+            vec_push(arena, &block->guards, resolve_guard(resolver, scope, statement->values.items[i]));
+    }
+    return result;
+}
