@@ -88,10 +88,8 @@ static const char *step_obstacle(const Node *node, const OpSchema *next) {
 static const char *obstacle_at(Node *node, int opset, const Ceiling *ceiling) {
     const OpSchema *version = standard_op_at(node->kind->id, opset);
     bool is_new = version && version->since == opset;
-    if (version && !is_new)
-        return NULL;
-    if (is_new && version->deprecated)
-        return step_obstacle(node, version);
+    if (version && version->deprecated)
+        return is_new ? step_obstacle(node, version) : NULL;
     if (!ceiling->objection && !standard_op_at(node->kind->id, node->opset))
         return "the standard has no such operator at its opset";
     const char *cause = is_new ? step_obstacle(node, version) : NULL;

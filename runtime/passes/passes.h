@@ -23,7 +23,7 @@ size_t fold_constants(Graph *graph, size_t growth_limit);
 size_t simplify_shape_arithmetic(Graph *graph);
 
 // Why a node of the standard domain may not be raised from its own opset to `opset`; NULL if it may. It is
-// asked for each opset at which the operator has a new version, and for each at which the standard lacks it.
+// asked for each opset in turn, since a runtime may drop a node where its operator has no new version.
 typedef const char *(*OpsetObjection)(void *context, Node *node, int opset);
 // The highest opset, up to `wanted`, to which every node can be converted; never below the model's own.
 // When it falls short, `reason` says which node is in the way and why. `objection` may be NULL; an operator

@@ -167,6 +167,17 @@ static const char *owner_of(const struct fusec_rules *rules, const Operator *kin
     return NULL;
 }
 
+static uint64_t turns_of(const Demand *demand, const Operator *kind) {
+    if (demand->kind != DEMAND_KERNEL)
+        return demand->clause && demand->clause->condition ? UINT64_MAX : 0;
+    uint64_t turns = 0;
+    const Clause *end = demand->target->clauses + demand->target->clause_count;
+    for (const Clause *clause = demand->clause; clause < end; clause++)
+        if (clause_covers(clause, kind))
+            turns |= opset_bit(clause->since) | opset_bit(clause->before);
+    return turns;
+}
+
 // Adds what follows from the operator's domain, which depends on the target that is asked and not on its
 // bases.
 static const Demands *complete(const Inquiry *inquiry, int index) {
@@ -178,8 +189,10 @@ static const Demands *complete(const Inquiry *inquiry, int index) {
         return demands;
     const Demands *inherited = inheritable(inquiry, index);
     *demands = (Demands){.known = true, .given = inherited->given};
-    vec_each(demand, &inherited->list)
+    vec_each(demand, &inherited->list) {
         add(inquiry, demands, *demand);
+        demands->turns |= turns_of(demand, kind);
+    }
     const char *owner = owner_of(rules, kind);
     bool owns = owner && target_is(rules, target, owner);
     bool nonstandard = !*kind->domain && !kind->id;

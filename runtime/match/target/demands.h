@@ -20,9 +20,14 @@ typedef struct {
 
 typedef struct {
     Vec(Demand) list;
-    bool given; // by name or by domain, in an `also` or `only`
+    uint64_t turns; // a bit for each opset at which a node may fare otherwise than at the one before
+    bool given;     // by name or by domain, in an `also` or `only`
     bool known;
 } Demands;
+
+static inline uint64_t opset_bit(int opset) {
+    return (uint64_t)1 << (opset & 63);
+}
 
 typedef struct {
     Model *model;

@@ -69,7 +69,10 @@ bool node_predates_operator(const Node *node) {
 }
 
 static const Demand *raising_objection(Engine *engine, const Target *target, Node *node, int opset) {
-    vec_each(demand, &target_demands(&engine->targets, target, node->kind)->list)
+    const Demands *demands = target_demands(&engine->targets, target, node->kind);
+    if (!(demands->turns & opset_bit(opset)))
+        return NULL;
+    vec_each(demand, &demands->list)
         if (demand_is_broken(engine, demand, node, opset) &&
             !demand_is_broken(engine, demand, node, node->opset))
             return demand;
@@ -100,7 +103,9 @@ const char *engine_raising_objection(void *context, Node *node, int opset) {
     const Demand *demand = raising_objection(engine, target, node, opset);
     if (demand)
         return demand_text(engine->model->arena, target, demand);
-    bool described = node->kind->id;
+    if (node->kind->id)
+        return NULL;
+    bool described = false;
     vec_each(each, &target_demands(&engine->targets, target, node->kind)->list)
         described |= each->kind == DEMAND_KERNEL && !demand_is_broken(engine, each, node, opset);
     return described ? NULL : "neither the standard nor the target says that it exists there";
