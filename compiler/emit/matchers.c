@@ -49,11 +49,7 @@ void emit_op(Program *program, Text *c, const OpDecl *op) {
     text_add(c, "const DeclaredOp fuse_%s = {\n", symbol);
     emit_schema(c, &op->schema, symbol);
     text_add(c, "    .signature = %s,\n   ", routine);
-    bool for_ort = op->domain.target && text_equal(op->domain.target, "ort");
-    text_add(c, " .scope = %s,",
-             op->domain.internal ? "OP_INTERNAL"
-             : for_ort           ? "OP_FOR_ORT"
-                                 : "OP_FOR_ANY_TARGET");
+    text_add(c, " .internal = %s,", c_bool(op->domain.internal));
     if (op->limits)
         text_add(c, " .limits = %s,", section_symbol(c->arena, SECTION_LIMITS, symbol));
     if (op->body.count)
@@ -129,7 +125,6 @@ void emit_test(Program *program, Text *c, const TestDecl *test, size_t number) {
     emit_number_field(c, "line", span_line(test->decl->span));
     emit_text_field(c, "rule", test->rule ? test->rule->name : NULL);
     emit_text_field(c, "target", test->target->name);
-    emit_number_field(c, "target_ort", !text_equal(test->target->name, "onnx"));
     emit_number_field(c, "opset", test->opset);
     emit_number_field(c, "changes", test->changes);
     text_add(c, "\n");

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "compiler/emit/writer.h"
+#include "compiler/ir/heads.h"
 
 static void emit_ops(const Program *program, Text *c) {
     vec_each(op, &program->ops)
@@ -25,6 +26,24 @@ static void emit_rules(const Program *program, Text *c) {
                  stage, c_bool(rule->file->in_library));
     }
     text_add(c, "    {0}};\n\n");
+}
+
+static void emit_sought_by(Program *program, Text *c, const RuleDecl *rule) {
+    Ops heads = root_heads(program, rule->roots.items[0]->value);
+    vec_each(step, &rule->routine.steps)
+        for (size_t i = 0; step->kind == STEP_PRODUCER && i < step->term->ops.count; i++) {
+            const Op *op = step->term->ops.items[i];
+            if (op->declared && op->declared->domain.internal && !ops_include(&heads, op))
+                text_add(c, "%s, ", op_symbol(c->arena, op));
+        }
+}
+
+static void emit_sought(Program *program, Text *c) {
+    text_add(c, "static const OpId SOUGHT[] = {");
+    vec_each(rule, &program->rules)
+        if (!(*rule)->file->in_library)
+            emit_sought_by(program, c, *rule);
+    text_add(c, "OP_OTHER};\n\n");
 }
 
 static void emit_stages(const Program *program, Text *c) {
@@ -71,6 +90,7 @@ static void emit_table_field(Text *c, const char *item, size_t count) {
 void emit_rule_set(Program *program, Text *c, size_t tests) {
     emit_ops(program, c);
     emit_rules(program, c);
+    emit_sought(program, c);
     emit_stages(program, c);
     emit_assumptions(program, c);
     emit_tests(c, tests);
@@ -85,7 +105,6 @@ void emit_rule_set(Program *program, Text *c, size_t tests) {
     emit_table_field(c, "test", tests);
     emit_table_field(c, "target", program->targets.count);
     emit_table_field(c, "domain", program->owned_domains.count);
-    text_add(
-        c,
-        "        .dispatch_any = dispatch_any, .dispatch_lower = dispatch_lower};\n    return &rules;\n}\n");
+    text_add(c, "        .sought = SOUGHT, .dispatch_any = dispatch_any, .dispatch_lower = "
+                "dispatch_lower};\n    return &rules;\n}\n");
 }

@@ -57,6 +57,39 @@ void legalize_convert_down(Run *run, Graph *graph) {
     }
 }
 
+// Whether an output cannot be its value under another name. Constants can have any name.
+static bool needs_copy(const Graph *graph, int index, uint32_t given) {
+    const Value *value = node_input(graph->sink, index);
+    if (!value || value->constant || !value->type.elem)
+        return false;
+    if (value->producer)
+        return value->graph != graph || value->mark == given;
+    return graph->owner || !text_equal(value->name, graph->ports[index].name);
+}
+
+size_t legalize_copy_outputs(Graph *graph) {
+    size_t copies = 0;
+    for_each_node(node, graph) {
+        Graph *inner;
+        for (int i = 0; (inner = node_subgraph(node, i)); i++)
+            copies += legalize_copy_outputs(inner);
+    }
+    int opset = imports_version(&graph->model->imports, "");
+    uint32_t given = model_new_mark(graph->model);
+    for (int i = 0; opset && i < graph->sink->input_count; i++) {
+        Value *value = node_input(graph->sink, i);
+        if (needs_copy(graph, i, given)) {
+            Node *copy = node_add(graph->sink, OP_Identity, opset, &value, 1, NULL, 0);
+            infer_node(copy, false);
+            node_set_input(graph->sink, i, copy->outputs[0]);
+            copies++;
+        } else if (value) {
+            value->mark = given;
+        }
+    }
+    return copies;
+}
+
 const char *legalize_find_ceiling(Run *run) {
     const char *obstacle = NULL;
     int wanted =

@@ -198,17 +198,26 @@ static bool lower_to_fixed_point(Run *run, Graphs graphs) {
     return legalize_check(run);
 }
 
+// No stage may run after this, since it would remove the copies as needless.
+static bool lower_copies(Run *run, Graphs graphs) {
+    if (!legalize_copy_outputs(run->model->graph))
+        return true;
+    for (int round = 0; round < MAX_LOWERING_ROUNDS && lower(run, graphs);)
+        round++;
+    return legalize_check(run);
+}
+
 // Raising the opset may add nodes, which may be illegal.
 static bool legalize(Run *run, Graphs graphs) {
     int opset = imports_version(&run->model->imports, "");
     if (!lower_to_fixed_point(run, graphs) || !settle_opset(run))
         return false;
     if (imports_version(&run->model->imports, "") == opset)
-        return true;
+        return lower_copies(run, graphs);
     vec_each(graph, &graphs)
         if (!simplify(run, *graph, clean(run, *graph) == 0))
             return false;
-    return lower_to_fixed_point(run, graphs);
+    return lower_to_fixed_point(run, graphs) && lower_copies(run, graphs);
 }
 
 static bool rewrite(Run *run) {

@@ -35,6 +35,8 @@ void legalize_describe_input(Run *run);
 // can.
 bool legalize_start(Run *run);
 void legalize_convert_down(Run *run, Graph *graph);
+// Adds the Identity nodes that the writer would, so that they can be lowered too, and returns how many.
+size_t legalize_copy_outputs(Graph *graph);
 // Sets how far fusions may raise the opset, and returns what holds it back, or NULL.
 const char *legalize_find_ceiling(Run *run);
 // Fails with a list of all that is still illegal.

@@ -90,11 +90,9 @@ typedef struct {
     bool in_library;
 } RuleEntry;
 
-typedef enum { OP_FOR_ANY_TARGET, OP_FOR_ORT, OP_INTERNAL } OpScope;
-
 typedef struct {
     OpSchema schema;
-    OpScope scope;
+    bool internal;
     Routine signature; // binds the node's operands and gives its outputs their types
     Matcher limits;    // then, for a node that a rule makes: what the kernel accepts
     Matcher body;      // or then: builds the node's meaning from other operators. May be NULL
@@ -154,8 +152,7 @@ typedef struct {
     const char *rule;               // the one under test, or NULL for all
     const char *const *also;        // other rules that run; ends with NULL
     const char *const *assumptions; // ends with NULL
-    bool target_ort;
-    int opset; // the only one to build at and the highest to use, or 0
+    int opset;                      // the only one to build at and the highest to use, or 0
     const TestInput *inputs;
     int input_count;
     Routine build; // inputs are in slots from 1
@@ -189,6 +186,8 @@ struct fusec_rules {
     int target_count;
     const OwnedDomain *domains;
     int domain_count;
+    const OpId
+        *sought; // the internal operators that users' rules match below their roots; ends with OP_OTHER
 };
 
 // ---- Control

@@ -4,7 +4,7 @@
 
 bool is_internal(const Engine *engine, const Node *node) {
     const DeclaredOp *declared = declared_op(engine, node->op);
-    return declared && declared->scope == OP_INTERNAL;
+    return declared && declared->internal;
 }
 
 static bool is_users(const State *state) {
@@ -43,6 +43,9 @@ static bool refuse(State *state, const Node *node, const char *cause) {
 // A meaning that nothing would select is not worth recognizing: its body is no better than what it replaced.
 static bool admit_internal(State *state, Node *node) {
     if (!state->rule || is_users(state) || state->manner.lowering)
+        return true;
+    // No trial can show whether a rule would take it from further down, so the target's author is believed.
+    if (state->engine->options->lowers && is_among(node->op, state->engine->rules->sought))
         return true;
     return would_be_taken(state, node, false) || refuse(state, node, "no rule would select it");
 }

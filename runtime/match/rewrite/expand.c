@@ -68,8 +68,8 @@ bool expand_declared(Engine *engine, Graph *graph, bool (*wanted)(const Declared
     return fine;
 }
 
-static bool has_internal_scope(const DeclaredOp *op) {
-    return op->scope == OP_INTERNAL;
+static bool op_is_internal(const DeclaredOp *op) {
+    return op->internal;
 }
 
 bool declared_has_body(const DeclaredOp *op) {
@@ -80,7 +80,7 @@ bool engine_expand_internal(Engine *engine, Graph *graph, size_t *expanded, Erro
     *expanded = 0;
     // Where the target lowers, nodes that are too new get their turn.
     int max_opset = engine->options->lowers ? NEWEST_OPSET : engine->options->max_opset;
-    return expand_declared(engine, graph, has_internal_scope, max_opset, expanded, error);
+    return expand_declared(engine, graph, op_is_internal, max_opset, expanded, error);
 }
 
 bool engine_expand_all(Engine *engine, Graph *graph, Error *error) {
