@@ -12,10 +12,10 @@ import subprocess
 import sys
 
 import pytest
-from harness import BUILD, EXPORTS, FUSEC, ROOT, SANITIZED, call, optimize
+from harness import BUILD, EXPORTS, FUSEC, MODELS, ROOT, SANITIZED, call, optimize
 
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
-SESSIONS = ["tutorial.md", "language.md"]
+SESSIONS = ["tutorial.md", "language.md", "targets.md"]
 LANGUAGE = (ROOT / "docs/language.md").read_text()
 
 
@@ -62,6 +62,7 @@ def run_console(text, **options):
 def test_the_commands_print_what_is_shown(page, tmp_path, environment):
     for folder in ("examples", "patterns"):
         (tmp_path / folder).symlink_to(ROOT / folder)
+    (tmp_path / "models").symlink_to(MODELS)
     assert "console" in dict(blocks(ROOT / "docs" / page))
     for kind, text in blocks(ROOT / "docs" / page):
         if kind == "console":

@@ -119,3 +119,11 @@ def test_the_built_ins_that_no_standard_rule_uses(tmp_path):
         test "integers" (x: int64[3]) { return Mul(x, [1, 1, 1]); expect unchanged; }
     """)
     assert call(FUSEC, "test", "--no-stdlib", tmp_path / "ones.fuse").stdout == "3 passed, 0 failed\n"
+
+
+@pytest.mark.parametrize("equation", ["bij,bjk->bik", "bij,bkj->bik"])
+@pytest.mark.parametrize("summed", ["1", "K"])
+def test_an_einsum_that_may_stretch_its_summed_axis_is_no_matmul(equation, summed):
+    line = f'y = Einsum<equation="{equation}">(a, b)'
+    model = parse(f"g (float[2,3,{summed}] a, float[2,4,4] b) => (float[2,3,4] y) {{ {line} }}")
+    assert check(model, feeds=[{"a": normal(2, 3, 1), "b": normal(2, 4, 4)}]).ops == {"Einsum": 1}
