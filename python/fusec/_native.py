@@ -18,11 +18,13 @@ def program(name: str) -> Path:
     return PREFIX / "bin" / name
 
 
-def call(path: Path, *arguments: str | Path) -> None:
+def call(path: Path, *arguments: str | Path) -> str:
+    """Returns what the program printed."""
     done = subprocess.run([path, *arguments], capture_output=True, text=True, errors="replace", check=False)
     if done.returncode:
         message = done.stderr.strip().removeprefix(f"{path.name}: ")
         raise Error(message or f"{path.name} ended with status {done.returncode}")
+    return done.stdout
 
 
 def fingerprint(patterns: Sequence[Path]) -> str:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ._errors import Error, VerificationError
 from ._native import call, optimizer_with
+from ._options import Options, parse
 
 # onnx is imported on use, since the `fusec` and `fuseopt` commands load this package too.
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def optimize(
     model: FilePath | onnx.ModelProto,
     output: FilePath | None = None,
     *,
-    target: Literal["onnx", "ort"] = "onnx",
+    target: str = "onnx",
     opset: int | Literal["keep"] | None = None,
     patterns: Iterable[FilePath] = (),
     verify: bool | FilePath = False,
@@ -41,11 +42,12 @@ def optimize(
         model: A file, or a ModelProto, which is left unchanged.
         output: Where to write the result; it may be the input. External data is then left on disk, and is
             not loaded into the returned model.
-        target: "onnx" emits standard operators only; "ort" may also use ONNX Runtime's.
+        target: Any that `fuseopt --list` shows, or one from `patterns`. "onnx" emits standard operators only.
         opset: The highest opset that a fusion may raise the model to; 23 by default.
         patterns: .fuse files whose rules join the standard ones. They need a C compiler, once.
         verify: Compare both models in ONNX Runtime before writing: True for generated inputs, or a .npz file.
-        options: Further words for fuseopt's command line, such as ["--dim", "batch=1"].
+        options: Further words for fuseopt's command line, such as ["--dim", "batch=1"]. With "--dry-run" the
+            model is returned, and not written.
 
     Raises:
         Error: With the optimizer's or the rule compiler's message.
@@ -55,8 +57,9 @@ def optimize(
 
     if isinstance(patterns, str | os.PathLike) or isinstance(options, str):
         raise TypeError("patterns and options are lists")
+    chosen = parse(options, None if output is None else Path(output))
     program = optimizer_with([Path(pattern).absolute() for pattern in patterns])
-    flags = [f"--target={target}", *([] if opset is None else [f"--opset={opset}"]), *options]
+    flags = [f"--target={target}", *([] if opset is None else [f"--opset={opset}"]), *chosen.flags]
     with tempfile.TemporaryDirectory(prefix="fusec-") as folder:
         trial, report = Path(folder, "optimized.onnx"), Path(folder, "report.json")
         if isinstance(model, onnx.ModelProto):
@@ -65,26 +68,28 @@ def optimize(
         else:
             source = Path(model)
 
-        def write(path: Path) -> None:
+        def run(output: Path | None, report: Path) -> str:
+            destination: list[str | Path] = ["-o", output] if output else ["--dry-run"]
             try:
-                call(program, *flags, "--quiet", "--report", report, "-o", path, "--", source)
+                return call(program, *flags, "--quiet", "--report", report, *destination, "--", source)
             except Error as error:
                 raise Error(str(error).replace(folder + os.sep, "")) from None
 
-        if verify or output is None:
-            write(trial)
+        if verify or chosen.report or not chosen.output:
+            printed = run(trial, report)
         if verify:
-            demand_same(source, trial, None if verify is True else Path(verify))
+            demand_same(source, trial, None if verify is True else Path(verify), chosen)
         # The optimizer is deterministic, and only it knows how to replace a model and its side file safely.
-        if output is not None:
-            write(Path(output))
-        result = onnx.load(output or trial, format="protobuf", load_external_data=output is None)
+        if chosen.output or chosen.report:
+            printed = run(chosen.output, chosen.report or report)
+        print(printed, end="")  # what --why-not or --profile asked for
+        result = onnx.load(chosen.output or trial, format="protobuf", load_external_data=not chosen.output)
         return Result(result, json.loads(report.read_text(encoding="utf-8")))
 
 
-def demand_same(before: Path, after: Path, inputs: Path | None) -> None:
-    from ._verify import compare
+def demand_same(before: Path, after: Path, inputs: Path | None, options: Options) -> None:
+    from ._verify import Promises, compare
 
-    comparison = compare(before, after, inputs)
-    if not comparison.passed:
-        raise VerificationError(str(comparison))
+    report = compare(before, after, inputs, promises=Promises.of(options.assume, options.no_assume, options.strict))
+    if not report.passed:
+        raise VerificationError(str(report))

@@ -1,4 +1,4 @@
-"""Settings, and the second run on an older ONNX Runtime.
+"""Settings, shared fixtures, and the second run on an older ONNX Runtime.
 
 If FUSEC_ORT names a release, such as ort-1.24, the tests load that one. If FUSEC_ORT_USERS names a file, a run on the
 newest release lists there the tests that opened a session, and a run on an older one takes only those.
@@ -6,6 +6,7 @@ newest release lists there the tests that opened a session, and a run on an olde
 
 import os
 import sys
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 import pytest
@@ -52,6 +53,8 @@ def pytest_runtest_protocol(item):
     from onnxruntime import InferenceSession
 
     opened, initialize = set(), InferenceSession.__init__
+    if item.get_closest_marker("opens_sessions"):
+        opened.add(item.nodeid + "\n")
 
     def note(*arguments, **options):
         opened.add(item.nodeid + "\n")
@@ -63,3 +66,30 @@ def pytest_runtest_protocol(item):
     with open(USERS, "a") as users:
         users.writelines(opened)
     return result
+
+
+@pytest.fixture(scope="session")
+def verifying_runtime():
+    from fusec._verify.runtime import Runtime
+
+    with closing(Runtime()) as runtime:
+        yield runtime
+
+
+@pytest.fixture
+def verify(tmp_path, capsys, monkeypatch, verifying_runtime):
+    """Runs fusec-verify on two files or ModelProtos, and gives its status and text. All runs share one worker."""
+    from fusec._verify import comparison, main
+
+    monkeypatch.setattr(comparison, "closing", lambda _: nullcontext(verifying_runtime))
+
+    def verify(before, after, *flags):
+        paths = []
+        for name, model in [("before.onnx", before), ("after.onnx", after)]:
+            paths.append(model if isinstance(model, Path) else tmp_path / name)
+            if not isinstance(model, Path):
+                paths[-1].write_bytes(model.SerializeToString())
+        status = main([str(word) for word in (*paths, *flags)])
+        return status, "".join(capsys.readouterr())
+
+    return verify

@@ -1,5 +1,6 @@
 """fusec.optimize, over the programs of the build tree."""
 
+import json
 import shutil
 
 import fusec
@@ -40,6 +41,7 @@ def test_external_data_is_loaded_when_there_is_no_output():
     assert not any(tensor.external_data for tensor in model.graph.initializer)
 
 
+@pytest.mark.opens_sessions
 def test_in_place_with_verification(tmp_path):
     path = shutil.copy(BERT, tmp_path / "model.onnx")
     fusec.optimize(path, path, verify=BERT.with_suffix(".npz"))
@@ -49,7 +51,7 @@ def test_in_place_with_verification(tmp_path):
 def test_errors_carry_the_optimizers_message(tmp_path):
     with pytest.raises(fusec.Error, match=r"missing\.onnx.*No such file"):
         fusec.optimize(tmp_path / "missing.onnx")
-    with pytest.raises(fusec.Error, match=r"^--target takes onnx or ort"):
+    with pytest.raises(fusec.Error, match=r"target.*gpu"):
         fusec.optimize(BERT, target="gpu")
     with pytest.raises(fusec.Error, match=r"^ModelProto"):
         fusec.optimize(onnx.ModelProto())
@@ -79,3 +81,46 @@ def test_a_failed_verification_writes_nothing(tmp_path):
     with pytest.raises(fusec.VerificationError, match="the models differ"):
         fusec.optimize(SINE, tmp_path / "out.onnx", patterns=[tmp_path / "wrong.fuse"], verify=True)
     assert not (tmp_path / "out.onnx").exists()
+
+
+@pytest.mark.parametrize("flag", ["--dry-run", "--dry"])
+def test_a_dry_run_returns_the_model_and_writes_nothing(flag, tmp_path):
+    model, report = fusec.optimize(BERT, options=[flag])
+    assert len(model.graph.node) == report["nodes"]["after"] < report["nodes"]["before"]
+    assert fusec.optimize(BERT, tmp_path / "out.onnx", options=[flag]).model == model
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_output_and_a_report_among_the_options(tmp_path):
+    output, report = tmp_path / "out.onnx", tmp_path / "report.json"
+    result = fusec.optimize(BERT, options=["-qo", output, f"--report={report}"])
+    assert onnx.load(output) == result.model
+    assert json.loads(report.read_text())["nodes"] == result.report["nodes"]
+    with pytest.raises(fusec.Error, match="two outputs"):
+        fusec.optimize(BERT, output, options=["--output", tmp_path / "other.onnx"])
+
+
+def test_a_report_may_not_replace_the_model(tmp_path):
+    path = shutil.copy(BERT, tmp_path / "model.onnx")
+    with pytest.raises(fusec.Error, match=r"model\.onnx"):
+        fusec.optimize(path, options=["--report", path])
+    assert path.read_bytes() == BERT.read_bytes()
+
+
+def test_only_what_was_asked_for_is_printed(capsys):
+    fusec.optimize(BERT)
+    assert capsys.readouterr().out == ""
+    fusec.optimize(BERT, options=["--why-not", "rms_norm"])
+    assert "rms_norm" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("flag", ["--list", "--help", "--version", "--report", "--assume"])
+def test_options_that_cannot_work_are_named(flag):
+    with pytest.raises(fusec.Error, match=flag):
+        fusec.optimize(BERT, options=[flag])
+
+
+@pytest.mark.opens_sessions
+def test_verification_keeps_the_assumptions():
+    model, _ = fusec.optimize(LLAMA, target="ort", verify=True, options=["--assume", "causal-unpadded"])
+    assert count_ops(model)["GroupQueryAttention"] == 2
