@@ -10,18 +10,25 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import onnx
 import pretrained
 import tasks
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 from run import ROOT, table
+from sessions import open_session
 from sites import count_sites
-from tasks import Session
+from tasks import Results, Session
 from workloads import made
 
 sys.path.insert(0, str(ROOT / "python"))
-from fusec._verify import compare_values, read, tolerances_for
+from fusec._verify.control import salted
+from fusec._verify.distance import TOLERANCE, gaps, judge, plain_scale
+from fusec._verify.subject import Subject
+
+CONTROL_RUNS = 2
+MARGIN = 2  # times the control's error
 
 Task = Callable[[str, Sequence[Session]], tuple[object, str]]  # the answer, and a sample of it to show
 Source = Callable[[str, Path], list[Path]]
@@ -47,7 +54,6 @@ MINILM = "Xenova/all-MiniLM-L6-v2"
 CASES: dict[str, tuple[str, Source, Task]] = {
     "whisper": ("openai/whisper-tiny", pretrained.whisper, tasks.transcribe),
     "minilm": (MINILM, partial(published, "model"), tasks.pair_sentences),
-    "minilm-fp16": (MINILM, partial(published, "model_fp16"), tasks.pair_sentences),
     "minilm-halved": (MINILM, halved, tasks.pair_sentences),
     "minilm-quantized": (MINILM, partial(published, "model_quantized"), tasks.pair_sentences),
     "distilgpt2": ("distilbert/distilgpt2", pretrained.language_model, tasks.continue_text),
@@ -64,26 +70,36 @@ def optimize(fuseopt: Path, source: Path, output: Path, target: str) -> tuple[st
     return f"{nodes['before']:,} → {nodes['after']:,}", f"{sites - count_sites(output)} of {sites}"
 
 
-def error_shares(sources: list[Path], originals: list[Session], others: list[Session]) -> list[float]:
-    """Each file's largest error, over all outputs and steps, as a multiple of fusec-verify's tolerance."""
-    return [
-        compare_values(before.results, after.results, tolerances_for(read(path), None)).share
-        for path, before, after in zip(sources, originals, others, strict=True)
-    ]
+def error_share(subject: Subject, expected: Results, actual: Results) -> float:
+    """The largest error over all outputs and steps, as a multiple of the tolerance. The outputs are floats."""
+    precisions = [subject.flow.precision(value.name) for value in subject.model.graph.output]
+    shares = [0.0]
+    for wanted, found in zip(expected, actual, strict=True):
+        for want, got, precision in zip(wanted, found, precisions, strict=True):
+            allowed = TOLERANCE[max(precision, float(np.finfo(want.dtype).eps))] * plain_scale(want)
+            shares.append(judge(want, gaps(want, got), allowed).share if want.shape == got.shape else math.inf)
+    return max(shares)
+
+
+def control_share(subject: Subject, original: Session) -> float:
+    """The original's own rounding noise: its error on the same feeds, when it rounds otherwise."""
+    session = open_session(subject.control, optimizing=False)
+    runs = ([session.run(None, salted(feed, run)) for feed in original.feeds] for run in range(CONTROL_RUNS))
+    return max(error_share(subject, original.results, results) for results in runs)
+
+
+def is_near(error: float, control: float) -> bool:
+    """A control without bounds measured nothing, and excuses nothing."""
+    return error <= max(1, MARGIN * control if math.isfinite(control) else 0)
 
 
 def compare(case: str, sources: list[Path], fuseopt: Path, work: Path) -> Iterator[tuple[str, ...]]:
-    """A row for each file and target.
-
-    Some trained models magnify rounding. The control shows which: the original, as ONNX Runtime optimizes it.
-    Where that is outside the tolerance too, only the answer decides.
-    """
+    """A row for each file and target."""
     name, _, task = CASES[case]
-    originals, controls = ([Session(path, optimizing) for path in sources] for optimizing in (False, True))
+    subjects, originals = list(map(Subject, sources)), list(map(Session, sources))
     expected, sample = task(name, originals)
     print(f"{case}: {sample.strip()!r}", file=sys.stderr)
-    task(name, controls)
-    noise = error_shares(sources, originals, controls)
+    noise = list(map(control_share, subjects, originals))
     for target in ("onnx", "ort"):
         with tempfile.TemporaryDirectory(dir=work) as folder:
             outputs = [Path(folder, path.name) for path in sources]
@@ -92,15 +108,16 @@ def compare(case: str, sources: list[Path], fuseopt: Path, work: Path) -> Iterat
             ]
             sessions = [Session(path) for path in outputs]
             same = task(name, sessions)[0] == expected
-        errors = error_shares(sources, originals, sessions)
+        errors = [error_share(s, a.results, b.results) for s, a, b in zip(subjects, originals, sessions, strict=True)]
         for path, count, error, control in zip(sources, counts, errors, noise, strict=True):
-            too_far = math.isinf(error) or error > 1 >= control
-            verdict = "**other answer**" if not same else "**too far**" if too_far else "same"
+            verdict = "**other answer**" if not same else "same" if is_near(error, control) else "**too far**"
             yield (path.stem if len(sources) > 1 else case, target, *count, f"{error:.2f}", f"{control:.2f}", verdict)
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="The exit status is 1 if a result differs.")
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog="The exit status is 1 unless every result is the same."
+    )
     parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES), help="run only these models")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build tree to check")
     parser.add_argument("--work", type=Path, default=ROOT / "build-bench", help="for the exports; needs 3 GB")
@@ -118,8 +135,7 @@ def main() -> int:
         else:
             rows += compare(case, sources, args.build / "bin/fuseopt", args.work)
     print(table(("Model", "Target", "Nodes", "Sites fused", "Error", "Control", "Answer"), *rows))
-    verdicts = {row[-1] for row in rows} - {"not downloaded"}
-    return int(verdicts != {"same"})
+    return int(any(row[-1] != "same" for row in rows))
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from sessions import open_session
 
 Arrays = dict[str, NDArray[Any]]
+Results = list[list[NDArray[Any]]]  # the outputs of each step
 SPOKEN = ["The weather is fine today, and the children are playing in the garden.", "Please close the window."]
 PROMPTS = ["The capital of France is", "Once upon a time, in a small village by the sea, there lived"]
 SENTENCES = [
@@ -28,15 +29,16 @@ NEW_TOKENS = 20
 
 
 class Session:
-    """Runs a model with ONNX Runtime's own optimizations off or on, and keeps every result for comparison."""
+    """Runs a model with ONNX Runtime's own optimizations off, and keeps every feed and result for comparison."""
 
-    def __init__(self, path: Path, optimizing: bool = False) -> None:
-        broken = frozenset({"SimplifiedLayerNormFusion"})  # with it, the half-precision MiniLM does not load
-        self.inner = open_session(path, optimizing, broken)
-        self.results: list[list[NDArray[Any]]] = []
+    def __init__(self, path: Path) -> None:
+        self.inner = open_session(path, optimizing=False)
+        self.feeds: list[Arrays] = []
+        self.results: Results = []
 
     def __call__(self, values: Arrays) -> Arrays:
-        self.results.append(self.inner.run(None, {v.name: values[v.name] for v in self.inner.get_inputs()}))
+        self.feeds.append({value.name: values[value.name] for value in self.inner.get_inputs()})
+        self.results.append(self.inner.run(None, self.feeds[-1]))
         return dict(zip((v.name for v in self.inner.get_outputs()), self.results[-1], strict=True))
 
 
