@@ -80,7 +80,8 @@ bool eval_constants(const Node *node, Value **results, size_t max_bytes, double 
     const Tensor **outputs = NEW_ARRAY(arena, const Tensor *, (size_t)node->output_count);
     for (int i = 0; i < node->input_count; i++)
         inputs[i] = node_input(node, i) ? node_input(node, i)->constant : NULL;
-    bool evaluated = eval_node(arena, node, inputs, outputs, max_bytes);
+    bool evaluated =
+        eval_node(arena, node, inputs, outputs, (EvalOptions){.max_bytes = max_bytes}).status == EVAL_DONE;
     for (int i = 0; i < node->output_count; i++)
         results[i] = evaluated && node->outputs[i] ? settled(node, outputs[i], &arena) : NULL;
     for (int i = 0; i < node->input_count; i++)

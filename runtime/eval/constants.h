@@ -11,5 +11,5 @@ enum { COUNTED_BYTES = 4096 };
 bool eval_is_affordable(const Node *node);
 
 // Gives a new constant for each output that the node has, to be passed to constant_release if it finds no
-// reader. The reading counts `weight` times towards the limit above. Fails as eval_node does.
+// reader. The reading counts `weight` times towards the limit above. Fails where eval_node is not done.
 bool eval_constants(const Node *node, Value **results, size_t max_bytes, double weight);

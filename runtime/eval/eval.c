@@ -29,52 +29,98 @@ bool eval_has_kernel(const Node *node) {
     return version >= KERNELS[node->op].first && version <= KERNELS[node->op].last && node_is_pure(node);
 }
 
-static bool can_handle(Handling handling, const Tensor *tensor) {
-    REQUIRE(tensor->data && tensor->rank <= MAX_RANK && elem_bits(tensor->elem));
-    if (!tensor->count) {
-        Extent extent = extent_of(tensor);
-        REQUIRE(extent_is_modest(&extent));
-    }
-    return handling == COMPUTES ? elem_is_plain(tensor->elem)
-                                : handling == SHARES || elem_bits(tensor->elem) >= 8;
+static bool can_handle(Call *call, Handling handling, const Tensor *tensor) {
+    SUPPORTED(call, tensor->data && elem_bits(tensor->elem));
+    BOUNDED(call, tensor->rank <= MAX_RANK);
+    Extent extent = extent_of(tensor);
+    BOUNDED(call, tensor->count || extent_is_modest(&extent));
+    SUPPORTED(call, handling == COMPUTES ? elem_is_plain(tensor->elem)
+                                         : handling == SHARES || elem_bits(tensor->elem) >= 8);
+    return true;
+}
+
+// The type that a tensor stands for. That of a wide one is unknown if inference has not found it.
+static ElemType real_type(const Call *call, const Value *value, const Tensor *tensor) {
+    if (!call->wide || !elem_is_float(tensor->elem))
+        return tensor->elem;
+    ElemType elem = value->constant ? value->constant->elem : value->type.elem;
+    return elem_is_float(elem) ? elem : ELEM_UNKNOWN;
 }
 
 enum { MAX_TYPE_GROUPS = 16 };
 
 // `groups` holds the type that each group of operands has been seen to have.
-static bool fits(const OperandSchema *operand, const Tensor *tensor, ElemType *groups) {
-    REQUIRE(operand->types & ELEM_BIT(tensor->elem) && operand->type_group < MAX_TYPE_GROUPS);
+static bool fits(const OperandSchema *operand, ElemType elem, ElemType *groups) {
+    REQUIRE(operand->types & ELEM_BIT(elem) && operand->type_group < MAX_TYPE_GROUPS);
     ElemType *shared = &groups[operand->type_group];
-    REQUIRE(!operand->type_group || !*shared || *shared == tensor->elem);
-    *shared = tensor->elem;
+    REQUIRE(!operand->type_group || !*shared || *shared == elem);
+    *shared = elem;
     return true;
+}
+
+// Both as it is held, which the kernels rely on, and as what it stands for.
+typedef struct {
+    ElemType held[MAX_TYPE_GROUPS], real[MAX_TYPE_GROUPS];
+} TypeGroups;
+
+static bool operand_fits(Call *call, const OperandSchema *operand, const Value *value, const Tensor *tensor,
+                         TypeGroups *groups) {
+    SUPPORTED(call, tensor->elem < ELEM_COUNT);
+    ElemType real = real_type(call, value, tensor);
+    OperandSchema widened = *operand;
+    for (ElemType elem = ELEM_FLOAT; call->wide && elem < ELEM_COUNT; elem++)
+        widened.types |= operand->types & ELEM_BIT(elem) ? ELEM_BIT(call_held_type(call, elem)) : 0;
+    return fits(&widened, tensor->elem, groups->held) && (!real || fits(operand, real, groups->real));
 }
 
 static bool run_checked(Call *call) {
     const Node *node = call->node;
+    SUPPORTED(call, eval_has_kernel(node));
     const Registration *kernel = &KERNELS[node->op];
-    ElemType groups[MAX_TYPE_GROUPS] = {ELEM_UNKNOWN};
+    TypeGroups groups = {0};
     for (int i = 0; i < node->input_count; i++) {
         const OperandSchema *operand = schema_input(node->schema, i);
         const Tensor *input = call->inputs[i];
-        REQUIRE(input ? can_handle(kernel->handling, input) && fits(operand, input, groups)
+        REQUIRE(input ? operand_fits(call, operand, node_input(node, i), input, &groups) &&
+                            can_handle(call, kernel->handling, input)
                       : operand->arity == OPERAND_OPTIONAL);
     }
-    REQUIRE(node_output(node, 0) && kernel->run(call));
+    SUPPORTED(call, node_output(node, 0));
+    REQUIRE(kernel->run(call));
     for (int i = 0; i < node->output_count; i++) {
-        const Tensor *output = call->outputs[i];
-        REQUIRE(!node->outputs[i] || (output && fits(schema_output(node->schema, i), output, groups)));
+        if (!node->outputs[i])
+            continue;
+        SUPPORTED(call, call->outputs[i]);
+        REQUIRE(
+            operand_fits(call, schema_output(node->schema, i), node->outputs[i], call->outputs[i], &groups));
     }
     return true;
 }
 
-bool eval_node(Arena *arena, const Node *node, const Tensor *const *inputs, const Tensor **outputs,
-               size_t max_bytes) {
-    REQUIRE(eval_has_kernel(node));
+EvalResult eval_node(Arena *arena, const Node *node, const Tensor *const *inputs, const Tensor **outputs,
+                     EvalOptions options) {
     for (int i = 0; i < node->output_count; i++)
         outputs[i] = NULL;
-    Call call = {arena, arena_new(arena), node, inputs, outputs, max_bytes};
-    bool done = run_checked(&call);
+    Call call = {arena,
+                 arena_new(arena),
+                 node,
+                 inputs,
+                 outputs,
+                 options.max_bytes,
+                 options.wide,
+                 options.by_standard,
+                 {EVAL_DONE, false}};
+    if (!run_checked(&call))
+        call_decline(&call, EVAL_INVALID);
     arena_free(call.scratch);
-    return done;
+    return call.result;
+}
+
+const Tensor *eval_widened(Arena *arena, const Tensor *tensor) {
+    if (!elem_is_float(tensor->elem) || tensor->elem == ELEM_DOUBLE || !tensor->data)
+        return tensor;
+    Tensor *wide = tensor_new(arena, ELEM_DOUBLE, tensor->rank, tensor->dims);
+    for (int64_t i = 0; i < count_of(tensor); i++)
+        put(wide, i, get(tensor, i));
+    return wide;
 }

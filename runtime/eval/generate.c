@@ -29,7 +29,10 @@ bool eval_constant_of_shape(Call *call) {
     List dims;
     Extent extent;
     REQUIRE(call->inputs[0]->rank == 1 && call_list(call, "input", &dims) && extent_of_list(&dims, &extent));
-    Tensor *y = value->data && value->count == 1 ? call_output(call, 0, value->elem, &extent) : NULL;
+    REQUIRE(value->count == 1);
+    SUPPORTED(call, value->data && elem_bits(value->elem) >= 8);
+    value = call->wide ? eval_widened(call->scratch, value) : value;
+    Tensor *y = call_output(call, 0, value->elem, &extent);
     REQUIRE(y);
     copy_strided(y, value, (Cursor){.extent = {1, {count_of(y)}}});
     return true;

@@ -35,12 +35,26 @@ bool call_axis(const Call *call, int64_t fallback, int rank, int *axis) {
     return axis_within(node_int(call->node, "axis", fallback), rank, axis);
 }
 
+ElemType call_held_type(const Call *call, ElemType elem) {
+    return call->wide && elem_is_float(elem) ? ELEM_DOUBLE : elem;
+}
+
+static bool reserve(Call *call, ElemType elem, const Extent *extent) {
+    for (int i = 0; i < extent->rank; i++)
+        REQUIRE(extent->dims[i] >= 0);
+    SUPPORTED(call, elem_bits(elem));
+    size_t count;
+    BOUNDED(call, dims_count(extent->dims, extent->rank, &count) && (count || extent_is_modest(extent)));
+    size_t bytes = (count * (size_t)elem_bits(elem) + 7) / 8;
+    BOUNDED(call, bytes <= call->bytes_left);
+    call->bytes_left -= bytes;
+    return true;
+}
+
 Tensor *call_output(Call *call, int index, ElemType elem, const Extent *extent) {
-    size_t count, size = (size_t)elem_bits(elem) / 8;
-    if (!size || !dims_count(extent->dims, extent->rank, &count) || count * size > call->bytes_left ||
-        (!count && !extent_is_modest(extent)))
+    elem = call_held_type(call, elem);
+    if (!reserve(call, elem, extent))
         return NULL;
-    call->bytes_left -= count * size;
     Tensor *tensor = tensor_new(call->arena, elem, extent->rank, extent->dims);
     call->outputs[index] = tensor;
     return tensor;
@@ -55,7 +69,7 @@ bool call_view(Call *call, const Extent *extent) {
     const Tensor *source = call->inputs[0];
     size_t count;
     REQUIRE(dims_count(extent->dims, extent->rank, &count) && count == source->count);
-    REQUIRE(source->bytes <= call->bytes_left);
+    BOUNDED(call, source->bytes <= call->bytes_left);
     call->bytes_left -= source->bytes;
     call->outputs[0] = tensor_reshaped(call->arena, source, extent->rank, extent->dims);
     return true;

@@ -4,18 +4,28 @@
 
 #include <math.h>
 
+#include "eval/eval.h"
 #include "graph/attr.h"
 #include "support/text.h"
 
 // Up to here a double holds every integer. Runtimes compute some integer operators in double.
 #define EXACT_IN_DOUBLE ((int64_t)1 << 53)
 
-// A kernel declines, by returning false, whatever is invalid or has no one right answer.
+// A kernel declines by returning false. That means "invalid", unless one of the macros below says otherwise.
 #define REQUIRE(condition)                                                                                   \
     do {                                                                                                     \
         if (!(condition))                                                                                    \
             return false;                                                                                    \
     } while (0)
+
+// Else the node has no one right result.
+#define DEFINED(call, condition) REQUIRE((condition) || call_decline(call, EVAL_UNDEFINED))
+// Else the kernel does not implement the case.
+#define SUPPORTED(call, condition) REQUIRE((condition) || call_decline(call, EVAL_NO_KERNEL))
+// Else it is too large.
+#define BOUNDED(call, condition) REQUIRE((condition) || call_decline(call, EVAL_TOO_LARGE))
+// Else runtimes depart from the standard, and the kernel goes on only if the standard's result is wanted.
+#define AGREED(call, condition) REQUIRE((condition) || call_dispute(call))
 
 typedef struct {
     Arena *arena, *scratch; // for the outputs, and for all else
@@ -23,7 +33,21 @@ typedef struct {
     const Tensor *const *inputs;
     const Tensor **outputs;
     size_t bytes_left;
+    bool wide, by_standard;
+    EvalResult result;
 } Call;
+
+// Keeps the first reason.
+static inline bool call_decline(Call *call, EvalStatus reason) {
+    if (call->result.status == EVAL_DONE)
+        call->result.status = reason;
+    return false;
+}
+
+static inline bool call_dispute(Call *call) {
+    call->result.disputed = true;
+    return call->by_standard || call_decline(call, EVAL_UNDEFINED);
+}
 
 typedef bool Kernel(Call *call);
 
@@ -60,7 +84,9 @@ const Tensor *call_named_input(const Call *call, const char *name);
 // A list from the attribute or the input of that name, as the node's version has it.
 bool call_list(Call *call, const char *name, List *list);
 bool call_axis(const Call *call, int64_t fallback, int rank, int *axis);
-// A zeroed output; NULL when the dimensions are invalid or it would be too large.
+// The type in which a result of type `elem` is held.
+ElemType call_held_type(const Call *call, ElemType elem);
+// A zeroed output, of the held type; NULL when the dimensions are invalid or it would be too large.
 Tensor *call_output(Call *call, int index, ElemType elem, const Extent *extent);
 Tensor *call_output_like(Call *call, ElemType elem, const Tensor *model);
 // The first output shares the first input's data.

@@ -157,7 +157,7 @@ bool eval_cast(Call *call) {
     const Tensor *x = call->inputs[0], *like = call_input(call, 1);
     int64_t to = like ? like->elem : node_int(call->node, "to", ELEM_UNKNOWN);
     REQUIRE(to > 0 && to < ELEM_COUNT && elem_is_plain((ElemType)to));
-    if (to == x->elem)
+    if (call_held_type(call, (ElemType)to) == x->elem)
         return eval_identity(call);
     Tensor *y = call_output_like(call, (ElemType)to, x);
     REQUIRE(y);

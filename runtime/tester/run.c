@@ -66,12 +66,13 @@ static bool keeps_numbers(Subject *before, Subject *after, const RuleTest *test,
         !engine_expand_all(after->engine, after->model->graph, error))
         return false;
     for (int feed = 0; feed < FEED_COUNT; feed++) {
-        const Tensor **wanted =
-            subject_evaluate(before, test, feed, feed ? &(Error){.arena = error->arena} : error);
-        if (!wanted && feed)
+        Results wanted, found;
+        bool runs =
+            subject_evaluate(before, test, feed, &wanted, feed ? &(Error){.arena = error->arena} : error);
+        if (!runs && feed)
             continue;
-        const Tensor **found = wanted ? subject_evaluate(after, test, feed, error) : NULL;
-        if (!found || !outputs_agree(wanted, found, before->model->graph->sink->input_count, error))
+        if (!runs || !subject_evaluate(after, test, feed, &found, error) ||
+            !outputs_agree(&wanted, &found, before->model->graph->sink->input_count, error))
             return false;
     }
     return true;

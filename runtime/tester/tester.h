@@ -2,6 +2,7 @@
 #pragma once
 
 #include "match/routines.h"
+#include "tester/interpret.h"
 
 // One way of running a test.
 typedef struct {
@@ -29,9 +30,12 @@ bool subject_outgrows_opset(const Subject *subject, Setting setting);
 const Tensor *input_tensor(Arena *arena, const RuleTest *test, int index, int feed);
 
 // evaluate.c
-// One tensor per output; NULL if some node cannot be evaluated.
-const Tensor **subject_evaluate(Subject *subject, const RuleTest *test, int feed, Error *error);
-bool outputs_agree(const Tensor *const *before, const Tensor *const *after, int count, Error *error);
+typedef struct {
+    Evaluation real, wide;
+} Results;
+// False if some node cannot be evaluated in the real types.
+bool subject_evaluate(Subject *subject, const RuleTest *test, int feed, Results *results, Error *error);
+bool outputs_agree(const Results *before, const Results *after, int count, Error *error);
 
 // save.c
 bool subject_save(Subject *subject, const char *path, Error *error);

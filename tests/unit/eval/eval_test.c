@@ -31,7 +31,9 @@ static const Tensor *apply(OpId op, const Tensor *a, const Tensor *b, const Attr
     Node *node = node_add(model->graph->sink, op, 21, inputs, b ? 2 : 1, attr, attr != NULL);
     cr_assert(eval_has_kernel(node));
     const Tensor *output;
-    return eval_node(model->arena, node, (const Tensor *[]){a, b}, &output, max_bytes) ? output : NULL;
+    EvalResult result = eval_node(model->arena, node, (const Tensor *[]){a, b}, &output,
+                                  (EvalOptions){.max_bytes = max_bytes});
+    return result.status == EVAL_DONE ? output : NULL;
 }
 
 static const Tensor *on_integers(OpId op, ElemType elem, int64_t a, int64_t b) {
@@ -194,7 +196,8 @@ Test(eval, random_nodes_are_declined_or_keep_to_the_limit) {
             Node *node = any_node(&versions[below((size_t)count)], inputs);
             offered += eval_has_kernel(node);
             size_t limit = 4096, bytes = 0;
-            if (!eval_node(model->arena, node, inputs, outputs, limit))
+            EvalOptions options = {.max_bytes = limit, .by_standard = below(2)};
+            if (eval_node(model->arena, node, inputs, outputs, options).status != EVAL_DONE)
                 continue;
             accepted++;
             for (int i = 0; i < node->output_count; i++)
