@@ -136,6 +136,14 @@ static Messages encode_imports(Encoder *encoder, const OpsetImports *imports) {
     return list;
 }
 
+static void list_function_attrs(Encoder *encoder, const Function *function, Onnx__FunctionProto *proto) {
+    Messages defaults = {0};
+    vec_each(attr, &function->defaults)
+        vec_push(encoder->arena, &defaults, encode_attr(encoder, attr));
+    SET_LIST(proto, attribute, function->attr_names);
+    SET_LIST(proto, attribute_proto, defaults);
+}
+
 static Onnx__FunctionProto *encode_function(Encoder *encoder, const Function *function,
                                             const Values *constants) {
     Arena *arena = encoder->arena;
@@ -143,6 +151,8 @@ static Onnx__FunctionProto *encode_function(Encoder *encoder, const Function *fu
     proto->name = (char *)function->kind->name;
     proto->domain = (char *)function->kind->domain;
     proto->overload = or_absent(function->kind->overload);
+    if (!function->origin)
+        list_function_attrs(encoder, function, proto);
     const Graph *body = function->body;
     uint32_t no_value = model_new_mark(encoder->model);
     Messages inputs = {0}, outputs = {0}, nodes = {0}, infos = {0};

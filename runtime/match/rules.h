@@ -25,7 +25,8 @@ typedef enum {
 
 // What a slot holds or an expression gives.
 typedef struct Item {
-    ItemKind kind;
+    ItemKind kind : 8;
+    unsigned formula : 24; // 0, except while a local function is built
     union {
         int count;   // of a list
         float slack; // of a real read from the model: its relative rounding error

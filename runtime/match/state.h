@@ -115,8 +115,9 @@ struct Engine {
     Names assumed;       // what the attempts in progress rely on
     int trials;          // of lowering, for the present node
     Vec(RecordedMiss) misses;
-    Map folds;          // see fold_memory
-    size_t moved_reads; // how many operands the rewrites of this stage have replaced
+    struct Formulas *formulas; // of the function being built, or NULL
+    Map folds;                 // see fold_memory
+    size_t moved_reads;        // how many operands the rewrites of this stage have replaced
     bool unsorted, limit_hit;
     bool was_queued; // a rewrite touched the node last dequeued
 };

@@ -1,4 +1,5 @@
 // Built-in arithmetic. On tensors it adds nodes; on lists it goes item by item.
+#include "match/functions/formulas.h"
 #include "match/state.h"
 
 static Item on_reals(OpId op, double a, double b) {
@@ -56,11 +57,11 @@ static Item arithmetic(Match *m, OpId op, Item a, Item b) {
         return build_op(m, op, ONE_OUTPUT, ARGUMENTS({.item = a}, {.item = b}));
     if (a.kind == ITEM_LIST || b.kind == ITEM_LIST)
         return on_lists(m, op, a, b);
-    if (a.kind == ITEM_INTEGER && b.kind == ITEM_INTEGER)
-        return on_integers(op, a.integer, b.integer);
-    if (item_is_number(a) && item_is_number(b))
-        return on_reals(op, item_real(a), item_real(b));
-    return on_sizes(model, op, item_dim(model, a), item_dim(model, b));
+    Item result = a.kind == ITEM_INTEGER && b.kind == ITEM_INTEGER ? on_integers(op, a.integer, b.integer)
+                  : item_is_number(a) && item_is_number(b)
+                      ? on_reals(op, item_real(a), item_real(b))
+                      : on_sizes(model, op, item_dim(model, a), item_dim(model, b));
+    return trace_arithmetic(state_of(m), op, a, b, result);
 }
 
 Item fuse_add(Match *m, const Item *args) {
@@ -107,8 +108,8 @@ Item fuse_product(Match *m, const Item *args) {
 }
 
 Item fuse_sqrt(Match *m, const Item *args) {
-    (void)m;
-    return item_is_number(args[0]) ? REAL(sqrt(item_real(args[0]))) : UNKNOWN;
+    Item root = item_is_number(args[0]) ? REAL(sqrt(item_real(args[0]))) : UNKNOWN;
+    return trace_arithmetic(state_of(m), OP_Sqrt, args[0], ABSENT, root);
 }
 
 Item fuse_abs(Match *m, const Item *args) {
@@ -125,7 +126,8 @@ static Item extreme(Match *m, bool least, Item a, Item b) {
     if (!is_present(a) || !is_present(b))
         return is_present(a) ? a : b;
     Item ordered = CALL(at_most, a, b);
-    return ordered.kind == ITEM_UNKNOWN ? UNKNOWN : is_true(ordered) == least ? a : b;
+    Item chosen = ordered.kind == ITEM_UNKNOWN ? UNKNOWN : is_true(ordered) == least ? a : b;
+    return trace_arithmetic(state_of(m), least ? OP_Min : OP_Max, a, b, chosen);
 }
 
 Item fuse_min(Match *m, const Item *args) {

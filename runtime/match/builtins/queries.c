@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "graph/constant.h"
+#include "match/functions/formulas.h"
 #include "match/state.h"
 
 Item fuse_has(Match *m, const Item *args) {
@@ -21,7 +22,7 @@ Item fuse_shape(Match *m, const Item *args) {
     Item *items, list = item_new_list(state_of(m), type->rank, &items);
     for (int i = 0; i < type->rank; i++)
         items[i] = item_of_dim(state_of(m)->model, type->dims[i]);
-    return list;
+    return trace_shape(state_of(m), args[0].value, list);
 }
 
 Item fuse_rank(Match *m, const Item *args) {

@@ -1,5 +1,6 @@
 // A node's named arguments, whether its opset makes them attributes or inputs, and their defaults.
 #include "graph/attr.h"
+#include "match/functions/formulas.h"
 #include "match/state.h"
 #include "ops/traits.h"
 
@@ -120,7 +121,7 @@ Item node_argument(Match *m, Item node, const char *name) {
     Item item = attr    ? item_of_attr(state, attr)
                 : input ? item_of_input(state, input)
                         : default_of(state, node.node, name);
-    return normalized(state, node.node, name, item);
+    return trace_argument(state, node.node, name, normalized(state, node.node, name, item));
 }
 
 bool match_argument(Match *m, Item node, const char *name, Item expected) {

@@ -1,6 +1,7 @@
 // Adds a replacement's nodes ahead of the root, each at the oldest opset that can say it.
 // They are removed again unless the rewrite is committed.
 #include "graph/attr.h"
+#include "match/functions/formulas.h"
 #include "match/state.h"
 
 enum { DEFAULT_OPSET = 13, FIRST_OPSET_WITH_NEGATIVE_AXES = 11 };
@@ -162,13 +163,14 @@ static Item from_the_front(Match *m, const Call *call, Argument argument) {
 static bool set_attrs(State *state, const Call *call, Node *node) {
     vec_each(argument, &call->attrs) {
         Attr attr;
-        if (!literal_attr(state, from_the_front(&state->head, call, *argument),
-                          schema_attr(call->schema, argument->label), &attr)) {
+        Item item = from_the_front(&state->head, call, *argument);
+        if (!literal_attr(state, item, schema_attr(call->schema, argument->label), &attr)) {
             UNBUILT(state, "%s cannot carry %s=%s", call->schema->name, argument->label,
                     item_text(state, argument->item));
             return false;
         }
         node_set_attr(node, attr);
+        trace_attr(state, node, attr.name, item);
     }
     return true;
 }

@@ -1,6 +1,7 @@
 // Turns the numbers, sizes and lists of a replacement into constants, computed shapes and attributes.
 #include "graph/attr.h"
 #include "graph/constant.h"
+#include "match/functions/formulas.h"
 #include "match/state.h"
 
 enum { MAX_LITERAL_RANK = 8 };
@@ -80,9 +81,9 @@ Value *literal_value(State *state, Item item, ElemType elem) {
     if (item.kind == ITEM_VALUE)
         return item.value;
     if (!is_true(fuse_static(&state->head, &item)))
-        return computed_value(state, item, elem);
+        return trace_literal(state, item, computed_value(state, item, elem));
     const Tensor *tensor = literal_tensor(state->model->arena, item, elem);
-    return tensor ? graph_constant(state->root->graph, tensor) : NULL;
+    return tensor ? trace_literal(state, item, graph_constant(state->root->graph, tensor)) : NULL;
 }
 
 bool literal_attr(State *state, Item item, const AttrSchema *schema, Attr *attr) {

@@ -1,0 +1,252 @@
+// One function for bodies that differ in structure: a chain of If nodes on what tells their calls apart.
+#include <float.h>
+
+#include "graph/attr.h"
+#include "match/functions/formulas.h"
+#include "match/functions/variants.h"
+
+enum { MAX_VARIANTS = 16, MAX_CASES = 64, OPSET_WITH_EQUAL_STRINGS = 19 };
+
+Attr absent_attr(const AttrSchema *schema) {
+    static const int64_t ZERO[] = {0};
+    if (schema->kind == ATTR_INTS || schema->kind == ATTR_FLOATS)
+        return (Attr){.name = schema->name, .kind = schema->kind, .count = 1, .ints = ZERO};
+    return schema->kind == ATTR_INT     ? attr_of_int(schema->name, INT32_MIN)
+           : schema->kind == ATTR_FLOAT ? attr_of_float(schema->name, -FLT_MIN)
+                                        : attr_of_string(schema->name, "absent");
+}
+
+static Item attr_value(Model *model, const Node *call, const AttrSchema *schema) {
+    Attr absent = absent_attr(schema);
+    if (schema->kind == ATTR_INT)
+        return INTEGER(node_int(call, schema->name, absent.i));
+    if (schema->kind == ATTR_FLOAT) {
+        double real = node_float(call, schema->name, absent.f);
+        return isnan(real) ? UNKNOWN : REAL(real);
+    }
+    bool comparable = schema->kind == ATTR_STRING && model_opset(model) >= OPSET_WITH_EQUAL_STRINGS;
+    return comparable ? TEXT(node_string(call, schema->name, absent.s)) : UNKNOWN;
+}
+
+// A number, a text or unknown.
+static Item feature_value(Model *model, const Node *call, Feature feature) {
+    if (feature.attr)
+        return attr_value(model, call, feature.attr);
+    Value *input = node_input(call, feature.input);
+    int rank = input ? type_of(input)->rank : RANK_UNKNOWN;
+    if (rank == RANK_UNKNOWN || feature.is_rank)
+        return rank == RANK_UNKNOWN ? UNKNOWN : INTEGER(rank);
+    int64_t size;
+    bool known =
+        rank + feature.axis >= 0 && dim_static(model, type_of(input)->dims[rank + feature.axis], &size);
+    return known ? INTEGER(size) : UNKNOWN;
+}
+
+static bool agree_in(Model *model, const Node *a, const Node *b, Feature feature) {
+    Item x = feature_value(model, a, feature), y = feature_value(model, b, feature);
+    return x.kind == y.kind && (x.kind == ITEM_TEXT   ? text_equal(x.text, y.text)
+                                : x.kind == ITEM_REAL ? x.real == y.real
+                                                      : x.integer == y.integer);
+}
+
+static bool is_known_in_all(Model *model, const Selection *selection, Feature feature) {
+    vec_each(variant, &selection->variants)
+        vec_each(call, &(*variant)->calls)
+            if (feature_value(model, *call, feature).kind == ITEM_UNKNOWN)
+                return false;
+    return true;
+}
+
+static bool add_if_it_parts(Model *model, Selection *selection, const Node *a, const Node *b,
+                            Feature feature) {
+    if (agree_in(model, a, b, feature) || !is_known_in_all(model, selection, feature))
+        return false;
+    vec_push(model->arena, &selection->features, feature);
+    return true;
+}
+
+// What a body's structure is likeliest to depend on is tried first.
+static bool tell_apart(Model *model, Selection *selection, const Node *a, const Node *b) {
+    static const AttrKind KINDS[] = {ATTR_INT, ATTR_STRING, ATTR_FLOAT};
+    for (size_t k = 0; k < COUNT_OF(KINDS); k++)
+        for (const AttrSchema *attr = a->schema->attrs;
+             attr && attr < a->schema->attrs + a->schema->attr_count; attr++)
+            if (attr->kind == KINDS[k] && add_if_it_parts(model, selection, a, b, (Feature){.attr = attr}))
+                return true;
+    for (int axis = 0; axis >= -MAX_RANK; axis--)
+        for (int i = 0; i < a->input_count; i++)
+            if (add_if_it_parts(model, selection, a, b, (Feature){NULL, i, axis, axis == 0}))
+                return true;
+    return false;
+}
+
+static const struct Case *case_of(Model *model, const Selection *selection, const Node *call) {
+    vec_each(each, &selection->cases) {
+        bool agrees = true;
+        vec_each(feature, &selection->features)
+            agrees = agrees && agree_in(model, each->call, call, *feature);
+        if (agrees)
+            return each;
+    }
+    return NULL;
+}
+
+// Starts again, with one more feature, whenever calls of two variants fall into one case.
+static bool find_cases(Model *model, Selection *selection) {
+    selection->cases.count = 0;
+    vec_each(variant, &selection->variants)
+        vec_each(call, &(*variant)->calls) {
+            const struct Case *known = case_of(model, selection, *call);
+            if (known && known->variant != *variant)
+                return tell_apart(model, selection, known->call, *call) && find_cases(model, selection);
+            if (!known && selection->cases.count == MAX_CASES)
+                return false;
+            if (!known)
+                vec_push(model->arena, &selection->cases, (struct Case){*call, *variant});
+        }
+    return true;
+}
+
+static ElemType elem_at(const Node *node, int index) {
+    return node_input(node, index) ? type_of(node_input(node, index))->elem : ELEM_COUNT;
+}
+
+// A branch that is not taken must still find its inputs, and have the right types.
+static bool has_interface_of(const Variant *variant, const Variant *first) {
+    const Node *ours = variant->body->sink, *theirs = first->body->sink;
+    bool same =
+        variant->body->inputs.count == first->body->inputs.count && ours->input_count == theirs->input_count;
+    for (int i = 0; same && i < ours->input_count; i++)
+        same = elem_at(ours, i) == elem_at(theirs, i);
+    vec_each(call, &variant->calls)
+        for (int i = 0; same && i < (int)first->body->inputs.count; i++)
+            same = elem_at(*call, i) == elem_at(first->calls.items[0], i);
+    return same;
+}
+
+bool selection_add(Model *model, Selection *selection, Variant *variant) {
+    Selection wider = {.call_count = selection->call_count + variant->calls.count};
+    vec_each(known, &selection->variants)
+        vec_push(model->arena, &wider.variants, *known);
+    vec_push(model->arena, &wider.variants, variant);
+    const Variant *first = wider.variants.items[0];
+    if (variant != first &&
+        (wider.variants.count > MAX_VARIANTS || model_opset(model) < OPSET_FOR_FORMULAS ||
+         !has_interface_of(first, first) || !has_interface_of(variant, first) || !find_cases(model, &wider)))
+        return false;
+    *selection = wider;
+    return true;
+}
+
+static Value *add_text(Cursor at, const char *text) {
+    Attr value = attr_of_string("value_string", text);
+    return node_add(at.before, OP_Constant, at.opset, NULL, 0, &value, 1)->outputs[0];
+}
+
+static Value *add_test(Cursor at, const Graph *root, Feature feature, Item wanted) {
+    Value *found = feature.attr
+                       ? add_attribute(at, feature.attr)
+                       : add_operation(at, OP_Shape, ELEM_INT64, root->inputs.items[feature.input], NULL);
+    if (!feature.attr)
+        found = feature.is_rank
+                    ? add_operation(at, OP_Size, ELEM_INT64, found, NULL)
+                    : add_operation(at, OP_Gather, ELEM_INT64, found, add_number(at, INTEGER(feature.axis)));
+    Value *expected =
+        wanted.kind == ITEM_TEXT ? add_text(at, wanted.text)
+        : wanted.kind == ITEM_REAL
+            ? graph_constant(at.before->graph, tensor_of_number(root->model->arena, ELEM_FLOAT, wanted.real))
+            : add_number(at, wanted);
+    return add_operation(at, OP_Equal, ELEM_BOOL, found, expected);
+}
+
+static Value *joined(Cursor at, OpId op, Value *so_far, Value *next) {
+    return so_far ? add_operation(at, op, ELEM_BOOL, so_far, next) : next;
+}
+
+static Value *add_condition(Cursor at, const Graph *root, const Selection *selection,
+                            const Variant *variant) {
+    Value *any = NULL;
+    vec_each(each, &selection->cases) {
+        if (each->variant != variant)
+            continue;
+        Value *all = NULL;
+        vec_each(feature, &selection->features) {
+            Item wanted = feature_value(root->model, each->call, *feature);
+            all = joined(at, OP_And, all, add_test(at, root, *feature, wanted));
+        }
+        any = joined(at, OP_Or, any, all);
+    }
+    return any;
+}
+
+static bool shape_varies(Model *model, const Selection *selection, int input) {
+    Value *first = node_input(selection->variants.items[0]->calls.items[0], input);
+    vec_each(variant, &selection->variants)
+        vec_each(call, &(*variant)->calls)
+            if (first && !type_equal(model, type_of(first), type_of(node_input(*call, input))))
+                return true;
+    return false;
+}
+
+// Runtimes check shapes in a branch that is not taken, too, and those of another call need not suit it. This
+// reshapes a value to the shape that it has, in a way that shape inference does not see through.
+static Value *veiled(Cursor at, Value *value) {
+    Value *shape = add_operation(at, OP_Shape, ELEM_INT64, value, NULL);
+    Value *rank = add_operation(at, OP_Shape, ELEM_INT64, shape, NULL);
+    Value *bounds[] = {shape, add_int_list(at, 0), add_operation(at, OP_Abs, ELEM_INT64, rank, NULL)};
+    Value *same = node_add(at.before, OP_Slice, at.opset, bounds, 3, NULL, 0)->outputs[0];
+    return add_operation(at, OP_Reshape, ELEM_UNKNOWN, value, same);
+}
+
+static void move_body(Graph *from, Value *const *inputs, Graph *into) {
+    for (size_t i = 0; i < from->inputs.count; i++)
+        value_replace(from->inputs.items[i], inputs[i]);
+    while (from->first)
+        node_move(from->first, into, NULL);
+    for (int i = 0; i < from->sink->input_count; i++)
+        node_set_input(into->sink, i, node_input(from->sink, i));
+}
+
+static Graph *add_branch(Node *owner, const char *name) {
+    Graph *branch = graph_new(owner->graph->model, owner);
+    graph_set_output_count(branch, owner->output_count);
+    node_set_attr(owner, (Attr){.name = name, .kind = ATTR_GRAPH, .graph = branch});
+    return branch;
+}
+
+// Fills `graph` with an If that runs the variant, and returns its other branch.
+static Graph *add_if(Graph *graph, Value *condition, Value *const *inputs, const Variant *variant) {
+    Model *model = graph->model;
+    Node *node = node_new(graph, NULL, model_operator_by_id(model, OP_If), model_opset(model), 1,
+                          graph->sink->input_count);
+    node_set_input(node, 0, condition);
+    for (int i = 0; i < node->output_count; i++)
+        node_set_input(graph->sink, i, node->outputs[i]);
+    move_body(variant->body, inputs, add_branch(node, "then_branch"));
+    Graph *otherwise = add_branch(node, "else_branch");
+    node_bind(node);
+    return otherwise;
+}
+
+Graph *selection_body(Model *model, const Selection *selection) {
+    Graph *first = selection->variants.items[0]->body;
+    if (selection->variants.count == 1)
+        return first;
+    Graph *root = graph_new(model, NULL), *graph = root;
+    graph_set_output_count(root, first->sink->input_count);
+    root->ports = first->ports;
+    int opset = model_opset(model);
+    Value **inputs = NEW_ARRAY(model->arena, Value *, first->inputs.count);
+    for (size_t i = 0; i < first->inputs.count; i++) {
+        inputs[i] = graph_add_input(root, first->inputs.items[i]->name);
+        if (shape_varies(model, selection, (int)i))
+            inputs[i] = veiled((Cursor){root->sink, opset}, inputs[i]);
+    }
+    for (size_t i = 0; i + 1 < selection->variants.count; i++) {
+        const Variant *variant = selection->variants.items[i];
+        graph = add_if(graph, add_condition((Cursor){graph->sink, opset}, root, selection, variant), inputs,
+                       variant);
+    }
+    move_body(vec_last(&selection->variants)->body, inputs, graph);
+    return root;
+}

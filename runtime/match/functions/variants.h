@@ -1,0 +1,43 @@
+// The different bodies that the nodes of one operator need, and how one function chooses between them.
+#pragma once
+
+#include "match/state.h"
+
+typedef struct {
+    Graph *body;
+    Nodes calls;
+} Variant;
+typedef Vec(Variant *) Variants;
+
+// Something that a function can ask about its call.
+typedef struct {
+    const AttrSchema *attr; // or NULL, for an input's rank or one of its sizes
+    int input, axis;
+    bool is_rank;
+} Feature;
+
+// Variants that one function tells apart.
+typedef struct {
+    Variants variants;
+    size_t call_count;
+    Vec(Feature) features;
+    Vec(struct Case) cases;
+} Selection;
+
+// It stands for all the calls whose features are the same as this one's.
+struct Case {
+    Node *call;
+    const Variant *variant;
+};
+
+// variants.c
+// Builds the body for each call, which must all be of one operator, at the model's opset.
+bool find_variants(Engine *engine, Nodes calls, Variants *variants, Error *error);
+
+// selection.c
+// False, with nothing changed, if no function could tell the variant from the others.
+bool selection_add(Model *model, Selection *selection, Variant *variant);
+// The body of the function, which takes the variants' nodes.
+Graph *selection_body(Model *model, const Selection *selection);
+// What a function takes an optional attribute to be where its call has none.
+Attr absent_attr(const AttrSchema *schema);
