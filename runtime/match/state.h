@@ -148,6 +148,8 @@ void pass_refusal(State *asker, const State *trial, const char *name);
 
 // structure.c
 bool is_among(OpId op, const OpId *ops);
+// Whether one name stands for all the outputs of the node, as it does for a Split that is being lowered.
+bool lowers_all_parts(const State *state, const Node *node);
 
 // arguments.c
 bool names_axes(const char *name);

@@ -12,6 +12,7 @@ from harness import FUSEC, ROOT, assert_same, call, run
 LIBRARY = sorted(ROOT.glob("patterns/*/*.fuse"))
 FILES = [*LIBRARY, *sorted(ROOT.glob("examples/*.fuse"))]
 RUNNABLE_DOMAINS = {"", "com.microsoft"}
+NEWEST_OPSET = 25  # that every tested release loads
 
 
 def expectations_by_rule():
@@ -28,7 +29,16 @@ def expectations_by_rule():
     return rules
 
 
-RULES = expectations_by_rule()
+def lowering_rules():
+    """Each rule `in lower`, and whether it has a `where`."""
+    text = re.sub(r"//.*", "", "".join(path.read_text() for path in FILES))
+    rules = re.findall(r"^rule\s+(\w+)[^{]*\bin lower\b[^{]*\{(.*?)^\}", text, re.MULTILINE | re.DOTALL)
+    return {name: bool(re.search(r"\bwhere\b", body)) for name, body in rules}
+
+
+LOWERING = lowering_rules()
+# Where `fusec test` has no reference kernel, test_lowering.py checks the rule against ONNX's cases or ONNX Runtime.
+RULES = {rule: tests for rule, tests in expectations_by_rule().items() if tests or rule not in LOWERING}
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +53,8 @@ def saved(tmp_path_factory):
 
 @pytest.mark.parametrize("rule", RULES)
 def test_rule_has_a_test_that_fires_and_a_near_miss(rule):
-    assert {expected == "unchanged" for expected in RULES[rule]} == {True, False}
+    kinds = {expected == "unchanged" for expected in RULES[rule]}
+    assert kinds == {True, False} or (kinds == {False} and LOWERING.get(rule) is False)
 
 
 def read_feed(path):
@@ -66,6 +77,7 @@ def results_of(stem):
 def test_onnx_runtime_agrees(saved, rule, subtests):
     stems = [str(path).removesuffix(".feed.onnx") for path in sorted(saved.glob(f"{rule}-*.feed.onnx"))]
     assert stems or rule == "all"
+    stems = [stem for stem in stems if int(re.search(r"\d+$", stem)[0]) <= NEWEST_OPSET]
     for stem in stems:
         with subtests.test(stem):
             expected, *others = results_of(stem).values()

@@ -12,6 +12,7 @@ The rules of `patterns/`, by [stage](language.md#stages-and-order). `fuseopt --d
 `fuseopt --why-not NAME` says where it nearly matched, and `fusec --explain --rule NAME FILE` prints its matcher.
 `tools/generators/write_catalogue.py` writes this page from the comments above the rules.
 """
+HEADINGS = {"any": "In every stage", "lower": "Lowering: only where the target cannot run the node"}
 
 
 @dataclass
@@ -35,7 +36,7 @@ def read_rules(path: Path) -> list[Rule]:
 
 def read_stages(path: Path) -> list[str]:
     code = re.sub(r"//.*", "", path.read_text(encoding="utf-8"))
-    return ["any", *(word for word in re.findall(r"\w+", code) if word != "stage")]
+    return ["any", *(word for word in re.findall(r"\w+", code) if word != "stage"), "lower"]
 
 
 def as_cell(text: str) -> str:
@@ -49,7 +50,7 @@ def catalogue(folder: Path) -> str:
     rules = [rule for path in sorted(folder.glob("*/*.fuse")) for rule in read_rules(path)]
     lines = [INTRODUCTION]
     for stage in sorted({rule.stage for rule in rules}, key=read_stages(folder / "lib/stages.fuse").index):
-        lines += [f"## {'In every stage' if stage == 'any' else f'Stage `{stage}`'}", ""]
+        lines += [f"## {HEADINGS.get(stage, f'Stage `{stage}`')}", ""]
         lines += ["| Rule | What it does |", "|---|---|"]
         lines += [f"| [`{r.name}`](../patterns/{r.file}) | {as_cell(r.summary)} |" for r in rules if r.stage == stage]
         lines.append("")

@@ -24,6 +24,10 @@ static bool outputs_are_listed(const Node *node, const Value *value, int outputs
     return !count_matters || node->output_count == outputs;
 }
 
+bool lowers_all_parts(const State *state, const Node *node) {
+    return state->manner.lowering && node == state->root && node->op == OP_Split;
+}
+
 bool match_producer(Match *m, int slot, Item value, const OpId *ops, int outputs, bool shared) {
     State *state = state_of(m);
     Node *node = value.kind == ITEM_VALUE ? value.value->producer : NULL;
@@ -32,7 +36,7 @@ bool match_producer(Match *m, int slot, Item value, const OpId *ops, int outputs
                     item_text(state, node ? item_of_node(node) : value));
     if (node->graph != state->root->graph)
         return MISS(state, "structure", "%s is outside this subgraph", item_text(state, item_of_node(node)));
-    if (!outputs_are_listed(node, value.value, outputs))
+    if (!outputs_are_listed(node, value.value, outputs) && !(outputs == 1 && lowers_all_parts(state, node)))
         return MISS(state, "structure", "the outputs of %s are not those listed",
                     item_text(state, item_of_node(node)));
     add_matched(state, node, shared);

@@ -187,6 +187,11 @@ bool commit_values(State *state, Item old, Item newer) {
 
 bool match_commit(Match *m, Item old, Item replacements) {
     State *state = state_of(m);
+    if (old.count == 1 && lowers_all_parts(state, state->root)) {
+        old = root_outputs(state);
+        if (replacements.count && replacements.items[0].kind == ITEM_LIST)
+            replacements = replacements.items[0];
+    }
     Item newer = replacement_values(state, old, replacements);
     if (newer.kind != ITEM_LIST)
         return MISS(state, "arm", "%s",

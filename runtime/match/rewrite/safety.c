@@ -14,6 +14,17 @@ static bool is_taken_on_trust(const State *state, Value *value) {
     return declared && !declared->body && type_of(value)->rank == RANK_UNKNOWN;
 }
 
+// Inference may know a node's sizes better than its parts', or name them afresh, and a refusal here would
+// refuse the model. So the library's lowering rules are believed, like bodies, unless they are proved wrong.
+static bool is_believed(const State *state, const Type *before, const Type *after) {
+    if (!state->manner.lowering || !state->rule || !state->rule->in_library)
+        return false;
+    for (int i = 0; before->rank == after->rank && i < before->rank; i++)
+        if (dim_differs(state->model, before->dims[i], after->dims[i]))
+            return false;
+    return before->rank == after->rank || after->rank == RANK_UNKNOWN;
+}
+
 bool keeps_types(State *state, Item old, Item newer) {
     for (int i = 0; i < old.count; i++) {
         if (!is_present(old.items[i]))
@@ -23,6 +34,8 @@ bool keeps_types(State *state, Item old, Item newer) {
         bool same_elem = !before->elem || before->elem == after->elem;
         if (same_elem && is_taken_on_trust(state, value))
             value->type = *before;
+        else if (same_elem && is_believed(state, before, after))
+            continue;
         else if (before->rank == RANK_UNKNOWN ? !same_elem : !type_equal(state->model, before, after))
             return MISS(state, "arm", "the replacement is %s, which is not known to be the original's %s",
                         type_text(state->model, state->scratch, after),
