@@ -32,6 +32,15 @@ void constant_release(Value *constant) {
         arena_free(storage->arena);
 }
 
+uint64_t constant_hash(Value *constant) {
+    Storage *storage = constant_storage(constant);
+    if (!storage->hash) {
+        storage->hash = hash_bytes(constant->constant->data, constant->constant->bytes, 0);
+        tensor_release_pages(constant->constant);
+    }
+    return storage->hash;
+}
+
 void tensor_bounds(const Tensor *tensor, double *low, double *high) {
     *low = *high = tensor_float(tensor, 0);
     for (size_t i = 1; i < tensor->count && !isnan(*low); i++) {

@@ -9,6 +9,7 @@ typedef struct Storage {
     size_t holders; // constants
     double reads;   // how often folds have gone over the data, and over that from which it was folded
 
+    uint64_t hash; // of the bytes, or 0
     bool has_bounds, has_uniformity, is_uniform, halves_are_equal;
     double low, high;
     int64_t halved_width; // the length of the rows for which `halves_are_equal` is known, or 0
@@ -22,6 +23,9 @@ const Tensor *constant_pin(Value *constant);
 // If nothing reads a constant whose data can be freed, it ceases to be one, and the data goes with its last
 // holder.
 void constant_release(Value *constant);
+
+// Of all its bytes.
+uint64_t constant_hash(Value *constant);
 
 // These take a constant of a plain type with at least one element.
 // Both bounds are NaN if any element is.

@@ -20,6 +20,7 @@
 #include "support/vec.h"
 
 typedef struct Model Model;
+typedef struct Function Function;
 typedef struct Graph Graph;
 typedef struct Node Node;
 typedef struct Value Value;
@@ -137,6 +138,7 @@ typedef struct {
 struct Graph {
     Model *model;
     Node *owner;        // the node that holds it as an attribute; NULL for a root
+    Function *function; // whose body it is, or NULL
     Node *first, *last; // in topological order; the sink is not among them
     Vec(Value *) inputs;
     Node *sink;
@@ -151,14 +153,14 @@ typedef struct {
 } OpsetImport;
 typedef Vec(OpsetImport) OpsetImports;
 
-typedef struct {
+struct Function {
     const Operator *kind;
     Graph *body;
     OpsetImports imports;
     Vec(const char *) attr_names; // attributes without a default
     Vec(Attr) defaults;
     const void *origin;
-} Function;
+};
 
 // A fact about the model's feeds that a rewrite may rely on.
 typedef struct {

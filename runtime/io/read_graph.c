@@ -328,6 +328,7 @@ bool read_main_graph(Reader *reader, const Onnx__GraphProto *proto) {
 
 bool read_function_body(Reader *reader, Function *function, const Onnx__FunctionProto *proto) {
     Scope scope = scope_open(reader, NULL, function->body = graph_new(reader->model, NULL));
+    function->body->function = function;
     reader->imports = &function->imports;
     reader->function_names = NEW(scope.arena, Map);
     reader->function_names->arena = scope.arena;

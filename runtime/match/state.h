@@ -97,11 +97,11 @@ typedef struct State {
 typedef struct {
     int rule;
     size_t stage;
-    Graph *graph;
     Node *root;
     Miss miss;
     const char *name;
 } RecordedMiss;
+typedef Vec(RecordedMiss) RecordedMisses;
 
 struct Engine {
     Model *model;
@@ -111,10 +111,10 @@ struct Engine {
     Targets targets;
     State *state, *active; // the outermost, and the innermost that is running
     Nodes worklist;
-    Vec(int) candidates; // a stack, with a run of rules for each attempt in progress
-    Names assumed;       // what the attempts in progress rely on
-    int trials;          // of lowering, for the present node
-    Vec(RecordedMiss) misses;
+    Vec(int) candidates;       // a stack, with a run of rules for each attempt in progress
+    Names assumed;             // what the attempts in progress rely on
+    int trials;                // of lowering, for the present node
+    Map misses;                // see misses_in
     struct Formulas *formulas; // of the function being built, or NULL
     Map folds;                 // see fold_memory
     size_t moved_reads;        // how many operands the rewrites of this stage have replaced
@@ -167,6 +167,8 @@ bool miss_describe(State *state, const char *format, ...) __attribute__((format(
 bool miss_limit(State *state, const char *what, int limit);
 // Whether an attempt got far enough to interest anyone.
 bool miss_is_near(const State *state, const Rule *rule);
+// The near misses of a root graph and its subgraphs.
+RecordedMisses *misses_in(Engine *engine, const Graph *graph);
 // Why a traced routine failed.
 const char *failure_text(const State *state);
 // The name that the running step has for a slot, or NULL.

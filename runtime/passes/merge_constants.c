@@ -1,5 +1,6 @@
 // Equal constants become one. Weights lie in a mapped file, where reading costs time and memory, so a
 // constant is examined only as closely as it takes to tell it from those seen before.
+#include "graph/constant.h"
 #include "passes/passes.h"
 
 typedef enum { BY_SHAPE, BY_SAMPLE, BY_CONTENTS } Scrutiny;
@@ -18,10 +19,12 @@ typedef struct {
     size_t merged;
 } Merger;
 
-static uint64_t fingerprint(const Value *value, Scrutiny scrutiny) {
+static uint64_t fingerprint(Value *value, Scrutiny scrutiny) {
     const Tensor *tensor = value->constant;
     uint64_t seed = hash_bytes(&value->graph, sizeof(Graph *), (uint64_t)tensor->elem << 2 | scrutiny);
     uint64_t hash = hash_bytes(tensor->dims, (size_t)tensor->rank * sizeof *tensor->dims, seed);
+    if (scrutiny == BY_CONTENTS && tensor->bytes > SAMPLE_BYTES)
+        return hash ^ constant_hash(value);
     size_t length = scrutiny == BY_SHAPE ? 0 : scrutiny == BY_SAMPLE ? SAMPLE_BYTES : tensor->bytes;
     hash = hash_bytes(tensor->data, length, hash);
     if (length)

@@ -8,10 +8,8 @@ enum { MAX_TIES = 512 };
 
 static int opset_of(Graph *root) {
     Model *model = root->model;
-    if (root != model->graph)
-        vec_each(function, &model->functions)
-            if ((*function)->body == root)
-                return imports_version(&(*function)->imports, "");
+    if (root->function)
+        return imports_version(&root->function->imports, "");
     int opset = imports_version(&model->imports, "");
     return opset && opset < OPSET_SHAPE_RANGE && model->shapes->recipes->opset_rises ? OPSET_SHAPE_RANGE
                                                                                      : opset;

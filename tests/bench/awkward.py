@@ -232,7 +232,7 @@ def overloads(b: Builder, n: int) -> None:
 def functions(b: Builder, n: int) -> None:
     value, imports = b.input("B", 4), b.model.opset_import[:1]
     for i in range(n):
-        body = [helper.make_node("Identity", ["a"], ["t"]), helper.make_node("Sin", ["t"], ["r"])]
+        body = [helper.make_node("Identity", ["a"], ["t"]), helper.make_node("MatMul", ["t", "a"], ["r"])]
         b.model.functions.append(helper.make_function("local", f"f{i}", ["a"], ["r"], body, imports))
         value = b.node(f"f{i}", value, domain="local")
     b.output(value)

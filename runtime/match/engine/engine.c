@@ -48,6 +48,7 @@ typedef struct {
     Engine *engine;
     Graph *graph;
     size_t stage;
+    RecordedMisses *misses;
     Arena *arena;    // lasts one sweep
     Vec(int) traced; // tried at every node, past the decision tree
     Map explained;   // (rule, node) pairs inside a near miss already recorded
@@ -74,10 +75,10 @@ static void record_miss(Run *run, const State *state, int rule) {
         *inside = (Attempt){(uintptr_t)rule, (uintptr_t)matched->node};
         *map_put(&run->explained, inside, sizeof *inside) = inside;
     }
-    RecordedMiss recorded = {rule, run->stage, run->graph, state->root, state->miss, node_label(state->root)};
+    RecordedMiss recorded = {rule, run->stage, state->root, state->miss, node_label(state->root)};
     recorded.miss.detail = kept_text(arena, state->miss.detail);
     recorded.miss.remedy = kept_text(arena, state->miss.remedy);
-    vec_push(arena, &run->engine->misses, recorded);
+    vec_push(arena, run->misses, recorded);
 }
 
 static bool try_rule(Run *run, Node *node, int index) {
@@ -110,12 +111,11 @@ static bool try_node(Run *run, Node *node, bool touched) {
 }
 
 static void forget_misses(Run *run) {
-    Engine *engine = run->engine;
     size_t kept = 0;
-    vec_each(miss, &engine->misses)
-        if (miss->stage != run->stage || miss->graph != run->graph)
-            engine->misses.items[kept++] = *miss;
-    engine->misses.count = kept;
+    vec_each(miss, run->misses)
+        if (miss->stage != run->stage)
+            run->misses->items[kept++] = *miss;
+    run->misses->count = kept;
     arena_reset(run->arena);
     run->explained = (Map){.arena = run->arena};
 }
@@ -165,7 +165,11 @@ static bool fail_endless(const Run *run, Error *error) {
 }
 
 bool engine_run_stage(Engine *engine, Graph *graph, size_t stage, size_t *fired, Error *error) {
-    Run run = {.engine = engine, .graph = graph, .stage = stage, .arena = arena_new(engine->model->arena)};
+    Run run = {.engine = engine,
+               .graph = graph,
+               .stage = stage,
+               .misses = misses_in(engine, graph),
+               .arena = arena_new(engine->model->arena)};
     for (int i = 0; i < engine->rules->rule_count; i++) {
         int own = engine->rules->rules[i].stage;
         if (engine->records[i].traced && (own == EVERY_STAGE || own == (int)stage))

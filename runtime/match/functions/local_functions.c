@@ -142,6 +142,7 @@ static void add_function(Model *model, const Selection *selection, const OpSchem
                          const Operator *kind) {
     Function *function = NEW(model->arena, Function);
     *function = (Function){.kind = kind, .body = selection_body(model, selection)};
+    function->body->function = function;
     imports_set(model, &function->imports, "", model_opset(model));
     for (int i = 0; i < schema->attr_count; i++)
         declare_attr(model, function, selection, &schema->attrs[i]);

@@ -121,12 +121,22 @@ static NearMiss published(Engine *engine, const RecordedMiss *recorded) {
                       step->line,     step->column, miss->reason, detail,     miss->remedy};
 }
 
+RecordedMisses *misses_in(Engine *engine, const Graph *graph) {
+    Arena *arena = engine->misses.arena = engine->model->arena;
+    RecordedMisses *misses = map_get(&engine->misses, &graph, sizeof(Graph *));
+    if (!misses)
+        *map_put(&engine->misses, arena_copy(arena, &graph, 1, sizeof(Graph *)), sizeof(Graph *)) = misses =
+            NEW(arena, RecordedMisses);
+    return misses;
+}
+
 void engine_find_misses(Engine *engine, Graph *graph) {
+    const RecordedMisses *misses = misses_in(engine, graph);
     // They were met from the last node to the first.
-    for (size_t i = engine->misses.count; i--;) {
-        const RecordedMiss *recorded = &engine->misses.items[i];
+    for (size_t i = misses->count; i--;) {
+        const RecordedMiss *recorded = &misses->items[i];
         RuleRecord *record = &engine->records[recorded->rule];
-        if (recorded->graph != graph || (!record->traced && !recorded->root->graph))
+        if (!record->traced && !recorded->root->graph)
             continue;
         record->miss_count++;
         record->wants_ort += recorded->miss.wants_ort;
