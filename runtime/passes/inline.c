@@ -142,7 +142,7 @@ static bool copy_node(Inliner *inliner, const Node *original, Graph *into, Node 
     if (!copy_attrs(inliner, original, node, depth))
         return false;
     node_bind(node);
-    bool is_constant = node->op == OP_Constant && node->attr_count == 1;
+    bool is_constant = node->op == OP_Constant && node->attr_count == 1 && original->outputs[0];
     const Tensor *constant = is_constant ? attr_as_tensor(model->arena, node->attrs) : NULL;
     if (constant) {
         set_copy(inliner, original->outputs[0], graph_constant(into, constant));

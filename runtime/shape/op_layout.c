@@ -55,6 +55,20 @@ static Dim reshape_entry(const Inference *in, Dim entry, int axis, bool *doubtfu
     return dim_at_least(model, entry, 0) ? entry : NULL;
 }
 
+// The product of all sizes but the one at `skipped`.
+static Dim product_without(const Inference *in, const Shape *shape, int skipped) {
+    Dim product = dim_constant(in->model, 1);
+    for (int i = 0; i < shape->rank; i++)
+        product = i == skipped ? product : dim_mul(in->model, product, shape->dims[i]);
+    return product;
+}
+
+// Whether a size beside a -1 is not 0. The standard forbids that, but some runtimes take it under allowzero.
+static bool is_positive_beside_open(const Inference *in, Dim size) {
+    return !node_int(in->node, "allowzero", 0) || dim_at_least(in->model, size, 1) ||
+           (size && model_assumes(in->model, "nonempty"));
+}
+
 // The size of the one open axis. Sizes that both sides have are struck out first, since their product may be
 // too long to express or to divide.
 static Dim remaining_size(const Inference *in, const Shape *shape, int open) {
@@ -71,15 +85,10 @@ static Dim remaining_size(const Inference *in, const Shape *shape, int open) {
         else if (i != open)
             divisor = dim_mul(in->model, divisor, shape->dims[i]);
     }
-    return dim_exact_div(in->model, dim_product(in->model, input.dims, input.rank), divisor);
-}
-
-// The product of all sizes but the one at `skipped`.
-static Dim product_without(const Inference *in, const Shape *shape, int skipped) {
-    Dim product = dim_constant(in->model, 1);
-    for (int i = 0; i < shape->rank; i++)
-        product = i == skipped ? product : dim_mul(in->model, product, shape->dims[i]);
-    return product;
+    Dim count = dim_product(in->model, input.dims, input.rank);
+    bool certain = (dim_at_least(in->model, count, 1) && dim_at_least(in->model, divisor, 1)) ||
+                   is_positive_beside_open(in, product_without(in, shape, open));
+    return certain ? dim_exact_div(in->model, count, divisor) : NULL;
 }
 
 // Whether the count of elements leaves a doubtful entry no other value than its own.
@@ -110,7 +119,8 @@ static void reshape(Inference *in) {
     }
     Dim rest = product_without(in, &shape, open);
     for (int i = 0; in->learn && certain && has_minus_one && i < shape.rank; i++)
-        dim_learn_at_least(model, shape.dims[i], 1);
+        if (is_positive_beside_open(in, shape.dims[i]))
+            dim_learn_at_least(model, shape.dims[i], 1);
     if (open >= 0 && (has_minus_one || dim_at_least(model, rest, 1)))
         shape.dims[open] = remaining_size(in, &shape, open);
     else if (open < 0 && in->learn && certain)

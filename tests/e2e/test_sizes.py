@@ -140,3 +140,10 @@ def test_what_inference_assumes_is_listed_and_can_be_withdrawn(name):
     model = parse(f"g (float[1,1,L] x) => (int64[?] y) {{ {body} }}", **weights)
     assert assumption in optimize(model).summary
     assert assert_agrees(model, lines(length), "--strict", runtimes=["ort"]) == 1
+
+
+def test_an_empty_batch_beside_an_open_size():
+    text = """g (float[N,2,4] x) => (float[?,?] y) {
+        n = Shape<end = 1>(x) target = Concat<axis = 0>(n, open) y = Reshape<allowzero = 1>(x, target) }"""
+    feeds = [{"x": np.ones((rows, 2, 4), np.float32)} for rows in (0, 3)]
+    assert assert_agrees(parse(text, open=[-1]), feeds, "--strict", runtimes=["ort"]) == 2
