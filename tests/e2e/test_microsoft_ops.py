@@ -100,6 +100,15 @@ CASES = {
     "product that only its scale keeps in range": in_half(
         node("FusedMatMul", [real(3, 8), real(8, 5)], alpha=1e-3), 400
     ),
+    "conv and clip": node(
+        "FusedConv", [real(2, 4, 6, 6), real(8, 4, 1, 1), real(8)], activation="Clip", activation_params=[0.0, 1.5]
+    ),
+    "conv and residual": node(
+        "FusedConv", [real(2, 4, 6, 6), real(8, 4, 4, 1), _, real(2, 8, 6, 6)], activation="Relu", pads=[2, 0, 1, 0]
+    ),
+    "gemm and leak": node(
+        "FusedGemm", [real(2, 4), real(6, 4)], transB=1, activation="LeakyRelu", activation_alpha=0.2
+    ),
     "skip": node("SkipLayerNormalization", [real(2, 3, 8), real(3, 8), real(8), real(8), real(8)], SUM),
     "skip of another batch": node("SkipLayerNormalization", [real(4, 3, 8), real(2, 3, 8), real(8)], SUM),
     "skip, simplified": node("SkipSimplifiedLayerNormalization", [real(2, 3, 8), real(1, 3, 8), real(8)], SUM),
