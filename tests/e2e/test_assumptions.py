@@ -85,7 +85,8 @@ def rounding_bias():
 
 
 def flat_rows():
-    body = "m = ReduceMean(x, last) d = Sub(x, m) s = Mul(d, d) v = ReduceMean(s, last) e = Add(v, eps) r = Sqrt(e) y = Div(d, r)"
+    body = """m = ReduceMean(x, last) d = Sub(x, m) s = Mul(d, d) v = ReduceMean(s, last)
+        e = Add(v, eps) r = Sqrt(e) y = Div(d, r)"""
     model = parse(f"g (float[B,64] x) => (float[B,64] y) {{ {body} }}", opset=18, last=[-1], eps=np.float32(1e-5))
     return model, {"x": normal(2, 64) + 4096}
 
