@@ -120,7 +120,7 @@ static Block *allocate_block(size_t bytes) {
 }
 
 // A large request gets a block of its own, behind the one being filled.
-static Block *add_block(Arena *arena, size_t needed) {
+__attribute__((noinline)) static Block *add_block(Arena *arena, size_t needed) {
     Block *current = arena->blocks;
     size_t size = current ? current->size * 2 : FIRST_BLOCK;
     size = size < LARGEST_BLOCK ? size : LARGEST_BLOCK;
@@ -134,7 +134,7 @@ static Block *add_block(Arena *arena, size_t needed) {
     return *link = block;
 }
 
-static void *take(Arena *arena, size_t count, size_t size) {
+static inline void *take(Arena *arena, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4)
         exhausted(arena);

@@ -9,7 +9,11 @@ uint64_t hash_bytes(const void *data, size_t length, uint64_t seed) {
     return length ? XXH3_64bits_withSeed(data, length, seed) : seed;
 }
 
-static MapEntry *find(const Map *map, const void *key, size_t length, uint32_t hash) {
+uint64_t hash_number(uint64_t number, uint64_t seed) {
+    return XXH3_64bits_withSeed(&number, sizeof number, seed);
+}
+
+static inline MapEntry *find(const Map *map, const void *key, size_t length, uint32_t hash) {
     for (size_t i = hash;; i++) {
         MapEntry *entry = &map->entries[i & (map->capacity - 1)];
         if (!entry->key ||

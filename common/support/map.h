@@ -20,6 +20,7 @@ typedef struct {
 } Map;
 
 uint64_t hash_bytes(const void *data, size_t length, uint64_t seed);
+uint64_t hash_number(uint64_t number, uint64_t seed);
 
 // NULL when absent.
 void *map_get(const Map *map, const void *key, size_t length);

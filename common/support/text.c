@@ -31,11 +31,21 @@ const char *text_string(const Text *text) {
     return text->length ? text->chars : "";
 }
 
+static bool is_control(char c) {
+    return (unsigned char)c < ' ' || c == 0x7f;
+}
+
 const char *text_printable(Arena *arena, const char *text) {
-    Text safe = {.arena = arena};
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-        text_add(&safe, *c < ' ' || *c == 0x7f ? "\\x%02x" : "%c", *c);
-    return text_string(&safe);
+    size_t size = 1;
+    for (const char *c = text; *c; c++)
+        size += is_control(*c) ? 4 : 1;
+    char *safe = arena_alloc(arena, size, 1), *end = safe;
+    for (const char *c = text; *c; c++)
+        if (is_control(*c))
+            end += sprintf(end, "\\x%02x", *c);
+        else
+            *end++ = *c;
+    return safe;
 }
 
 enum { LONGEST_COMPARED = 64 };

@@ -136,9 +136,9 @@ void add_matched(State *state, Node *node, bool shared);
 void rely_on(State *state, const char *assumption);
 
 // attempt.c
-// Each adds to the engine's candidates: by one decision tree, or by those of `any` and the stages from
+// Each adds to the engine's candidates: by one decision tree or two, or by those of `any` and the stages from
 // `stage`.
-void find_candidates(Engine *engine, Node *node, Dispatcher dispatch);
+void find_candidates(Engine *engine, Node *node, Dispatcher first, Dispatcher second);
 void find_candidates_from(Engine *engine, Node *node, int stage);
 // Puts the candidates from `first` on in order of priority, once each, and returns where they end.
 size_t sort_candidates(Engine *engine, size_t first);
@@ -245,6 +245,7 @@ bool is_internal(const Engine *engine, const Node *node);
 
 // legality.c
 bool demand_is_broken(Engine *engine, const Demand *demand, Node *node, int opset);
+bool demand_breaks_on_raising(Engine *engine, const Demand *demand, Node *node, int opset);
 // What makes a node illegal, or NULL.
 const Demand *hard_objection(Engine *engine, const Target *target, Node *node);
 // Whether it is a standard operator at an opset that lacks it.

@@ -17,9 +17,29 @@ typedef struct {
     Map groups;
     uint32_t seen;
     size_t merged;
+    const Tensor *first_read, *last_read; // of those whose pages are still held
 } Merger;
 
-static uint64_t fingerprint(Value *value, Scrutiny scrutiny) {
+static void release_read(Merger *merger) {
+    if (merger->first_read) {
+        tensor_release_pages(merger->first_read);
+        tensor_release_pages(merger->last_read);
+    }
+    merger->first_read = merger->last_read = NULL;
+}
+
+// Small weights lie many to a page, which would be mapped again for each of them if it were released at once.
+static void note_read(Merger *merger, const Tensor *tensor) {
+    enum { NEAR = 1 << 20 };
+    if (!tensor->file)
+        return;
+    if (merger->first_read && (uintptr_t)tensor->data - (uintptr_t)merger->first_read->data > NEAR)
+        release_read(merger);
+    merger->first_read = merger->first_read ? merger->first_read : tensor;
+    merger->last_read = tensor;
+}
+
+static uint64_t fingerprint(Merger *merger, Value *value, Scrutiny scrutiny) {
     const Tensor *tensor = value->constant;
     uint64_t seed = hash_bytes(&value->graph, sizeof(Graph *), (uint64_t)tensor->elem << 2 | scrutiny);
     uint64_t hash = hash_bytes(tensor->dims, (size_t)tensor->rank * sizeof *tensor->dims, seed);
@@ -28,12 +48,12 @@ static uint64_t fingerprint(Value *value, Scrutiny scrutiny) {
     size_t length = scrutiny == BY_SHAPE ? 0 : scrutiny == BY_SAMPLE ? SAMPLE_BYTES : tensor->bytes;
     hash = hash_bytes(tensor->data, length, hash);
     if (length)
-        tensor_release_pages(tensor);
+        note_read(merger, tensor);
     return hash;
 }
 
 static void file_constant(Merger *merger, Value *value, Scrutiny scrutiny) {
-    Group key = {fingerprint(value, scrutiny), value};
+    Group key = {fingerprint(merger, value, scrutiny), value};
     Group *group = map_get(&merger->groups, &key.fingerprint, sizeof key.fingerprint);
     if (!group) {
         group = arena_copy(merger->groups.arena, &key, 1, sizeof key);
@@ -76,6 +96,7 @@ static void file_graph(Merger *merger, const Graph *graph) {
 size_t merge_equal_constants(Graph *graph) {
     Merger merger = {.groups.arena = arena_new(graph->model->arena), .seen = model_new_mark(graph->model)};
     file_graph(&merger, graph);
+    release_read(&merger);
     arena_free(merger.groups.arena);
     return merger.merged;
 }

@@ -27,16 +27,12 @@ static const Value *operand(const Node *node, int index) {
     return node_input(node, swapped ? 1 - index : index);
 }
 
-static uint64_t hash_word(uint64_t word, uint64_t seed) {
-    return hash_bytes(&word, sizeof word, seed);
-}
-
 // An attribute that states its default hashes like an absent one.
 static uint64_t hash_attr(const Node *node, const AttrSchema *schema, uint64_t seed) {
     const Attr *attr = node_attr(node, schema->name);
     switch (schema->kind) {
     case ATTR_INT:
-        return hash_word((uint64_t)node_int(node, schema->name, 0), seed);
+        return hash_number((uint64_t)node_int(node, schema->name, 0), seed);
     case ATTR_FLOAT:
         return hash_bytes(&(double){node_float(node, schema->name, 0)}, sizeof(double), seed);
     case ATTR_STRING: {
@@ -50,16 +46,16 @@ static uint64_t hash_attr(const Node *node, const AttrSchema *schema, uint64_t s
     case ATTR_TENSOR:
         if (!attr || !attr->tensor->data)
             return seed;
-        return hash_bytes(attr->tensor->data, attr->tensor->bytes, hash_word(attr->tensor->elem, seed));
+        return hash_bytes(attr->tensor->data, attr->tensor->bytes, hash_number(attr->tensor->elem, seed));
     default:
         return seed;
     }
 }
 
 static uint64_t hash_node(const Node *node) {
-    uint64_t hash = hash_word((uintptr_t)node->schema, (uint64_t)node->output_count);
+    uint64_t hash = hash_number((uintptr_t)node->schema, (uint64_t)node->output_count);
     for (int i = 0, count = operand_count(node); i < count; i++)
-        hash = hash_word((uintptr_t)operand(node, i), hash);
+        hash = hash_number((uintptr_t)operand(node, i), hash);
     for (int i = 0; i < node->schema->attr_count; i++)
         hash = hash_attr(node, &node->schema->attrs[i], hash + 1);
     return hash;

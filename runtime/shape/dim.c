@@ -52,12 +52,8 @@ static Dim resolve_terms(Shapes *shapes, Dim dim) {
     return sum;
 }
 
-Dim expr_resolve(Shapes *shapes, Dim dim) {
-    if (!dim || expr_is_constant(dim))
-        return dim;
+__attribute__((noinline)) static Dim resolve_again(Shapes *shapes, Dim dim) {
     DimExpr *expr = (DimExpr *)dim;
-    if (expr->resolved_at == shapes->epoch)
-        return expr->resolved;
     if (expr->resolved_at < shapes->forgotten_at)
         expr->resolved = dim;
     if (shapes->depth == MAX_RESOLUTION_DEPTH)
@@ -73,6 +69,12 @@ Dim expr_resolve(Shapes *shapes, Dim dim) {
     if (result)
         expr->resolved = result;
     return expr->resolved;
+}
+
+Dim expr_resolve(Shapes *shapes, Dim dim) {
+    if (!dim || expr_is_constant(dim))
+        return dim;
+    return dim->resolved_at == shapes->epoch ? dim->resolved : resolve_again(shapes, dim);
 }
 
 static bool resolve_both(Model *model, Dim *a, Dim *b) {

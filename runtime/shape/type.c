@@ -73,9 +73,7 @@ static void type_main_inputs(Model *model) {
             type_input(*input);
 }
 
-const Type *type_of(Value *value) {
-    if (!is_untyped(value) || (value->producer && !value->constant))
-        return &value->type;
+__attribute__((noinline)) static const Type *first_type_of(Value *value) {
     Model *model = value->graph->model;
     if (!model->shapes->inputs_typed)
         type_main_inputs(model);
@@ -84,6 +82,10 @@ const Type *type_of(Value *value) {
     else if (is_untyped(value))
         type_input(value);
     return &value->type;
+}
+
+const Type *type_of(Value *value) {
+    return !is_untyped(value) || (value->producer && !value->constant) ? &value->type : first_type_of(value);
 }
 
 Dim type_dim(const Type *type, int64_t axis) {

@@ -9,17 +9,26 @@ void match_candidate(Match *m, int rule) {
     vec_push(engine->model->arena, &engine->candidates, rule);
 }
 
-void find_candidates(Engine *engine, Node *node, Dispatcher dispatch) {
+// A decision tree needs no slots, so one state serves for several.
+static State *enter_for_trees(Engine *engine, Node *node) {
     static const Routine NO_ROUTINE;
-    State *state = state_enter(engine, &NO_ROUTINE, node);
-    dispatch(&state->head, item_of_node(node));
+    return state_enter(engine, &NO_ROUTINE, node);
+}
+
+void find_candidates(Engine *engine, Node *node, Dispatcher first, Dispatcher second) {
+    State *state = enter_for_trees(engine, node);
+    first(&state->head, item_of_node(node));
+    if (second)
+        second(&state->head, item_of_node(node));
     state_leave(engine, state);
 }
 
 void find_candidates_from(Engine *engine, Node *node, int stage) {
-    find_candidates(engine, node, engine->rules->dispatch_any);
+    State *state = enter_for_trees(engine, node);
+    engine->rules->dispatch_any(&state->head, item_of_node(node));
     for (; stage < engine->rules->stage_count; stage++)
-        find_candidates(engine, node, engine->rules->stages[stage].dispatch);
+        engine->rules->stages[stage].dispatch(&state->head, item_of_node(node));
+    state_leave(engine, state);
 }
 
 static int compare_ints(const void *a, const void *b) {

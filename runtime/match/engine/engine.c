@@ -8,7 +8,7 @@ enum { REWRITES_PER_NODE = 20, REWRITES_AT_LEAST = 1000, PATIENCE_PER_NODE = 8 }
 Engine *engine_new(Model *model, const RuleSet *rules, const EngineOptions *options) {
     Engine *engine = NEW(model->arena, Engine);
     *engine = (Engine){.model = model, .rules = rules, .options = options};
-    engine->targets = (Targets){model, rules, {.arena = model->arena}};
+    engine->targets = (Targets){.model = model, .rules = rules, .others.arena = model->arena};
     engine->records = NEW_ARRAY(model->arena, RuleRecord, (size_t)rules->rule_count);
     for (int i = 0; i < rules->rule_count; i++) {
         const RuleEntry *entry = &rules->rules[i];
@@ -96,10 +96,9 @@ static bool try_rule(Run *run, Node *node, int index) {
 static bool try_node(Run *run, Node *node, bool touched) {
     Engine *engine = run->engine;
     engine->candidates.count = 0;
-    find_candidates(engine, node, engine->rules->stages[run->stage].dispatch);
     bool simplifies = run->stage == 0 || touched;
-    if (simplifies)
-        find_candidates(engine, node, engine->rules->dispatch_any);
+    find_candidates(engine, node, engine->rules->stages[run->stage].dispatch,
+                    simplifies ? engine->rules->dispatch_any : NULL);
     vec_each(rule, &run->traced)
         if (simplifies || engine->rules->rules[*rule].stage != EVERY_STAGE)
             vec_push(engine->model->arena, &engine->candidates, *rule);

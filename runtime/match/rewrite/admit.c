@@ -68,7 +68,7 @@ static const Demand *objection_to(State *state, const Target *target, Node *node
         bool broken = demand_is_broken(engine, demand, node, node->opset);
         int highest = engine->options->max_opset;
         if (!broken && node->op < OP_STANDARD_COUNT && node->opset < highest)
-            broken = demand_is_broken(engine, demand, node, highest);
+            broken = demand_breaks_on_raising(engine, demand, node, highest);
         if (broken && !is_inherited(state, demand, node))
             return demand;
     }

@@ -1,7 +1,5 @@
 #include "match/target/demands.h"
 
-#include "support/text.h"
-
 const Target *target_named(const struct fusec_rules *rules, const char *name) {
     for (const Target *target = rules->targets; target < rules->targets + rules->target_count; target++)
         if (!target->hidden && text_equal(target->name, name))
@@ -41,13 +39,6 @@ int target_ir(const struct fusec_rules *rules, const Target *target) {
     return inherited_limit(rules, target, true);
 }
 
-bool clause_covers(const Clause *clause, const Operator *kind) {
-    if (clause->op)
-        return clause->op == kind->id;
-    return (!clause->name || text_equal(clause->name, kind->name)) &&
-           text_equal(clause->domain, kind->domain);
-}
-
 bool demands_equal(const Demand *a, const Demand *b) {
     return a->kind == b->kind && a->soft == b->soft && a->clause == b->clause;
 }
@@ -64,6 +55,22 @@ static void add(const Inquiry *inquiry, Demands *demands, Demand demand) {
         if (demands_equal(known, &demand))
             return;
     vec_push(inquiry->targets->model->arena, &demands->list, demand);
+}
+
+static Demand demand_of(DemandKind kind, const Target *target, const Clause *clause) {
+    return (Demand){.kind = kind, .soft = kind == DEMAND_AVOID, .target = target, .clause = clause};
+}
+
+static Demand kernels_from(const Inquiry *inquiry, const Target *target, const Clause *first) {
+    Demand demand = demand_of(DEMAND_KERNEL, target, first);
+    for (const Clause *clause = first; clause < target->clauses + target->clause_count; clause++) {
+        if (clause->kind != first->kind || !clause_covers(clause, inquiry->kind))
+            continue;
+        demand.last = clause;
+        if (clause->before && (!demand.first_end || clause->before < demand.first_end))
+            demand.first_end = clause->before;
+    }
+    return demand;
 }
 
 static void drop(Demands *demands, bool (*unwanted)(const Demand *)) {
@@ -108,8 +115,11 @@ static void inherit(const Inquiry *inquiry, const Target *target, Demands *deman
         any = true;
     }
     for (const int *other = target->portable; *other >= 0; other++)
-        vec_each(demand, &complete(inquiry, *other)->list)
-            add(inquiry, demands, (Demand){demand->kind, true, demand->target, demand->clause});
+        vec_each(demand, &complete(inquiry, *other)->list) {
+            Demand avoided = *demand;
+            avoided.soft = true;
+            add(inquiry, demands, avoided);
+        }
 }
 
 static void apply_only(const Inquiry *inquiry, const Target *target, Demands *demands) {
@@ -124,7 +134,7 @@ static void apply_only(const Inquiry *inquiry, const Target *target, Demands *de
         drop(demands, is_absence);
     if (first)
         add(inquiry, demands,
-            (Demand){naming ? DEMAND_KERNEL : DEMAND_ABSENCE, false, target, naming ? naming : first});
+            naming ? kernels_from(inquiry, target, naming) : demand_of(DEMAND_ABSENCE, target, first));
     demands->given |= naming != NULL;
 }
 
@@ -135,14 +145,14 @@ static void apply_clauses(const Inquiry *inquiry, const Target *target, Demands 
             continue;
         if (clause->kind == CLAUSE_ALSO && !listed) {
             drop(demands, is_not_a_limit);
-            add(inquiry, demands, (Demand){DEMAND_KERNEL, false, target, clause});
+            add(inquiry, demands, kernels_from(inquiry, target, clause));
             demands->given = listed = true;
         } else if (clause->kind == CLAUSE_WITHOUT) {
-            add(inquiry, demands, (Demand){DEMAND_ABSENCE, false, target, clause});
+            add(inquiry, demands, demand_of(DEMAND_ABSENCE, target, clause));
             listed = false;
         } else if (clause->kind != CLAUSE_ALSO) {
-            bool avoids = clause->kind == CLAUSE_AVOID;
-            add(inquiry, demands, (Demand){avoids ? DEMAND_AVOID : DEMAND_LIMIT, avoids, target, clause});
+            add(inquiry, demands,
+                demand_of(clause->kind == CLAUSE_AVOID ? DEMAND_AVOID : DEMAND_LIMIT, target, clause));
         }
     }
 }
@@ -201,18 +211,28 @@ static const Demands *complete(const Inquiry *inquiry, int index) {
         !rules->ops[kind->id - OP_STANDARD_COUNT]->in_library)
         drop(demands, is_about_kernels);
     if (((owner && !owns) || nonstandard) && !demands->given)
-        add(inquiry, demands, (Demand){DEMAND_ABSENCE, false, target, NULL});
+        add(inquiry, demands, demand_of(DEMAND_ABSENCE, target, NULL));
     return demands;
 }
 
-const Demands *target_demands(Targets *targets, const Target *target, const Operator *kind) {
-    Arena *arena = targets->model->arena;
-    size_t count = (size_t)targets->rules->target_count;
-    Demands *all = map_get(&targets->by_operator, &kind, sizeof(const Operator *));
-    if (!all) {
-        all = NEW_ARRAY(arena, Demands, 2 * count);
-        *map_put(&targets->by_operator, arena_copy(arena, &kind, 1, sizeof(const Operator *)),
-                 sizeof(const Operator *)) = all;
+static Demands **place_of(Targets *targets, const Operator *kind) {
+    if (kind->id && kind->id < OP_STANDARD_COUNT)
+        return &targets->standard[kind->id];
+    Demands **place = map_get(&targets->others, &kind, sizeof(const Operator *));
+    if (!place) {
+        Arena *arena = targets->model->arena;
+        place = NEW(arena, Demands *);
+        *map_put(&targets->others, arena_copy(arena, &kind, 1, sizeof(const Operator *)),
+                 sizeof(const Operator *)) = place;
     }
-    return complete(&(Inquiry){targets, kind, all, all + count}, (int)(target - targets->rules->targets));
+    return place;
+}
+
+const Demands *target_demands(Targets *targets, const Target *target, const Operator *kind) {
+    int count = targets->rules->target_count, index = (int)(target - targets->rules->targets);
+    Demands **place = place_of(targets, kind);
+    if (!*place)
+        *place = NEW_ARRAY(targets->model->arena, Demands, 2 * (size_t)count);
+    Demands *whole = *place + count;
+    return whole[index].known ? &whole[index] : complete(&(Inquiry){targets, kind, *place, whole}, index);
 }

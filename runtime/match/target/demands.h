@@ -3,6 +3,7 @@
 
 #include "graph/graph.h"
 #include "match/rules.h"
+#include "support/text.h"
 
 typedef enum {
     DEMAND_ABSENCE, // the target lacks the operator
@@ -16,6 +17,8 @@ typedef struct {
     bool soft;            // a node that breaks it is legal, but avoided
     const Target *target; // that says it
     const Clause *clause; // NULL where the operator is absent because nothing gives it
+    const Clause *last;   // of the kernels
+    int first_end;        // the lowest opset at which one of the kernels has ended, or 0
 } Demand;
 
 typedef struct {
@@ -32,7 +35,9 @@ static inline uint64_t opset_bit(int opset) {
 typedef struct {
     Model *model;
     const struct fusec_rules *rules;
-    Map by_operator; // an array of Demands, two for each target
+    // For each operator an array of Demands, two for each target:
+    Demands *standard[OP_STANDARD_COUNT];
+    Map others;
 } Targets;
 
 // NULL when there is none, or it is hidden.
@@ -46,4 +51,10 @@ int target_ir(const struct fusec_rules *rules, const Target *target);
 // The answer is kept, and depends on the model's opset: ask only once that has been converted down.
 const Demands *target_demands(Targets *targets, const Target *target, const Operator *kind);
 bool demands_equal(const Demand *a, const Demand *b);
-bool clause_covers(const Clause *clause, const Operator *kind);
+
+static inline bool clause_covers(const Clause *clause, const Operator *kind) {
+    if (clause->op || (clause->name && !*kind->domain && kind->id))
+        return clause->op == kind->id;
+    return (!clause->name || text_equal(clause->name, kind->name)) &&
+           text_equal(clause->domain, kind->domain);
+}

@@ -23,8 +23,7 @@ static bool fits_kernel(const Clause *kernel, const Node *node, int opset) {
 }
 
 static bool has_kernel(const Demand *demand, const Node *node, int opset) {
-    const Clause *end = demand->target->clauses + demand->target->clause_count;
-    for (const Clause *clause = demand->clause; clause < end; clause++)
+    for (const Clause *clause = demand->clause; clause <= demand->last; clause++)
         if (clause->kind == demand->clause->kind && clause_covers(clause, node->kind) &&
             fits_kernel(clause, node, opset))
             return true;
@@ -53,6 +52,13 @@ bool demand_is_broken(Engine *engine, const Demand *demand, Node *node, int opse
     return condition_holds(engine, demand->clause->condition, node, opset) == (demand->kind == DEMAND_AVOID);
 }
 
+bool demand_breaks_on_raising(Engine *engine, const Demand *demand, Node *node, int opset) {
+    bool may_change = demand->kind == DEMAND_KERNEL ? demand->first_end && demand->first_end <= opset
+                                                    : demand->clause && demand->clause->condition;
+    return may_change && demand_is_broken(engine, demand, node, opset) &&
+           !demand_is_broken(engine, demand, node, node->opset);
+}
+
 const Demand *hard_objection(Engine *engine, const Target *target, Node *node) {
     static const Demand TOO_EARLY = {.kind = DEMAND_ABSENCE};
     const Demands *demands = target_demands(&engine->targets, target, node->kind);
@@ -66,17 +72,6 @@ bool node_predates_operator(const Node *node) {
     int count;
     const OpSchema *versions = standard_op_versions(node->kind->id, &count);
     return versions && node->opset < versions->since;
-}
-
-static const Demand *raising_objection(Engine *engine, const Target *target, Node *node, int opset) {
-    const Demands *demands = target_demands(&engine->targets, target, node->kind);
-    if (!(demands->turns & opset_bit(opset)))
-        return NULL;
-    vec_each(demand, &demands->list)
-        if (demand_is_broken(engine, demand, node, opset) &&
-            !demand_is_broken(engine, demand, node, node->opset))
-            return demand;
-    return NULL;
 }
 
 const char *demand_text(Arena *arena, const Target *target, const Demand *demand) {
@@ -100,13 +95,13 @@ const char *demand_text(Arena *arena, const Target *target, const Demand *demand
 const char *engine_raising_objection(void *context, Node *node, int opset) {
     Engine *engine = context;
     const Target *target = engine->options->target;
-    const Demand *demand = raising_objection(engine, target, node, opset);
-    if (demand)
-        return demand_text(engine->model->arena, target, demand);
-    if (node->kind->id)
-        return NULL;
-    bool described = false;
-    vec_each(each, &target_demands(&engine->targets, target, node->kind)->list)
-        described |= each->kind == DEMAND_KERNEL && !demand_is_broken(engine, each, node, opset);
+    const Demands *demands = target_demands(&engine->targets, target, node->kind);
+    bool described = node->kind->id;
+    vec_each(demand, &demands->list) {
+        if (demand_breaks_on_raising(engine, demand, node, opset))
+            return demand_text(engine->model->arena, target, demand);
+        described =
+            described || (demand->kind == DEMAND_KERNEL && !demand_is_broken(engine, demand, node, opset));
+    }
     return described ? NULL : "neither the standard nor the target says that it exists there";
 }

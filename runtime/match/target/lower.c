@@ -16,7 +16,7 @@ bool node_is_illegal(Engine *engine, Node *node) {
 // In a trial, users' other rules count too: the stages run again before the next round of lowering.
 static bool try_rules(Engine *engine, Node *node, Manner manner, State *asker) {
     size_t first = engine->candidates.count;
-    find_candidates(engine, node, engine->rules->dispatch_lower);
+    find_candidates(engine, node, engine->rules->dispatch_lower, NULL);
     if (manner.trial)
         find_candidates_from(engine, node, 0);
     size_t end = sort_candidates(engine, first);
