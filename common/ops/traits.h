@@ -19,6 +19,8 @@ typedef enum {
     TRAIT_RANDOM = 1 << 5,
     // Its `axis` or `axes` count the axes of its output, not of its first input.
     TRAIT_OUTPUT_AXES = 1 << 6,
+    // It has a graph among its attributes.
+    TRAIT_HOLDS_GRAPHS = 1 << 7,
 } Trait;
 
 // False for every operator that is not standard.

@@ -189,7 +189,7 @@ def test_every_option_is_documented(program, page):
 @pytest.mark.skipif(SANITIZED, reason="ASan needs a vast address space")
 def test_running_out_of_memory_at_any_point_is_an_error(tmp_path):
     refusals = 0
-    for kilobytes in range(512, 65536, 32):
+    for kilobytes in range(1024, 65536, 32):  # with less, the program itself does not load
         command = ["prlimit", f"--data={kilobytes * 1024}", FUSEOPT, MODELS / "llama-script17.onnx", "-o", "out.onnx"]
         done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, check=False)
         if done.returncode == 0:

@@ -3,7 +3,7 @@
 #include "match/state.h"
 
 // No stage that ends rewrites each node this often.
-enum { REWRITES_PER_NODE = 20, REWRITES_AT_LEAST = 1000, PATIENCE_PER_NODE = 8 };
+enum { REWRITES_PER_NODE = 20, REWRITES_AT_LEAST = 1000, PATIENCE_PER_NODE = 3 };
 
 Engine *engine_new(Model *model, const RuleSet *rules, const EngineOptions *options) {
     Engine *engine = NEW(model->arena, Engine);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "graph/attr.h"
+#include "ops/traits.h"
 
 static Model *model;
 static Graph *graph;
@@ -52,4 +53,16 @@ Test(graph, half_floats_round_to_even_and_overflow) {
     double held[] = {2048, 2052, 65504, INFINITY, 0x1p-24, 0};
     for (size_t i = 0; i < COUNT_OF(given); i++)
         cr_assert_eq(tensor_float(tensor_of_number(model->arena, ELEM_FLOAT16, given[i]), 0), held[i]);
+}
+
+Test(graph, the_traits_know_which_operators_hold_graphs) {
+    for (OpId op = 0; op < OP_STANDARD_COUNT; op++) {
+        int count;
+        const OpSchema *versions = standard_op_versions(op, &count);
+        bool holds = false;
+        for (const OpSchema *version = versions; count--; version++)
+            for (int i = 0; i < version->attr_count; i++)
+                holds |= version->attrs[i].kind == ATTR_GRAPH || version->attrs[i].kind == ATTR_GRAPHS;
+        cr_assert_eq(op_has(op, TRAIT_HOLDS_GRAPHS), holds, "%s", holds ? versions->name : "one too many");
+    }
 }
