@@ -51,7 +51,9 @@ def test_the_library_builds_an_optimizer(own_files, flags, tmp_path):
     ops = check(BERT, program=program).ops
     assert (ops["LayerNormalization"], ops["Gelu"], ops["Attention"]) == (5, 2, 2)
     ops = check(LLAMA, "--target", "ort", program=program).ops
-    assert ops["SkipSimplifiedLayerNormalization"] == 4 and not ops["Softmax"]
+    assert ops["SkipSimplifiedLayerNormalization"] + ops["RMSNormalization"] == 5 and not ops["Softmax"]
+    # The release removed a Cast to the same type in C. That is now a standard rule, and three sums need it.
+    assert ops["SkipSimplifiedLayerNormalization"] == (1 if flags else 4)
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-stdlib"]], ids=["with_stdlib", "alone"])
