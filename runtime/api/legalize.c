@@ -102,12 +102,17 @@ const char *legalize_find_ceiling(Run *run) {
 bool legalize_check(Run *run) {
     if (!run->engine_options.lowers)
         return true;
-    Names obstacles = engine_obstacles(run->engine, run->engine_options.max_opset, true);
-    Text list = {.arena = run->arena};
-    vec_each(line, &obstacles)
-        text_add(&list, "\n  %s", *line);
-    return !obstacles.count || fail(run->error, "it cannot be made to run on target %s:%s",
-                                    text_printable(run->arena, run->settings->target->name), list.chars);
+    run->obstacles = engine_obstacles(run->engine, run->engine_options.max_opset, true);
+    return !run->obstacles.count ||
+           fail(run->error, "it cannot be made to run on target %s:", run->settings->target->name);
+}
+
+const char *legalize_explain(const Run *run) {
+    Text text = {.arena = run->arena};
+    text_add(&text, "%s", run->error->message);
+    vec_each(line, &run->obstacles)
+        text_add(&text, "\n  %s", *line);
+    return text_string(&text);
 }
 
 bool legalize_ir(Run *run) {

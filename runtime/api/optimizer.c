@@ -141,6 +141,8 @@ static fusec_status transform(fusec_optimizer *optimizer, Run *run, const Job *j
         error->message = NULL;
         fail(error, "%s: %s", job->input_path, cause);
     }
+    if (run->obstacles.count)
+        error->message = legalize_explain(run);
     if (status != FUSEC_OK && status != FUSEC_UNMET)
         return status;
     uint64_t size = 0;

@@ -20,6 +20,7 @@ typedef struct {
     Map tally_by_operator;
     int opset_before;
     bool has_lowered;
+    Names obstacles; // lines that follow the error
 } Run;
 
 // Gives `run`, whose first four fields are set, an empty model to read into.
@@ -39,8 +40,10 @@ void legalize_convert_down(Run *run, Graph *graph);
 size_t legalize_copy_outputs(Graph *graph);
 // Sets how far fusions may raise the opset, and returns what holds it back, or NULL.
 const char *legalize_find_ceiling(Run *run);
-// Fails with a list of all that is still illegal.
+// Fails, and fills `obstacles`, if anything is still illegal.
 bool legalize_check(Run *run);
+// The error, with a line for each obstacle.
+const char *legalize_explain(const Run *run);
 bool legalize_ir(Run *run);
 
 const char *runs_on_text(Arena *arena, const RuleSet *rules, Fitness fitness);

@@ -21,18 +21,16 @@ target tiny with opset=13 {
 }
 target both extends tiny, "acme-2" {}
 target typed {
-  also Sin(float), Cos(float | double) before 22;
+  also Asin(float), Cos(float | double) before 22, Atan before 22;
 }
 target picky {
-  only Sin, Cos, Add;
+  only Sin, Cos;
   limit Sin(x) where rank(x) == 1;
 }
 target slow extends onnx {
   avoid Gemm;
 }
-target rowwise extends small {
-  also acme.Rows, acme.Attend;
-}
+target rowwise extends small {}
 target ours extends "ort-1.24" {
   without ms.SkipLayerNormalization;
 }
@@ -128,11 +126,11 @@ def test_what_is_only_avoided_may_stay(own):
     assert check(dense("y = Gemm(x, w, b)"), "--target", "slow", program=own).ops == {"Gemm": 1}
 
 
-@pytest.mark.parametrize(
-    ("shape", "axis", "kept"), [("float[B,8]", 1, 1), ("float[B,8]", 0, 0), ("float[B,2,8]", -1, 0)]
-)
+@pytest.mark.parametrize(("shape", "axis", "kept"), [("B,8", 1, True), ("B,8", 0, False), ("B,2,8", -1, False)])
 def test_a_node_is_lowered_only_if_it_breaks_a_limit(own, shape, axis, kept):
-    assert check(unary(f"y = Softmax<axis={axis}>(x)", shape), "--target", "acme-2", program=own).ops["Softmax"] == kept
+    result = check(unary(f"y = Softmax<axis={axis}>(x)", f"float[{shape}]"), "--target", "acme-2", program=own)
+    assert (result.ops == {"Softmax": 1}) == kept
+    assert "acme-2" in result.report["runs_on"]
 
 
 def test_a_node_must_suit_every_base(own, tmp_path):
@@ -150,8 +148,8 @@ def test_a_refusal_gives_operator_count_node_and_limit(own, tmp_path):
 
 
 def test_a_kernel_has_types_and_opsets(own, tmp_path):
-    assert "no kernel" in refusal(own, unary("y = Sin(x)", "double[B,8]"), "typed", tmp_path)
-    assert "no kernel" in refusal(own, unary("y = Cos(x)", opset=22), "typed", tmp_path)
+    assert "no kernel" in refusal(own, unary("y = Asin(x)", "double[B,8]"), "typed", tmp_path)
+    assert "no kernel" in refusal(own, unary("y = Atan(x)", opset=22), "typed", tmp_path)
 
 
 def test_the_opset_does_not_rise_past_a_kernel(own):

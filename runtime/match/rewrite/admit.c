@@ -75,6 +75,14 @@ static const Demand *objection_to(State *state, const Target *target, Node *node
     return NULL;
 }
 
+// Whether this attempt, or one that waits for it, started from a node of that operator.
+static bool leads_back(const State *state, const Node *node) {
+    const State *each = state->engine->state;
+    while (each != state && each->root->kind != node->kind)
+        each = each->nested;
+    return each->root->kind == node->kind;
+}
+
 // Lowering may go by way of illegal nodes, and so may a user's rule that starts from one. Selection may make
 // one for a user's rule to take.
 static bool will_give_way(State *state, Node *node) {
@@ -89,7 +97,7 @@ static bool will_give_way(State *state, Node *node) {
         engine->trials = 0;
     }
     Manner next = {.trial = true, .lowering = true, .tolerant = manner.tolerant, .depth = manner.depth - 1};
-    return manner.depth > 0 && node->kind != state->root->kind && lower_node(engine, node, next, state);
+    return manner.depth > 0 && !leads_back(state, node) && lower_node(engine, node, next, state);
 }
 
 // The released hint: whether `ort` would take what the default target does not.

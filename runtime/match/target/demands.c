@@ -94,7 +94,6 @@ static bool is_about_kernels(const Demand *demand) {
 }
 
 static const Demands *inheritable(const Inquiry *inquiry, int index);
-static const Demands *complete(const Inquiry *inquiry, int index);
 
 static bool is_outgrown(const Inquiry *inquiry, int index) {
     const struct fusec_rules *rules = inquiry->targets->rules;
@@ -115,7 +114,7 @@ static void inherit(const Inquiry *inquiry, const Target *target, Demands *deman
         any = true;
     }
     for (const int *other = target->portable; *other >= 0; other++)
-        vec_each(demand, &complete(inquiry, *other)->list) {
+        vec_each(demand, &inheritable(inquiry, *other)->list) {
             Demand avoided = *demand;
             avoided.soft = true;
             add(inquiry, demands, avoided);
