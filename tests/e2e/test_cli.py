@@ -123,7 +123,7 @@ def test_odd_names_stay_text(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--target", "gpu"], "onnx or ort"),
+        (["--target", "gpu"], "no target is called 'gpu'"),
         (["--targte=ort"], "did you mean --target"),
         (["-x"], "unknown option"),
         (["--quiet=1"], "unknown option"),

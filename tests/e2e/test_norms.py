@@ -100,7 +100,7 @@ def test_opset_too_low_for_the_operator(rule, limit):
 def test_opset_limit_admits_one_fusion_of_two():
     model = build(edited(LAYER_NORM, {"y =": "z ="}) + edited(GELU, {"(x,": "(z,"}))
     result = check(model, "--opset", "19")
-    assert (result.fired, opset_of(result)) == ({"layer_norm": 1}, 17)
+    assert (result.fired, opset_of(result)) == ({"layer_norm": 1, "select_layer_norm": 1}, 17)
 
 
 @pytest.mark.parametrize("rule", FORMULAS)
