@@ -109,7 +109,7 @@ static bool node_covers(Comparison *comparison, const Term *wide, const Term *na
 
 // A value that the later rule names and uses again may have other readers, for which the earlier is refused.
 static bool opens(const Comparison *comparison, const Variable *variable) {
-    return variable->definition->names.count == 1 &&
+    return variable->definition && variable->definition->names.count == 1 &&
            (!comparison->depth || (variable->bindings == 1 && !variable->reads));
 }
 
@@ -120,7 +120,7 @@ static bool covers(Comparison *comparison, const Term *wide, const Term *narrow)
         return leaf_covers(comparison, NULL, narrow);
     if (wide->kind == TERM_VARIABLE)
         return variable_covers(comparison, wide->variable, narrow);
-    if (narrow->kind == TERM_VARIABLE && term_inner(narrow))
+    if (narrow->kind == TERM_VARIABLE)
         return opens(comparison, narrow->variable) && covers(comparison, wide, term_inner(narrow));
     if (wide->kind != narrow->kind)
         return false;

@@ -30,8 +30,11 @@ static RuleDecl *declare_rule(Program *program, File *file, const Decl *decl) {
     rule->stage = find_stage(program, file, decl->value ? decl->value : &(Expr){.text = "custom"});
     check_options(program, decl, (const char *const[]){"default", NULL});
     const Expr *enabled = find_option(decl, "default");
-    rule->always = enabled && enabled->kind == EXPR_NAME && text_equal(enabled->text, "always");
-    rule->enabled = !enabled || rule->always || option_is(program, enabled, "on", "off");
+    const char *word = !enabled ? "on" : enabled->kind == EXPR_NAME ? enabled->text : "";
+    rule->always = text_equal(word, "always");
+    rule->enabled = rule->always || text_equal(word, "on");
+    if (enabled && !rule->enabled && !text_equal(word, "off"))
+        report(&program->diagnostics, enabled->span, "expected on, off or always");
     rule->dropped = !end_attempt(program, attempt);
     if (has_plain_name(program, decl))
         register_rule(program, rule);

@@ -93,3 +93,10 @@ def verify(tmp_path, capsys, monkeypatch, verifying_runtime):
         return status, "".join(capsys.readouterr())
 
     return verify
+
+
+@pytest.fixture
+def work(tmp_path, monkeypatch):
+    """An empty folder, which the test runs in."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path

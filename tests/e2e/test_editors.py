@@ -40,6 +40,14 @@ def test_a_rule_is_highlighted():
     }
 
 
+def test_the_words_of_targets_are_keywords_only_where_they_are_not_names():
+    words = {"target", "extends", "only", "without", "also", "limit", "avoid", "assume"}
+    declared = scopes('assume a; target "t" extends b { only A; without B; also C; limit D(x); avoid E; }')
+    assert {word for word, scope in declared.items() if scope == "keyword.control"} == words
+    named = scopes("limit = Reshape(only, target); where also in [1] and avoid or assume.x; extends => without;")
+    assert not words & set(named)
+
+
 def test_the_extension_names_the_grammar():
     (entry,) = json.loads((EDITORS / "package.json").read_text())["contributes"]["grammars"]
     assert json.loads((EDITORS / entry["path"]).read_text())["scopeName"] == entry["scopeName"]
