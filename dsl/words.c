@@ -1,11 +1,6 @@
 // Some words are keywords only in certain places, and ordinary names everywhere else.
 #include "parser.h"
 
-const char *clause_word(ClauseKind kind) {
-    static const char *const WORDS[] = {"only", "without", "also", "limit", "avoid"};
-    return WORDS[kind];
-}
-
 static int keyword_here(const Parser *parser, FUSE_STYPE *value) {
     const char *word = value->TOKEN_NAME->text;
     if (!parser->braces && !parser->words)

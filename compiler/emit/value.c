@@ -131,14 +131,16 @@ static const char *lazy_code(Writer *writer, const Term *call) {
 }
 
 static const char *builtin_code(Writer *writer, const Term *call) {
-    const Term *first = call->args.count ? call->args.items[0] : NULL;
     if (term_calls(call, BUILTIN_and) || term_calls(call, BUILTIN_or))
         return lazy_code(writer, call);
     // has() looks past a default.
-    if (term_calls(call, BUILTIN_has) && first && first->kind == TERM_VARIABLE && first->variable->fallback)
-        return FORMAT("CALL(has, %s)", variable_code(writer, first->variable));
+    const Variable *asked = term_calls(call, BUILTIN_has) && call->args.items[0]->kind == TERM_VARIABLE
+                                ? call->args.items[0]->variable
+                                : NULL;
+    if (asked && asked->fallback)
+        return FORMAT("CALL(has, %s)", variable_code(writer, asked));
     Text code = {.arena = writer->arena};
-    text_add(&code, "CALL(%s%s", function_of(call->builtin), first ? "" : ", ABSENT");
+    text_add(&code, "CALL(%s%s", function_of(call->builtin), call->args.count ? "" : ", ABSENT");
     vec_each(arg, &call->args) {
         const char *item = value_code(writer, *arg);
         text_add(&code, ", %s", item);

@@ -48,7 +48,7 @@ def test_a_symbolic_size_is_no_attribute():
     assert "LeakyRelu needs a fixed alpha, not the size B" in fusec(text, "test", "--no-stdlib", status=1).stdout
 
 
-def test_nodes_with_different_attributes_get_different_functions():
+def test_nodes_with_different_attributes_share_a_function():
     model = parse(
         """g (float[N] x) => (float[N] y) <float one = {1.5}, float two = {2.5}> {
             a = Div(x, one) b = Tanh(a) c = Mul(b, one)
@@ -56,7 +56,7 @@ def test_nodes_with_different_attributes_get_different_functions():
             h = Div(f, one) i = Tanh(h) y = Mul(i, one) }"""
     )
     result = check(model, "--functions", program=build(SOFT_CAP))
-    assert [node.op_type for node in result.model.graph.node] == ["SoftCap", "SoftCap_2", "SoftCap"]
+    assert [node.op_type for node in result.model.graph.node] == ["SoftCap"] * 3
     assert {entry.domain: entry.version for entry in result.model.opset_import} == {"": 17, "acme": 3}
 
 

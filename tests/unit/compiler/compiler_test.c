@@ -120,6 +120,29 @@ Test(compiler, steps_grow_with_the_sum_of_the_choices) {
     cr_assert_eq(steps[2] - steps[1], steps[1] - steps[0]);
 }
 
+static const Step *first_step(const Routine *routine, StepKind kind) {
+    vec_each(step, &routine->steps)
+        if (step->kind == kind)
+            return step;
+    cr_assert_fail("no step of kind %d", kind);
+    return NULL;
+}
+
+Test(compiler, steps_lead_back_to_typed_terms) {
+    const RuleDecl *rule =
+        compiled("rule r(x: float[N,4]) { y = Softmax(x, axis=1); where N > 2; y => x; }")->rules.items[0];
+    const Routine *routine = &rule->routine;
+    cr_assert_eq(first_step(routine, STEP_PRODUCER)->term->ops.items[0]->versions->op, OP_Softmax);
+    const Step *axis = first_step(routine, STEP_ARGUMENT), *guard = first_step(routine, STEP_GUARD);
+    cr_assert(axis->from.kind == PLACE_ARGUMENT &&
+              axis->from.slot == first_step(routine, STEP_PRODUCER)->slot);
+    cr_assert(axis->term->literal.kind == LITERAL_INTEGER && axis->term->literal.integer == 1);
+    cr_assert_eq(stated_elem(first_step(routine, STEP_TYPE_PARTS)->type), ELEM_FLOAT);
+    cr_assert(term_calls(guard->term, BUILTIN_greater) && guard->mentions.count == 1);
+    cr_assert_str_eq(routine->slots.items[guard->mentions.items[0].slot], "N");
+    cr_assert_eq(first_step(routine, STEP_ARM)->arm, rule->arms.items);
+}
+
 Test(compiler, text_and_numbers_are_exact_in_c) {
     cr_assert_str_eq(c_string(arena, "\"\\\n?\?/\xc3\xa9"), "\"\\\"\\\\\\012?\\?/\\303\\251\"");
     cr_assert_str_eq(c_double(arena, 0.1), "0.1");
