@@ -64,13 +64,13 @@ static bool leaf_covers(Comparison *comparison, const Variable *wide, const Term
 }
 
 static bool variable_covers(Comparison *comparison, const Variable *wide, const Term *narrow) {
-    const Variable *other = narrow->kind == TERM_VARIABLE ? narrow->variable : NULL;
+    const Variable *other = narrow->kind == TERM_VARIABLE ? narrow->variable : &(const Variable){0};
     const Term *known = paired_with(comparison, wide);
     if (known)
-        return other && known->kind == TERM_VARIABLE && known->variable == other;
+        return known->kind == TERM_VARIABLE && known->variable == other;
     vec_push(comparison->arena, &comparison->pairings, (Pairing){wide, narrow});
-    if (wide->gathered || wide->fallback || wide->is_let || wide->optional != (other && other->optional) ||
-        (other && other->fallback) || !type_covers(comparison, wide->type, other ? other->type : NULL))
+    if (wide->gathered || wide->fallback || wide->is_let || wide->optional != other->optional ||
+        other->fallback || !type_covers(comparison, wide->type, other->type))
         return false;
     if (wide->definition)
         return wide->definition->names.count == 1 && covers(comparison, wide->definition->value, narrow);

@@ -19,18 +19,14 @@ static Term *bind_name(Resolver *resolver, Scope *scope, const Expr *name, Sort 
         entry->variable->implicit = true;
         entry->variable->list = sort == SORT_LIST;
     }
-    if (!entry) {
-        Term *known = built_in_name(resolver, name);
-        if (!known && scope->open && sort != SORT_ELEM) {
-            declare_by_use(resolver, scope, name, sort);
-            return bind_name(resolver, scope, name, sort);
-        }
-        return known ? expect_sort(resolver, known,
-                                   sort == SORT_NUMBER && known->sort == SORT_ELEM ? SORT_ANY : sort)
-                     : unknown_name(
-                           resolver, scope, name,
-                           "capitalize a dimension or a type, and list any other name among the parameters");
-    }
+    Term *known = entry ? NULL : built_in_name(resolver, name);
+    if (known)
+        return expect_sort(resolver, known,
+                           sort == SORT_NUMBER && known->sort == SORT_ELEM ? SORT_ANY : sort);
+    if (!entry && (!scope->open || sort == SORT_ELEM))
+        return unknown_name(resolver, scope, name,
+                            "capitalize a dimension or a type, and list any other name among the parameters");
+    entry = entry ? entry : declare_by_use(resolver, scope, name, sort);
     if (entry->variable->is_let)
         return resolve_value(resolver, scope, name);
     Variable *variable = entry->variable;

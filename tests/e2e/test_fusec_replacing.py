@@ -10,7 +10,7 @@ from authoring import (
     headed,
     rule,
 )
-from harness import FUSEC, MODELS, call, optimize
+from harness import FUSEC, MODELS, call, check, optimize, parse
 
 pytestmark = pytest.mark.usefixtures("work")
 

@@ -59,6 +59,8 @@ MISTAKES = {
     # Patterns
     target("limit Softmax(x, axs=a) where a == 1;"): "2:20: Softmax has no attribute 'axs'; did you mean 'axis'?",
     target("limit Softmax(x) where axis == 1;"): "2:26: unknown name 'axis'; name it in the pattern",
+    target("limit Softmax(x, axis=a.b);"): "2:25: a variable's name has no dot",
+    target(f"limit Pad(x, pads=[{', '.join(f'p{i}' for i in range(600))}]);"): "2:3: this has more than 500 names",
     target("limit Relu(x, z);"): "2:9: Relu takes at most 1 operand, not 2",
     target("limit a, b = Relu(x);"): "2:3: Relu does not have 2 outputs",
     target("limit Relu, Neg where true;"): "2:3: this takes one pattern",
