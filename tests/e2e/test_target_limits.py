@@ -98,6 +98,7 @@ LOWERED = [
     Case("a skip in float16", "float16[2,3,8] x, float16[8] g",
          "y = ms.SkipLayerNormalization<epsilon=0.1>(x, x, g, g)",
          "ort-1.20", "ort-1.22", patched=True),
+    Case("QuickGelu in float16", "float16[2,8] x", "y = ms.QuickGelu(x)", "openvino", ALL_ORT),
     Case("a bias without beta", ROWS, 'y = ms.SkipLayerNormalization<epsilon=0.1>(x, x, g, "", b)', "openvino",
          ALL_ORT),
     Case("the sum of the embeddings",
@@ -296,11 +297,22 @@ def beside_a_norm(inputs, nodes, **constants):
 
 
 @pytest.mark.parametrize("target", ["onnx", "ort-1.24", "ort-1.32"])
-def test_a_pool_is_raised_only_where_it_keeps_its_mean(target):
-    pool = "AveragePool<kernel_shape=[3,3], strides=[2,2], pads=[1,1,1,1], ceil_mode=1, count_include_pad=1>"
-    case = beside_a_norm("float[1,1,6,6] u", f"z = {pool}(u)")
+@pytest.mark.parametrize(
+    ("sizes", "window", "is_safe"),
+    [
+        ("6,6", "kernel_shape=[3,3], strides=[2,2], pads=[1,1,1,1], ceil_mode=1", False),
+        ("6,7", "kernel_shape=[2,3], pads=[0,0,1,2]", False),
+        ("6,7", "kernel_shape=[5,3], pads=[2,1,2,1]", False),
+        ("6,7", 'kernel_shape=[5,1], auto_pad="SAME_LOWER"', False),
+        ("5,6,7", "kernel_shape=[3,3,3], pads=[1,0,2,1,0,2]", False),
+        ("6,7", "kernel_shape=[3,5], pads=[1,2,1,2]", True),
+        ("6,7", "kernel_shape=[2,2]", True),
+    ],
+)
+def test_a_pool_is_raised_only_where_it_keeps_its_mean(target, sizes, window, is_safe):
+    case = beside_a_norm(f"float[1,1,{sizes}] u", f"z = AveragePool<{window}, count_include_pad=1>(u)")
     result, runtime = optimize(case.model(), "--target", target), RUNTIMES.get(target, "ort-1.24")
-    assert ("RMSNormalization" in result.ops) == (target == "ort-1.32")
+    assert ("RMSNormalization" in result.ops) == (is_safe or target == "ort-1.32")
     assert_same(run_on(runtime, case.model(), [case.feed()]), run_on(runtime, result.model, [case.feed()]))
 
 
