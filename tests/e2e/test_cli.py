@@ -66,7 +66,7 @@ def test_disable_and_only():
     without = check(BERT, "--disable", "layer_norm")
     assert not without.fired["layer_norm"] and without.fired["gelu"]
     only = check(BERT, "--only", "layer_norm,dead_code")
-    assert only.fired == {"layer_norm": NORMS}
+    assert only.fired == {"layer_norm": NORMS, "select_layer_norm": NORMS}
     assert {name for name, step in only.report["passes"].items() if step["enabled"]} == {"dead_code"}
     staged = check(BERT, "--only", "stage:any,fold")
     assert {staged.report["rules"][name]["stage"] for name in staged.fired} == {"any"}
