@@ -81,6 +81,11 @@ def error_share(subject: Subject, expected: Results, actual: Results) -> float:
     return max(shares)
 
 
+def replayed_share(subject: Subject, original: Session, other: Session) -> float:
+    """On the original's feeds, as the control is: in the task, one file's error becomes the next one's input."""
+    return error_share(subject, original.results, [other.inner.run(None, feed) for feed in original.feeds])
+
+
 def control_share(subject: Subject, original: Session) -> float:
     """The original's own rounding noise: its error on the same feeds, when it rounds otherwise."""
     session = open_session(subject.control, optimizing=False)
@@ -108,7 +113,7 @@ def compare(case: str, sources: list[Path], fuseopt: Path, work: Path) -> Iterat
             ]
             sessions = [Session(path) for path in outputs]
             same = task(name, sessions)[0] == expected
-        errors = [error_share(s, a.results, b.results) for s, a, b in zip(subjects, originals, sessions, strict=True)]
+        errors = list(map(replayed_share, subjects, originals, sessions))
         for path, count, error, control in zip(sources, counts, errors, noise, strict=True):
             verdict = "**other answer**" if not same else "same" if is_near(error, control) else "**too far**"
             yield (path.stem if len(sources) > 1 else case, target, *count, f"{error:.2f}", f"{control:.2f}", verdict)
