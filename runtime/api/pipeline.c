@@ -159,10 +159,17 @@ static bool wants_opset(Run *run) {
     return wanted > 0;
 }
 
-static bool run_stages(Run *run, Graphs graphs) {
+static bool simplify_all(Run *run, Graphs graphs) {
+    vec_each(graph, &graphs)
+        if (!simplify(run, *graph, false))
+            return false;
+    return true;
+}
+
+static bool fuse_all(Run *run, Graphs graphs) {
     size_t changes = 0;
     vec_each(graph, &graphs)
-        if (!simplify(run, *graph, false) || !fuse(run, *graph, &changes))
+        if (!fuse(run, *graph, &changes))
             return false;
     if (!changes)
         return true;
@@ -192,7 +199,7 @@ static bool lower_to_fixed_point(Run *run, Graphs graphs) {
     for (int round = 0; round < MAX_LOWERING_ROUNDS && lower(run, graphs); round++) {
         vec_each(graph, &graphs)
             clean(run, *graph);
-        if (!run_stages(run, graphs))
+        if (!simplify_all(run, graphs) || !fuse_all(run, graphs))
             return false;
     }
     return legalize_check(run);
@@ -230,9 +237,14 @@ static bool rewrite(Run *run) {
         clean(run, *graph);
         legalize_convert_down(run, *graph);
     }
+    legalize_find_ceiling(run);
+    measure_lap(run, "opset");
+    if (!simplify_all(run, graphs))
+        return false;
+    // Simplifying removes nodes that held the opset down, and brings others together that now do.
     const char *obstacle = legalize_find_ceiling(run);
     measure_lap(run, "opset");
-    if (!run_stages(run, graphs) || (run->engine_options.lowers && !legalize(run, graphs)))
+    if (!fuse_all(run, graphs) || (run->engine_options.lowers && !legalize(run, graphs)))
         return false;
     vec_each(graph, &graphs)
         engine_find_misses(run->engine, *graph);

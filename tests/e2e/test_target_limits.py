@@ -333,6 +333,32 @@ def test_a_quantized_model_still_loads_with_the_default_optimizations(reader, el
 
 
 @pytest.mark.parametrize(
+    ("reader", "raises"),
+    [
+        ("i = Identity(d) e = Transpose(i)", False),
+        ("i = MatMul(d, square) e = Add(bias, i)", False),
+        ("i = MatMul(d, square) e = Add(i, bias)", False),
+        ("f = Reshape(d, rows) i = Gemm(f, square, bias) e = Reshape(i, to)", False),
+        ("i = Reshape(d, to) e = Relu(i)", True),
+    ],
+)
+def test_what_holds_the_opset_is_judged_after_simplifying(reader, raises):
+    nodes = f"q = QuantizeLinear(u, step, zero) d = DequantizeLinear(q, step, zero) {reader} z = Neg(e)"
+    weights = {"square": np.eye(4, dtype=np.float32), "bias": np.ones(4, np.float32), "to": [1, 4, 4, 4]}
+    case = beside_a_norm("float[1,4,4,4] u", nodes, step=np.float32(0.1), zero=np.int8(3), rows=[-1, 4], **weights)
+    result = optimize(case.model())
+    assert ("RMSNormalization" in result.ops) == raises
+    assert_same(case.expected(), run_on("ort-optimized", result.model, [case.feed()]))
+    assert optimize(result.model).model == result.model
+
+
+def test_a_product_with_quantized_weights_stays_a_matmul():
+    nodes = "j = DequantizeLinear(q, step) i = MatMul(u, j) z = Mul(i, step)"
+    case = beside_a_norm("float[2,4] u", nodes, q=np.eye(4, dtype=np.int8), step=np.float32(0.1))
+    assert optimize(case.model(), "--target", "ort").ops["MatMul"] == 1
+
+
+@pytest.mark.parametrize(
     ("nodes", "holds", "raises"),
     [
         ("z = GlobalLpPool(u)", "onnx ort-1.32", "openvino"),
