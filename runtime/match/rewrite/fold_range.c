@@ -26,19 +26,22 @@ static size_t factor_index(const Tensor *factor, const Tensor *product, size_t i
     return found;
 }
 
-// A small weight may lose digits beside a large one that has the same factor, but the largest may not.
+// Small weights may lose digits beside large ones that have the same factor. While the mean is a normal
+// number, they lose no more in all than rounding costs anyway.
 static bool product_keeps_digits(Arena *arena, const Tensor *weights, const Tensor *factor,
                                  const Tensor *product) {
-    double *largest = NEW_ARRAY(arena, double, factor->count);
+    double *total = NEW_ARRAY(arena, double, factor->count);
+    size_t *nonzero = NEW_ARRAY(arena, size_t, factor->count);
     for (size_t i = 0; i < product->count; i++) {
         size_t place = factor_index(factor, product, i);
         double weight =
             tensor_float(weights, weights->count == product->count ? i : factor_index(weights, product, i));
-        largest[place] = fmax(largest[place], fabs(weight));
+        total[place] += fabs(weight);
+        nonzero[place] += weight != 0;
     }
     for (size_t i = 0; i < factor->count; i++) {
         double size = fabs(tensor_float(factor, i));
-        if (size < 1 && size * largest[i] > 0 && size * largest[i] < SMALLEST_NORMAL_HALF)
+        if (size < 1 && size > 0 && size * total[i] < SMALLEST_NORMAL_HALF * (double)nonzero[i])
             return false;
     }
     return true;
