@@ -84,6 +84,11 @@ def rounding_bias():
     return model, {"x": normal(1, 2, 4) * 4}
 
 
+def rounding_masks():
+    model = attention("c = Add(a, m) n = Neg(m) b = Add(c, n)")
+    return model, {**heads(), "m": rows(-1e8, -1e8, 0)}
+
+
 def flat_rows():
     body = """m = ReduceMean(x, last) d = Sub(x, m) s = Mul(d, d) v = ReduceMean(s, last)
         e = Add(v, eps) r = Sqrt(e) y = Div(d, r)"""
@@ -101,6 +106,7 @@ def flat_rows():
         (half_mask, "regrouping"),
         (rounding_sum, "regrouping"),
         (rounding_bias, "regrouping"),
+        (rounding_masks, "regrouping"),
         (flat_rows, "well-conditioned"),
     ],
 )
@@ -154,6 +160,7 @@ def grouped_step(masking, **weights):
         ("c = Add(a, bias) b = Add(c, m)", normal(1, 2, 1, 5), 0),
         ("c = Add(m, bias) b = Add(a, c)", normal(5), 0),
         ("b = Add(a, bias)", np.triu(np.full((2, 5), LOWEST), 4) - np.arange(5, dtype=np.float32) * 1e-1, 0),
+        ("b = Add(a, bias)", np.float32([LOWEST, 0, 0, 0, 0]), 0),
     ],
 )
 def test_a_causal_mask_is_dropped_but_no_bias(masking, bias, grouped):
