@@ -20,8 +20,9 @@ def test_an_operator_of_ones_own_replaces_the_librarys():
     program = build(declaration + rule("Tan(x)", "ms.Gelu(x)"))
     model = parse("g (float[4] a, float[2,4] b) => (float[4] x, float[2,4] y) { x = Tan(a) y = Tan(b) }")
     assert optimize(model, "--target", "ort", program=program).ops == {"Gelu": 1, "Tan": 1}
-    result = check(MODELS / "bert-script14.onnx", "--target", "ort", "--opset", "keep", program=program)
-    assert result.fired["layer_norm"] > 0 and result.ops["Erf"] + result.ops["BiasGelu"] == 2
+    result = check(MODELS / "bert-script14.onnx", "--target", "ort", program=program)
+    assert result.fired["layer_norm"] > 0
+    assert ("com.microsoft", "Gelu") not in {(node.domain, node.op_type) for node in result.model.graph.node}
 
 
 LIBRARY_FILES = {
