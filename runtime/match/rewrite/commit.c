@@ -23,7 +23,7 @@ static void name_new_nodes(State *state) {
     const char *stem = first == state->root ? NULL : name_stem(state);
     for (Node *node = first; node != state->root; node = node->next) {
         // Selection keeps the name under which the site was reported.
-        bool heir = node->next == state->root && state->matched.count == 1 &&
+        bool heir = state->root->name && node->next == state->root && state->matched.count == 1 &&
                     is_internal(state->engine, state->root) &&
                     text_equal(node->kind->name, state->root->kind->name);
         node->name = heir ? state->root->name
