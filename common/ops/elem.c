@@ -63,6 +63,10 @@ bool elem_is_signed(ElemType type) {
     return facts(type)->family == SIGNED;
 }
 
+bool elem_is_packed_integer(ElemType type) {
+    return type == ELEM_UINT4 || type == ELEM_INT4 || type == ELEM_UINT2 || type == ELEM_INT2;
+}
+
 bool elem_is_plain(ElemType type) {
     return facts(type)->family != OPAQUE;
 }

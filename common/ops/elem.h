@@ -46,9 +46,10 @@ const char *elem_name(ElemType type);
 ElemType elem_named(const char *name);
 int elem_bits(ElemType type); // 0 for strings
 
-bool elem_is_float(ElemType type);   // float16, bfloat16, float, double
-bool elem_is_integer(ElemType type); // 8 to 64 bits, signed or not
-bool elem_is_signed(ElemType type);  // the signed integers
+bool elem_is_float(ElemType type);          // float16, bfloat16, float, double
+bool elem_is_integer(ElemType type);        // 8 to 64 bits, signed or not
+bool elem_is_signed(ElemType type);         // the signed integers
+bool elem_is_packed_integer(ElemType type); // of 2 or 4 bits, which the two above leave out
 // Floats, integers and bool: the types whose elements we read and compute.
 bool elem_is_plain(ElemType type);
 // Whether every value of `from` survives a cast to `to`.

@@ -21,6 +21,8 @@ typedef enum {
     TRAIT_OUTPUT_AXES = 1 << 6,
     // It has a graph among its attributes.
     TRAIT_HOLDS_GRAPHS = 1 << 7,
+    // It makes or reads quantized numbers. Runtimes look for such nodes, so folding leaves them.
+    TRAIT_QUANTIZED = 1 << 8,
 } Trait;
 
 // False for every operator that is not standard.

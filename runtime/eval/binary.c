@@ -5,7 +5,7 @@ static inline double arithmetic(OpId op, double a, double b) {
     return op == OP_Add ? a + b : op == OP_Mul ? a * b : op == OP_Sub ? a - b : a / b;
 }
 
-static bool combine_floats(OpId op, double a, double b, double *result) {
+static bool combine_floats(Call *call, OpId op, double a, double b, double *result) {
     switch (op) {
     case OP_Max:
         *result = isnan(a) || a > b ? a : b;
@@ -15,14 +15,18 @@ static bool combine_floats(OpId op, double a, double b, double *result) {
         return true;
     case OP_Mod:
         *result = fmod(a, b);
+        if (!node_int(call->node, "fmod", 0))
+            *result = *result == 0 ? copysign(0, b) : (*result < 0) != (b < 0) ? *result + b : *result;
         return true;
     case OP_Pow:
         *result = pow(a, b);
         // Runtimes take an exponent of one half for a square root, which differs at this one point.
-        return a != -INFINITY || b != 0.5;
+        AGREED(call, a != -INFINITY || b != 0.5);
+        return true;
     case OP_PRelu:
         *result = a < 0 ? a * b : a;
-        return isfinite(a) && isfinite(b);
+        AGREED(call, isfinite(a) && isfinite(b));
+        return true;
     default:
         *result = arithmetic(op, a, b);
         return true;
@@ -35,8 +39,7 @@ static bool is_exact_in_double(ElemType elem, int64_t number) {
 
 static bool divide_integers(const Node *node, OpId op, ElemType elem, int64_t a, int64_t b, int64_t *result) {
     int64_t like_c = op == OP_Mod ? node_int(node, "fmod", 0) : 0;
-    REQUIRE(b != 0 &&
-            (!like_c || (like_c == 1 && is_exact_in_double(elem, a) && is_exact_in_double(elem, b))));
+    REQUIRE(b != 0 && (!like_c || (is_exact_in_double(elem, a) && is_exact_in_double(elem, b))));
     if (!elem_is_signed(elem)) {
         *result = (int64_t)(op == OP_Div ? (uint64_t)a / (uint64_t)b : (uint64_t)a % (uint64_t)b);
         return true;
@@ -49,9 +52,8 @@ static bool divide_integers(const Node *node, OpId op, ElemType elem, int64_t a,
 }
 
 static bool shift_integer(const Node *node, ElemType elem, uint64_t a, uint64_t b, int64_t *result) {
-    const char *direction = node_string(node, "direction", "");
-    bool left = text_equal(direction, "LEFT");
-    REQUIRE((left || text_equal(direction, "RIGHT")) && b < (uint64_t)elem_bits(elem));
+    bool left = text_equal(node_string(node, "direction", ""), "LEFT");
+    REQUIRE(b < (uint64_t)elem_bits(elem));
     bool negative = elem_is_signed(elem) && (int64_t)a < 0;
     *result = (int64_t)(left ? a << b : negative ? ~(~a >> b) : a >> b);
     return true;
@@ -98,26 +100,27 @@ static bool combine_integers(const Node *node, OpId op, ElemType elem, int64_t a
     }
 }
 
-bool combine_elements(const Node *node, OpId op, Tensor *target, int64_t at, const Tensor *a, int64_t at_a,
+bool combine_elements(Call *call, OpId op, Tensor *target, int64_t at, const Tensor *a, int64_t at_a,
                       const Tensor *b, int64_t at_b) {
     if (elem_is_float(a->elem)) {
         double result;
-        REQUIRE(combine_floats(op, get(a, at_a), get(b, at_b), &result));
+        REQUIRE(combine_floats(call, op, get(a, at_a), get(b, at_b), &result));
         put(target, at, result);
         return true;
     }
     if (op == OP_Pow) {
         double power = pow(get(a, at_a), get(b, at_b));
-        return get(b, at_b) >= 0 && get(b, at_b) < EXACT_IN_DOUBLE && fabs(power) < EXACT_IN_DOUBLE &&
-               put_truncated(target, at, power);
+        DEFINED(call, get(b, at_b) >= 0 && get(b, at_b) < EXACT_IN_DOUBLE && fabs(power) < EXACT_IN_DOUBLE &&
+                          put_truncated(target, at, power));
+        return true;
     }
     int64_t result;
-    REQUIRE(combine_integers(node, op, a->elem, get_int(a, at_a), get_int(b, at_b), &result));
+    DEFINED(call, combine_integers(call->node, op, a->elem, get_int(a, at_a), get_int(b, at_b), &result));
     put_int(target, at, result);
     return true;
 }
 
-static bool combine(const Node *node, OpId op, Tensor *y, const Tensor *a, const Tensor *b) {
+static bool combine(Call *call, OpId op, Tensor *y, const Tensor *a, const Tensor *b) {
     Extent extent = extent_of(y);
     Cursor left = cursor_broadcast(&extent, extent_of(a)), right = cursor_broadcast(&extent, extent_of(b));
     Run run_a = cursor_take_run(&left), run_b = cursor_take_run(&right);
@@ -128,7 +131,7 @@ static bool combine(const Node *node, OpId op, Tensor *y, const Tensor *a, const
             if (is_quick)
                 put(y, at, arithmetic(op, get(a, at_a), get(b, at_b)));
             else
-                REQUIRE(combine_elements(node, op, y, at, a, at_a, b, at_b));
+                REQUIRE(combine_elements(call, op, y, at, a, at_a, b, at_b));
         }
     return true;
 }
@@ -150,19 +153,21 @@ bool eval_binary(Call *call) {
     const Tensor *a = call->inputs[0], *b = call->inputs[1];
     Extent first = extent_of(a);
     REQUIRE(call->node->op != OP_PRelu || extent_covers(&first, b));
-    REQUIRE(call->node->op != OP_Mod || !elem_is_float(a->elem) || node_int(call->node, "fmod", 0) == 1);
+    REQUIRE(call_choice(call, "direction", (const char *[]){"LEFT", "RIGHT", NULL}, &(int){0}));
+    int64_t like_c = node_int(call->node, "fmod", 1);
+    REQUIRE(like_c == 1 || (like_c == 0 && (!elem_is_float(a->elem) || call->node->schema->since >= 28)));
     Tensor *y = broadcast_output(call, a->elem);
-    return y && combine(call->node, call->node->op, y, a, b);
+    return y && combine(call, call->node->op, y, a, b);
 }
 
 bool eval_variadic(Call *call) {
     const Node *node = call->node;
     Tensor *y = broadcast_output(call, call->inputs[0]->elem);
-    REQUIRE(y && work_is_bounded(node->input_count - 2, count_of(y)));
+    REQUIRE(y && call_affords(call, node->input_count - 2, (double)y->count));
     copy_strided(y, call->inputs[0], operand_cursor(call, 0));
     OpId step = node->op == OP_Sum || node->op == OP_Mean ? OP_Add : node->op;
     for (int i = 1; i < node->input_count; i++)
-        REQUIRE(combine(node, step, y, y, call->inputs[i]));
+        REQUIRE(combine(call, step, y, y, call->inputs[i]));
     for (int64_t i = 0; node->op == OP_Mean && i < count_of(y); i++)
         put(y, i, get(y, i) / node->input_count);
     return true;

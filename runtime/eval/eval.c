@@ -5,9 +5,10 @@
 
 // What a kernel does with elements decides which types it takes.
 typedef enum {
-    COMPUTES, // the plain types
-    COPIES,   // also the other types of whole bytes
-    SHARES,   // also packed types
+    COMPUTES,  // the plain types
+    QUANTIZES, // also packed integers
+    COPIES,    // all types of whole bytes
+    SHARES,    // all types
 } Handling;
 
 typedef struct {
@@ -34,8 +35,9 @@ static bool can_handle(Call *call, Handling handling, const Tensor *tensor) {
     BOUNDED(call, tensor->rank <= MAX_RANK);
     Extent extent = extent_of(tensor);
     BOUNDED(call, tensor->count || extent_is_modest(&extent));
-    SUPPORTED(call, handling == COMPUTES ? elem_is_plain(tensor->elem)
-                                         : handling == SHARES || elem_bits(tensor->elem) >= 8);
+    SUPPORTED(call, elem_is_plain(tensor->elem) || handling == SHARES ||
+                        (handling == QUANTIZES && elem_is_packed_integer(tensor->elem)) ||
+                        (handling == COPIES && elem_bits(tensor->elem) >= 8));
     return true;
 }
 
@@ -85,7 +87,7 @@ static bool run_checked(Call *call) {
                             can_handle(call, kernel->handling, input)
                       : operand->arity == OPERAND_OPTIONAL);
     }
-    SUPPORTED(call, node_output(node, 0));
+    SUPPORTED(call, node_output(node, 0) || schema_output(node->schema, 0)->arity == OPERAND_OPTIONAL);
     REQUIRE(kernel->run(call));
     for (int i = 0; i < node->output_count; i++) {
         if (!node->outputs[i])

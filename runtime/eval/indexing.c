@@ -3,8 +3,8 @@
 
 static bool gather_along(Call *call, const Tensor *x, int axis, const Tensor *indices) {
     Extent extent = {0};
-    REQUIRE(extent_add(&extent, x->dims, axis) && extent_add(&extent, indices->dims, indices->rank) &&
-            extent_add(&extent, x->dims + axis + 1, x->rank - axis - 1));
+    BOUNDED(call, extent_add(&extent, x->dims, axis) && extent_add(&extent, indices->dims, indices->rank) &&
+                      extent_add(&extent, x->dims + axis + 1, x->rank - axis - 1));
     Tensor *y = call_output(call, 0, x->elem, &extent);
     REQUIRE(y);
     Lanes lanes = lanes_of(x, axis, axis + 1);
@@ -47,7 +47,8 @@ bool eval_non_zero(Call *call) {
     const Tensor *x = call->inputs[0];
     int64_t count = count_nonzero(x);
     // For a scalar the specification gives no rows and some runtimes one.
-    Tensor *y = x->rank ? call_output(call, 0, ELEM_INT64, &(Extent){2, {x->rank, count}}) : NULL;
+    AGREED(call, x->rank);
+    Tensor *y = call_output(call, 0, ELEM_INT64, &(Extent){2, {x->rank, count}});
     REQUIRE(y);
     Cursor place = cursor_over(x);
     for (int64_t i = 0, found = 0; i < count_of(x); i++, cursor_next(&place)) {
@@ -149,7 +150,7 @@ bool eval_gather_nd(Call *call) {
 }
 
 typedef struct {
-    const Node *node;
+    Call *call;
     Tensor *output;
     const Tensor *updates;
     OpId reduction; // OP_Identity to overwrite
@@ -165,21 +166,22 @@ static bool scatter_start(Call *call, Scatter *scatter) {
                      : text_equal(name, "max") ? OP_Max
                      : text_equal(name, "min") ? OP_Min
                                                : OP_OTHER;
-    REQUIRE(reduction == OP_Identity || (reduction != OP_OTHER && !has_nan(x) && !has_nan(updates)));
+    REQUIRE(reduction != OP_OTHER);
+    AGREED(call, reduction == OP_Identity || (!has_nan(x) && !has_nan(updates)));
     Tensor *y = call_output_like(call, x->elem, x);
     REQUIRE(y);
     copy_elements(y, 0, x, 0, count_of(x));
-    *scatter = (Scatter){call->node, y, updates, reduction, NEW_ARRAY(call->scratch, bool, x->count)};
+    *scatter = (Scatter){call, y, updates, reduction, NEW_ARRAY(call->scratch, bool, x->count)};
     return true;
 }
 
 static bool scatter_one(Scatter *scatter, int64_t at, int64_t update) {
     Tensor *y = scatter->output;
     if (scatter->reduction != OP_Identity)
-        return combine_elements(scatter->node, scatter->reduction, y, at, y, at, scatter->updates, update);
+        return combine_elements(scatter->call, scatter->reduction, y, at, y, at, scatter->updates, update);
     // Which of two different updates to one place wins is not defined.
-    REQUIRE(!scatter->written[at] || (get(y, at) == get(scatter->updates, update) &&
-                                      get_int(y, at) == get_int(scatter->updates, update)));
+    DEFINED(scatter->call, !scatter->written[at] || (get(y, at) == get(scatter->updates, update) &&
+                                                     get_int(y, at) == get_int(scatter->updates, update)));
     scatter->written[at] = true;
     copy_elements(y, at, scatter->updates, update, 1);
     return true;
@@ -219,6 +221,48 @@ bool eval_trilu(Call *call) {
         int64_t diagonal = i % columns - i / columns % rows;
         if (upper ? diagonal >= shift : diagonal <= shift)
             copy_elements(y, i, x, i, 1);
+    }
+    return true;
+}
+
+bool eval_tensor_scatter(Call *call) {
+    const Tensor *cache = call->inputs[0], *update = call->inputs[1], *starts = call_input(call, 2);
+    int axis, circular;
+    REQUIRE(call_axis(call, -2, cache->rank, &axis) && axis > 0 && update->rank == cache->rank);
+    REQUIRE(call_choice(call, "mode", (const char *[]){"linear", "circular", NULL}, &circular));
+    Extent extent = extent_of(cache);
+    int64_t room = cache->dims[axis], length = extent.dims[axis] = update->dims[axis];
+    REQUIRE(extent_matches(&extent, update) && length <= room);
+    REQUIRE(!starts || extent_matches(&(Extent){1, {cache->dims[0]}}, starts));
+    Tensor *y = call_output_like(call, cache->elem, cache);
+    REQUIRE(y);
+    copy_elements(y, 0, cache, 0, count_of(cache));
+    Lanes lanes = lanes_of(update, axis, axis + 1);
+    for (int64_t row = 0; update->count && row < lanes.outer; row++) {
+        int64_t start = starts ? get_int(starts, row / (lanes.outer / cache->dims[0])) : 0;
+        REQUIRE(start >= 0 && (circular || start <= room - length));
+        for (int64_t i = 0; i < length; i++)
+            copy_elements(y, (row * room + (start % room + i) % room) * lanes.inner, update,
+                          (row * length + i) * lanes.inner, lanes.inner);
+    }
+    return true;
+}
+
+bool eval_reverse_sequence(Call *call) {
+    const Tensor *x = call->inputs[0], *lengths = call->inputs[1];
+    int64_t time = node_int(call->node, "time_axis", 0), batch = node_int(call->node, "batch_axis", 1);
+    REQUIRE(x->rank >= 2 && (time == 0 || time == 1) && batch == 1 - time);
+    REQUIRE(extent_matches(&(Extent){1, {x->dims[batch]}}, lengths));
+    for (int64_t i = 0; i < count_of(lengths); i++) {
+        REQUIRE(get_int(lengths, i) >= 0 && get_int(lengths, i) <= x->dims[time]);
+        AGREED(call, get_int(lengths, i) > 0);
+    }
+    Tensor *y = call_output_like(call, x->elem, x);
+    REQUIRE(y);
+    Cursor place = cursor_over(x);
+    for (int64_t at = 0; at < count_of(x); at++, cursor_next(&place)) {
+        int64_t length = get_int(lengths, place.index[batch]), t = place.index[time];
+        copy_elements(y, at, x, at + (t < length ? (length - 1 - 2 * t) * place.strides[time] : 0), 1);
     }
     return true;
 }

@@ -2,8 +2,9 @@
 #include "eval/kernel.h"
 
 enum {
-    MAX_WORK = 1 << 28, // about a second
-    TILE = 32,          // the side of a square that is transposed within the cache
+    MAX_WORK = 1 << 28,      // about a second
+    MAX_WORKSPACE = 1 << 25, // elements
+    TILE = 32,               // the side of a square that is transposed within the cache
 };
 
 const Tensor *call_input(const Call *call, int index) {
@@ -29,6 +30,14 @@ bool call_list(Call *call, const char *name, List *list) {
         *list = (List){true, tensor->count, items};
     }
     return true;
+}
+
+bool call_extent(Call *call, const char *name, Extent *extent) {
+    List list;
+    *extent = (Extent){0};
+    REQUIRE(call_list(call, name, &list));
+    BOUNDED(call, list.count <= MAX_RANK);
+    return extent_add(extent, list.items, (int)list.count);
 }
 
 bool call_axis(const Call *call, int64_t fallback, int rank, int *axis) {
@@ -75,8 +84,46 @@ bool call_view(Call *call, const Extent *extent) {
     return true;
 }
 
-bool work_is_bounded(int64_t repeats, int64_t steps) {
-    return (double)repeats * (double)steps <= MAX_WORK;
+bool call_affords(Call *call, double repeats, double steps) {
+    BOUNDED(call, repeats * steps <= MAX_WORK);
+    return true;
+}
+
+bool call_choice(const Call *call, const char *name, const char *const *choices, int *choice) {
+    for (*choice = 0; choices[*choice]; ++*choice)
+        if (text_equal(node_string(call->node, name, choices[0]), choices[*choice]))
+            return true;
+    return false;
+}
+
+double call_rounded(Call *call, ElemType elem, double number) {
+    Tensor held = {.elem = call_held_type(call, elem), .count = 1, .data = &(double){0}};
+    put(&held, 0, number);
+    return get(&held, 0);
+}
+
+Tensor *call_workspace(Call *call, const Extent *extent) {
+    size_t count;
+    if (dims_count(extent->dims, extent->rank, &count) && count <= MAX_WORKSPACE)
+        return tensor_new(call->scratch, ELEM_DOUBLE, extent->rank, extent->dims);
+    call_decline(call, EVAL_TOO_LARGE);
+    return NULL;
+}
+
+const Tensor *call_kernel(Call *call, Kernel *kernel, const Tensor *a, const Tensor *b, const Tensor *c) {
+    const Tensor **inputs = NEW_ARRAY(call->scratch, const Tensor *, (size_t)call->node->input_count + 3);
+    inputs[0] = a;
+    inputs[1] = b;
+    inputs[2] = c;
+    const Tensor *output = NULL;
+    Call inner = *call;
+    inner.arena = call->scratch;
+    inner.inputs = inputs;
+    inner.outputs = &output;
+    inner.bytes_left = call->bytes_left < MAX_WORKSPACE ? call->bytes_left * 8 : (size_t)MAX_WORKSPACE * 8;
+    bool done = kernel(&inner);
+    call->result = inner.result;
+    return done ? output : NULL;
 }
 
 Extent extent_of(const Tensor *tensor) {
@@ -92,16 +139,18 @@ bool extent_add(Extent *extent, const int64_t *dims, int count) {
     return true;
 }
 
-bool extent_of_list(const List *list, Extent *extent) {
-    *extent = (Extent){0};
-    return list->count <= MAX_RANK && extent_add(extent, list->items, (int)list->count);
-}
-
 bool extent_is_modest(const Extent *extent) {
     double places = 1;
     for (int i = 0; i < extent->rank; i++)
         places *= extent->dims[i] ? (double)extent->dims[i] : 1;
     return places <= 1 << 24;
+}
+
+double extent_places(const Extent *extent) {
+    double places = 1;
+    for (int i = 0; i < extent->rank; i++)
+        places *= (double)extent->dims[i];
+    return places;
 }
 
 bool extent_matches(const Extent *extent, const Tensor *tensor) {
@@ -234,6 +283,16 @@ bool has_nan(const Tensor *tensor) {
         if (isnan(get(tensor, i)))
             return true;
     return false;
+}
+
+bool all_finite(const Tensor *tensor) {
+    for (int64_t i = 0, count = elem_is_float(tensor->elem) ? count_of(tensor) : 0; i < count; i++)
+        REQUIRE(isfinite(get(tensor, i)));
+    return true;
+}
+
+bool is_single(const Tensor *tensor) {
+    return tensor->count == 1 && tensor->rank <= 1;
 }
 
 int compare_elements(const Tensor *a, int64_t at_a, const Tensor *b, int64_t at_b) {

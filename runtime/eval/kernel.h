@@ -84,6 +84,8 @@ const Tensor *call_named_input(const Call *call, const char *name);
 // A list from the attribute or the input of that name, as the node's version has it.
 bool call_list(Call *call, const char *name, List *list);
 bool call_axis(const Call *call, int64_t fallback, int rank, int *axis);
+// The same for a list of sizes.
+bool call_extent(Call *call, const char *name, Extent *extent);
 // The type in which a result of type `elem` is held.
 ElemType call_held_type(const Call *call, ElemType elem);
 // A zeroed output, of the held type; NULL when the dimensions are invalid or it would be too large.
@@ -91,14 +93,24 @@ Tensor *call_output(Call *call, int index, ElemType elem, const Extent *extent);
 Tensor *call_output_like(Call *call, ElemType elem, const Tensor *model);
 // The first output shares the first input's data.
 bool call_view(Call *call, const Extent *extent);
-// Whether `repeats` times `steps` multiply-adds are few enough for one node.
-bool work_is_bounded(int64_t repeats, int64_t steps);
+// Declines unless `repeats` times `steps` multiply-adds are few enough for one node.
+bool call_affords(Call *call, double repeats, double steps);
+// The place of a string attribute in a list that ends with NULL; false if it is not there.
+bool call_choice(const Call *call, const char *name, const char *const *choices, int *choice);
+// A number as a step in a float type leaves it.
+double call_rounded(Call *call, ElemType elem, double number);
+// Zeroed doubles to work in; NULL when there would be too many.
+Tensor *call_workspace(Call *call, const Extent *extent);
+// The first result of another kernel, on this node's attributes and three other operands; NULL if it
+// declines.
+const Tensor *call_kernel(Call *call, Kernel *kernel, const Tensor *a, const Tensor *b, const Tensor *c);
 
 Extent extent_of(const Tensor *tensor);
 bool extent_add(Extent *extent, const int64_t *dims, int count);
-bool extent_of_list(const List *list, Extent *extent);
 // An empty tensor costs no bytes, but loops over its other dimensions must still end soon.
 bool extent_is_modest(const Extent *extent);
+// How many elements it has, as a double, which cannot overflow.
+double extent_places(const Extent *extent);
 bool extent_matches(const Extent *extent, const Tensor *tensor);
 // Grows `extent` to what it and `other` broadcast to.
 bool extent_broadcast(Extent *extent, Extent other);
@@ -127,10 +139,13 @@ bool integer_fits(ElemType elem, int64_t number);
 // Stores a float in an integer tensor, truncated; false when it is out of range.
 bool put_truncated(Tensor *tensor, int64_t at, double number);
 bool has_nan(const Tensor *tensor);
+bool all_finite(const Tensor *tensor);
+// Of one element, and at most one axis.
+bool is_single(const Tensor *tensor);
 // Negative, zero or positive, for two elements of one type that are not NaN.
 int compare_elements(const Tensor *a, int64_t at_a, const Tensor *b, int64_t at_b);
 // target[at] = a[at_a] `op` b[at_b], for an elementwise operator of two operands.
-bool combine_elements(const Node *node, OpId op, Tensor *target, int64_t at, const Tensor *a, int64_t at_a,
+bool combine_elements(Call *call, OpId op, Tensor *target, int64_t at, const Tensor *a, int64_t at_a,
                       const Tensor *b, int64_t at_b);
 
 static inline void cursor_next(Cursor *cursor) {
@@ -141,6 +156,18 @@ static inline void cursor_next(Cursor *cursor) {
         cursor->at -= cursor->strides[i] * cursor->index[i];
         cursor->index[i] = 0;
     }
+}
+
+static inline double sigmoid(double x) {
+    return 1 / (1 + exp(-x));
+}
+
+// Keys' filter for cubic interpolation.
+static inline double cubic_weight(double a, double distance) {
+    double d = fabs(distance);
+    return d <= 1  ? ((a + 2) * d - (a + 3)) * d * d + 1
+           : d < 2 ? ((a * d - 5 * a) * d + 8 * a) * d - 4 * a
+                   : 0;
 }
 
 static inline int64_t count_of(const Tensor *tensor) {
@@ -184,27 +211,6 @@ static inline void copy_elements(Tensor *target, int64_t to, const Tensor *sourc
                (size_t)(count * size));
 }
 
-// attention.c
-Kernel eval_attention, eval_rotary_embedding;
-// binary.c
-Kernel eval_binary, eval_comparison, eval_variadic, eval_where;
-// generate.c
-Kernel eval_constant_of_shape, eval_eye_like, eval_one_hot, eval_range, eval_shape, eval_size;
-// indexing.c
-Kernel eval_compress, eval_gather, eval_gather_elements, eval_gather_nd, eval_non_zero, eval_scatter_elements,
-    eval_scatter_nd, eval_trilu;
-// layout.c
-Kernel eval_concat, eval_depth_to_space, eval_expand, eval_pad, eval_slice, eval_space_to_depth, eval_split,
-    eval_tile, eval_transpose;
-// normalize.c
-Kernel eval_batch_normalization, eval_group_normalization, eval_layer_normalization, eval_softmax;
-// product.c
-Kernel eval_einsum, eval_gemm, eval_matmul;
-// reduce.c
-Kernel eval_arg_extreme, eval_cumulative, eval_global_pool, eval_reduce, eval_top_k;
-// unary.c
-Kernel eval_cast, eval_classify, eval_clip, eval_unary;
-// view.c
-Kernel eval_dropout, eval_flatten, eval_identity, eval_reshape, eval_squeeze, eval_unsqueeze;
-// window.c
-Kernel eval_conv, eval_pool;
+#define KERNEL(op, function, ...) Kernel function;
+#include "eval/kernels.inc"
+#undef KERNEL

@@ -32,9 +32,11 @@ bool eval_transpose(Call *call) {
     return output_strided(call, &cursor.extent, cursor);
 }
 
-static bool block_size(const Call *call, int64_t *size) {
+static bool block_size(Call *call, int64_t *size) {
     *size = node_int(call->node, "blocksize", 0);
-    return call->inputs[0]->rank == 4 && call->inputs[0]->count && *size > 0 && *size <= INT32_MAX;
+    REQUIRE(call->inputs[0]->rank == 4 && *size > 0);
+    BOUNDED(call, *size <= INT16_MAX);
+    return true;
 }
 
 bool eval_depth_to_space(Call *call) {
@@ -66,9 +68,7 @@ bool eval_space_to_depth(Call *call) {
 
 bool eval_expand(Call *call) {
     Extent source = extent_of(call->inputs[0]), extent;
-    List dims;
-    REQUIRE(call_list(call, "shape", &dims) && extent_of_list(&dims, &extent) &&
-            extent_broadcast(&extent, source));
+    REQUIRE(call_extent(call, "shape", &extent) && extent_broadcast(&extent, source));
     if (extent_matches(&extent, call->inputs[0]))
         return eval_identity(call);
     return output_strided(call, &extent, cursor_broadcast(&extent, source));
@@ -77,12 +77,12 @@ bool eval_expand(Call *call) {
 bool eval_tile(Call *call) {
     const Tensor *x = call->inputs[0];
     List repeats;
-    REQUIRE(call_list(call, "repeats", &repeats) && repeats.count == (size_t)x->rank &&
-            2 * x->rank <= MAX_RANK);
+    REQUIRE(call_list(call, "repeats", &repeats) && repeats.count == (size_t)x->rank);
+    BOUNDED(call, 2 * x->rank <= MAX_RANK);
     Extent extent = extent_of(x), source = {0}, spread = {0};
     for (int i = 0; i < x->rank; i++) {
-        REQUIRE(repeats.items[i] >= 0 &&
-                !__builtin_mul_overflow(x->dims[i], repeats.items[i], &extent.dims[i]));
+        REQUIRE(repeats.items[i] >= 0);
+        BOUNDED(call, !__builtin_mul_overflow(x->dims[i], repeats.items[i], &extent.dims[i]));
         extent_add(&source, (int64_t[]){1, x->dims[i]}, 2);
         extent_add(&spread, (int64_t[]){x->dims[i] ? repeats.items[i] : 0, x->dims[i]}, 2);
     }
@@ -94,10 +94,12 @@ static int64_t slice_bound(int64_t given, int64_t size, int64_t lowest, int64_t 
     return bound < lowest ? lowest : bound > highest ? highest : bound;
 }
 
-static bool slice_axis(Cursor *cursor, int axis, int64_t start, int64_t end, int64_t step) {
+static bool slice_axis(Call *call, Cursor *cursor, int axis, int64_t start, int64_t end, int64_t step) {
     int64_t size = cursor->extent.dims[axis];
+    REQUIRE(step != 0);
+    step = step == INT64_MIN ? -INT64_MAX : step;
     // Some runtimes read the largest integers as "to the far end" even when stepping backwards.
-    REQUIRE(step > 0 || (step < 0 && step != INT64_MIN && end != INT64_MAX && end != INT32_MAX));
+    AGREED(call, step > 0 || (end != INT64_MAX && end != INT32_MAX));
     if (size == 0)
         return true;
     start = slice_bound(start, size, 0, step > 0 ? size : size - 1);
@@ -117,13 +119,14 @@ bool eval_slice(Call *call) {
     REQUIRE(call_list(call, "starts", &starts) && call_list(call, "ends", &ends) &&
             call_list(call, "axes", &axes) && call_list(call, "steps", &steps) &&
             axes_mask(&axes, x->rank, &mask));
-    REQUIRE(ends.count == starts.count && (!axes.given || axes.count == starts.count) &&
+    REQUIRE(x->rank > 0 && ends.count == starts.count && (!axes.given || axes.count == starts.count) &&
             (!steps.given || steps.count == starts.count));
     Cursor cursor = cursor_over(x);
     for (size_t i = 0; i < starts.count; i++) {
         int axis;
         REQUIRE(axis_within(axes.given ? axes.items[i] : (int64_t)i, x->rank, &axis));
-        REQUIRE(slice_axis(&cursor, axis, starts.items[i], ends.items[i], steps.given ? steps.items[i] : 1));
+        REQUIRE(slice_axis(call, &cursor, axis, starts.items[i], ends.items[i],
+                           steps.given ? steps.items[i] : 1));
     }
     return output_strided(call, &cursor.extent, cursor);
 }
@@ -174,77 +177,5 @@ bool eval_concat(Call *call) {
             copy_elements(y, row * whole.length + offset, call->inputs[i], row * length, length);
         offset += length;
     }
-    return true;
-}
-
-typedef enum { PAD_CONSTANT, PAD_EDGE, PAD_REFLECT, PAD_WRAP, PAD_MODE_COUNT } PadMode;
-
-static bool pad_mode(const Node *node, PadMode *mode) {
-    static const char *const NAMES[PAD_MODE_COUNT] = {"constant", "edge", "reflect", "wrap"};
-    for (*mode = 0; *mode < PAD_MODE_COUNT; (*mode)++)
-        if (text_equal(node_string(node, "mode", ""), NAMES[*mode]))
-            return true;
-    return false;
-}
-
-// Runtimes differ on cropping together with a mode that reads the data, and on padding wider than the data.
-static bool pad_is_defined(PadMode mode, int64_t size, int64_t before, int64_t after) {
-    int64_t most = mode == PAD_REFLECT ? size - 1 : mode == PAD_WRAP ? size : INT32_MAX;
-    int64_t least = mode == PAD_CONSTANT ? -size : 0;
-    return before >= least && after >= least && before <= most && after <= most &&
-           (before >= 0 || after >= 0 || before + after >= least) && (size > 0 || mode == PAD_CONSTANT);
-}
-
-// The index that a place reads from; outside the data when it takes the constant.
-static int64_t pad_source(PadMode mode, int64_t index, int64_t size) {
-    if (mode == PAD_CONSTANT || (index >= 0 && index < size))
-        return index;
-    if (mode == PAD_EDGE)
-        return index < 0 ? 0 : size - 1;
-    if (mode == PAD_REFLECT)
-        return index < 0 ? -index : 2 * (size - 1) - index;
-    return index < 0 ? index + size : index - size;
-}
-
-static void fill_padded(Tensor *y, const Tensor *x, const Tensor *value, PadMode mode,
-                        const int64_t *before) {
-    Cursor place = cursor_over(y);
-    for (int64_t i = 0; i < count_of(y); i++, cursor_next(&place)) {
-        int64_t at = 0;
-        for (int k = 0; k < x->rank && at >= 0; k++) {
-            int64_t index = pad_source(mode, place.index[k] - before[k], x->dims[k]);
-            at = index >= 0 && index < x->dims[k] ? at * x->dims[k] + index : -1;
-        }
-        if (at >= 0)
-            copy_elements(y, i, x, at, 1);
-        else if (value)
-            copy_elements(y, i, value, 0, 1);
-    }
-}
-
-bool eval_pad(Call *call) {
-    const Tensor *x = call->inputs[0], *value = call_named_input(call, "constant_value");
-    if (node_attr(call->node, "value"))
-        value = tensor_of_number(call->scratch, x->elem, node_float(call->node, "value", 0));
-    List pads, axes;
-    PadMode mode;
-    uint32_t mask;
-    REQUIRE(call_list(call, "pads", &pads) && call_list(call, "axes", &axes) &&
-            axes_mask(&axes, x->rank, &mask));
-    size_t count = axes.given ? axes.count : (size_t)x->rank;
-    REQUIRE(pad_mode(call->node, &mode) && pads.count == 2 * count &&
-            (value ? value->count == 1 : elem_is_plain(x->elem)));
-    Extent extent = extent_of(x);
-    int64_t before[MAX_RANK] = {0};
-    for (size_t i = 0; i < count; i++) {
-        int axis;
-        REQUIRE(axis_within(axes.given ? axes.items[i] : (int64_t)i, x->rank, &axis));
-        REQUIRE(pad_is_defined(mode, x->dims[axis], pads.items[i], pads.items[count + i]));
-        before[axis] = pads.items[i];
-        extent.dims[axis] += pads.items[i] + pads.items[count + i];
-    }
-    Tensor *y = call_output(call, 0, x->elem, &extent);
-    REQUIRE(y);
-    fill_padded(y, x, value, mode, before);
     return true;
 }

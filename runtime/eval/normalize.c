@@ -22,7 +22,8 @@ bool eval_softmax(Call *call) {
     int axis;
     REQUIRE(call_axis(call, -1, x->rank, &axis));
     Tensor *y = call_output_like(call, x->elem, x);
-    REQUIRE(y && !has_nan(x));
+    REQUIRE(y);
+    AGREED(call, !has_nan(x));
     // Before version 13 the axes from `axis` on count as one.
     Lanes lanes = lanes_of(x, axis, call->node->schema->since < 13 ? x->rank : axis + 1);
     for (int64_t lane = 0; x->count && lane < lanes.outer * lanes.inner; lane++)
@@ -48,9 +49,17 @@ static double normalized(Statistics statistics, double x) {
     return (x - statistics.mean) * statistics.inverse_deviation;
 }
 
-static bool stashes_precisely(const Node *node) {
+static ElemType stash_of(const Node *node) {
     int64_t stash = node_int(node, "stash_type", ELEM_FLOAT);
-    return stash == ELEM_FLOAT || (stash == ELEM_DOUBLE && node->output_count == 1);
+    return stash > 0 && stash < ELEM_COUNT ? (ElemType)stash : ELEM_UNKNOWN;
+}
+
+// Statistics are computed in double, whatever is asked for. Some runtimes refuse an empty tensor.
+static bool can_normalize(Call *call) {
+    ElemType stash = stash_of(call->node);
+    REQUIRE(elem_is_float(stash));
+    AGREED(call, elem_bits(stash) >= 32 && call->inputs[0]->count);
+    return true;
 }
 
 // An optional output of LayerNormalization, with one number per row; NULL when omitted.
@@ -58,7 +67,7 @@ static bool row_output(Call *call, int index, int axis, Tensor **output) {
     Extent extent = extent_of(call->inputs[0]);
     for (int i = axis; i < extent.rank; i++)
         extent.dims[i] = 1;
-    *output = node_output(call->node, index) ? call_output(call, index, ELEM_FLOAT, &extent) : NULL;
+    *output = node_output(call->node, index) ? call_output(call, index, stash_of(call->node), &extent) : NULL;
     return *output || !node_output(call->node, index);
 }
 
@@ -67,7 +76,7 @@ bool eval_layer_normalization(Call *call) {
     const Tensor *x = call->inputs[0], *scale = call->inputs[1], *bias = call_input(call, 2);
     Extent extent = extent_of(x);
     int axis;
-    REQUIRE(call_axis(call, -1, x->rank, &axis) && x->count && stashes_precisely(call->node));
+    REQUIRE(call_axis(call, -1, x->rank, &axis) && can_normalize(call));
     REQUIRE(extent_covers(&extent, scale) && (!bias || extent_covers(&extent, bias)));
     Tensor *y = call_output(call, 0, scale->elem, &extent), *means, *inverses;
     REQUIRE(y && row_output(call, 1, axis, &means) && row_output(call, 2, axis, &inverses));
@@ -97,14 +106,15 @@ static bool parameters_have_length(const Call *call, int64_t length) {
 // Also InstanceNormalization, which has a group per channel.
 bool eval_group_normalization(Call *call) {
     const Tensor *x = call->inputs[0];
-    REQUIRE(x->rank >= 2 && x->count && stashes_precisely(call->node));
-    int64_t channels = x->dims[1], groups = node_int(call->node, "num_groups", channels);
+    REQUIRE(x->rank >= 2 && can_normalize(call));
+    int64_t channels = x->dims[1], groups = node_int(call->node, "num_groups", channels ? channels : 1);
+    REQUIRE(x->rank > 2 || call->node->op == OP_GroupNormalization);
     // Version 18 has a scale and a bias per group.
     int64_t parameters = call->node->schema->since == 18 ? groups : channels;
     REQUIRE(groups > 0 && channels % groups == 0 && parameters_have_length(call, parameters));
     Tensor *y = call_output_like(call, x->elem, x);
     REQUIRE(y);
-    int64_t sample = count_of(x) / x->dims[0], size = sample / groups;
+    int64_t sample = dims_product(x->dims, 1, x->rank), size = sample / groups;
     for (int64_t start = 0; start < count_of(x); start += size) {
         Statistics statistics = statistics_of(call->node, x, start, size);
         for (int64_t at = start; at < start + size; at++) {
@@ -120,17 +130,61 @@ bool eval_batch_normalization(Call *call) {
     const Node *node = call->node;
     const Tensor *x = call->inputs[0], *scale = call->inputs[1], *bias = call->inputs[2];
     const Tensor *mean = call->inputs[3], *variance = call->inputs[4];
-    REQUIRE(node->output_count == 1 && !node_int(node, "training_mode", 0) &&
-            node_int(node, "spatial", 1) == 1);
-    REQUIRE(x->rank >= 2 && parameters_have_length(call, x->dims[1]));
+    SUPPORTED(call, node->output_count == 1 && !node_int(node, "training_mode", 0) &&
+                        node_int(node, "spatial", 1) == 1);
+    int64_t channels = x->rank > 1 ? x->dims[1] : 1;
+    REQUIRE(x->rank >= 1 && parameters_have_length(call, channels));
     Tensor *y = call_output_like(call, x->elem, x);
     REQUIRE(y);
     double epsilon = node_float(node, "epsilon", 0);
     int64_t area = dims_product(x->dims, 2, x->rank);
     for (int64_t at = 0; at < count_of(x); at++) {
-        int64_t k = at / area % x->dims[1];
+        int64_t k = at / area % channels;
         Statistics statistics = {get(mean, k), 1 / sqrt(get(variance, k) + epsilon)};
         put(y, at, normalized(statistics, get(x, at)) * get(scale, k) + get(bias, k));
+    }
+    return true;
+}
+
+bool eval_lp_normalization(Call *call) {
+    const Tensor *x = call->inputs[0];
+    int64_t p = node_int(call->node, "p", 2);
+    int axis;
+    REQUIRE(call_axis(call, -1, x->rank, &axis) && (p == 1 || p == 2));
+    Tensor *y = call_output_like(call, x->elem, x);
+    REQUIRE(y);
+    Lanes lanes = lanes_of(x, axis, axis + 1);
+    for (int64_t lane = 0; x->count && lane < lanes.outer * lanes.inner; lane++) {
+        int64_t start = lane_start(lanes, lane), end = start + lanes.length * lanes.inner;
+        double norm = 0;
+        for (int64_t at = start; at < end; at += lanes.inner)
+            norm = p == 1 ? norm + fabs(get(x, at)) : hypot(norm, get(x, at));
+        // Runtimes sum in float, and some add an epsilon.
+        AGREED(call, norm == 0 || (norm > 1e-15 && norm < 1e15));
+        for (int64_t at = start; at < end; at += lanes.inner)
+            put(y, at, norm == 0 ? 0 : get(x, at) / norm);
+    }
+    return true;
+}
+
+bool eval_lrn(Call *call) {
+    const Node *node = call->node;
+    const Tensor *x = call->inputs[0];
+    int64_t size = node_int(node, "size", 0);
+    double alpha = node_float(node, "alpha", 0), beta = node_float(node, "beta", 0),
+           bias = node_float(node, "bias", 0);
+    REQUIRE(x->rank >= 3 && size > 0 && call_affords(call, (double)x->count, (double)size));
+    AGREED(call, size % 2 && x->rank == 4 && alpha > 0 && beta > 0 && all_finite(x));
+    Tensor *y = call_output_like(call, x->elem, x);
+    REQUIRE(y);
+    Lanes lanes = lanes_of(x, 1, 2);
+    for (int64_t at = 0; at < count_of(x); at++) {
+        int64_t channel = at / lanes.inner % lanes.length;
+        double squares = 0;
+        for (int64_t k = -((size - 1) / 2); k <= size / 2; k++)
+            if (channel + k >= 0 && channel + k < lanes.length)
+                squares += pow(get(x, at + k * lanes.inner), 2);
+        put(y, at, get(x, at) / pow(bias + alpha / (double)size * squares, beta));
     }
     return true;
 }

@@ -1,4 +1,4 @@
-// Sums of products: MatMul, Gemm and Einsum.
+// Products of matrices.
 #include "eval/kernel.h"
 
 // A row or column of a matrix.
@@ -36,9 +36,8 @@ bool eval_matmul(Call *call) {
     Extent batch = batch_of(a);
     REQUIRE(depth == b->dims[b->rank > 1 ? b->rank - 2 : 0] && extent_broadcast(&batch, batch_of(b)));
     Extent extent = batch;
-    size_t count;
     REQUIRE(extent_add(&extent, &rows, a->rank > 1) && extent_add(&extent, &columns, b->rank > 1));
-    REQUIRE(dims_count(extent.dims, extent.rank, &count) && work_is_bounded((int64_t)count, depth));
+    REQUIRE(call_affords(call, extent_places(&extent), (double)depth));
     Tensor *y = call_output(call, 0, a->elem, &extent);
     REQUIRE(y);
     Cursor left = cursor_broadcast(&batch, batch_of(a)), right = cursor_broadcast(&batch, batch_of(b));
@@ -54,15 +53,20 @@ bool eval_matmul(Call *call) {
     return true;
 }
 
+static bool is_small_integer(double number) {
+    return number == trunc(number) && fabs(number) <= INT32_MAX;
+}
+
 bool eval_gemm(Call *call) {
     const Tensor *a = call->inputs[0], *b = call->inputs[1], *c = call_input(call, 2);
     bool flip_a = node_int(call->node, "transA", 0), flip_b = node_int(call->node, "transB", 0);
     double alpha = node_float(call->node, "alpha", 1), beta = node_float(call->node, "beta", 1);
     REQUIRE(a->rank == 2 && b->rank == 2 && a->dims[!flip_a] == b->dims[flip_b]);
-    REQUIRE(elem_is_float(a->elem) || (alpha == 1 && beta == 1));
+    AGREED(call, elem_is_float(a->elem) || (alpha == 1 && beta == 1));
+    DEFINED(call, elem_is_float(a->elem) || (is_small_integer(alpha) && is_small_integer(beta)));
     int64_t rows = a->dims[flip_a], columns = b->dims[!flip_b], depth = b->dims[flip_b];
     Extent extent = {2, {rows, columns}};
-    REQUIRE((!c || extent_covers(&extent, c)) && work_is_bounded(count_of(a), columns));
+    REQUIRE((!c || extent_covers(&extent, c)) && call_affords(call, (double)a->count, (double)columns));
     Tensor *y = call_output(call, 0, a->elem, &extent);
     REQUIRE(y);
     Cursor addend = cursor_broadcast(&extent, c ? extent_of(c) : (Extent){0});
@@ -72,135 +76,30 @@ bool eval_gemm(Call *call) {
         if (elem_is_float(y->elem)) {
             put(y, at, alpha * dot(row, column, depth) + (c && beta != 0 ? beta * get(c, addend.at) : 0));
         } else {
-            put_int(y, at, wrapping_dot(row, column, depth));
-            REQUIRE(!c || combine_elements(call->node, OP_Add, y, at, y, at, c, addend.at));
+            uint64_t product = (uint64_t)(int64_t)alpha * (uint64_t)wrapping_dot(row, column, depth);
+            put_int(y, at,
+                    (int64_t)(product + (c ? (uint64_t)(int64_t)beta * (uint64_t)get_int(c, addend.at) : 0)));
         }
     }
     return true;
 }
 
-// An axis of an Einsum is labelled by its letter. Those under an ellipsis count back from its end, from 0.
-enum { LABEL_COUNT = 128, MAX_FACTORS = 8 };
-
-typedef struct {
-    int rank;
-    int labels[MAX_RANK];
-} Term;
-
-typedef struct {
-    int64_t sizes[LABEL_COUNT];
-    int mentions[LABEL_COUNT];
-    int ellipsis_rank;
-    Term factors[MAX_FACTORS], result;
-} Equation;
-
-static bool is_letter(int c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-static bool term_add(Term *term, int label) {
-    REQUIRE(term->rank < MAX_RANK);
-    term->labels[term->rank++] = label;
-    return true;
-}
-
-// Reads up to a comma, an arrow or the end.
-static bool parse_term(const char **text, int ellipsis_rank, Term *term) {
-    for (bool expanded = false; **text && **text != ',' && **text != '-'; (*text)++) {
-        if (!expanded && !strncmp(*text, "...", 3)) {
-            for (int label = ellipsis_rank; label-- > 0;)
-                REQUIRE(term_add(term, label));
-            expanded = true;
-            *text += 2;
-        } else {
-            REQUIRE(**text == ' ' || (is_letter(**text) && term_add(term, **text)));
-        }
-    }
-    return true;
-}
-
-static bool parse_factor(const char **text, const Tensor *tensor, Equation *equation, Term *term) {
-    Term letters = {0};
-    const char *ahead = *text;
-    REQUIRE(parse_term(&ahead, 0, &letters));
-    int ellipsis_rank = tensor->rank - letters.rank;
-    REQUIRE(parse_term(text, ellipsis_rank, term) && term->rank == tensor->rank);
-    equation->ellipsis_rank =
-        ellipsis_rank > equation->ellipsis_rank ? ellipsis_rank : equation->ellipsis_rank;
-    for (int i = 0; i < term->rank; i++) {
-        int label = term->labels[i];
-        REQUIRE(!equation->mentions[label]++ || equation->sizes[label] == tensor->dims[i]);
-        equation->sizes[label] = tensor->dims[i];
-    }
-    return true;
-}
-
-static bool parse_equation(const Call *call, Equation *equation) {
-    const char *text = node_string(call->node, "equation", "");
-    for (int i = 0; i < call->node->input_count; i++)
-        REQUIRE((!i || *text++ == ',') &&
-                parse_factor(&text, call->inputs[i], equation, &equation->factors[i]));
-    if (!strncmp(text, "->", 2)) {
-        text += 2;
-        return parse_term(&text, equation->ellipsis_rank, &equation->result) && !*text;
-    }
-    for (int label = equation->ellipsis_rank; label-- > 0;)
-        REQUIRE(term_add(&equation->result, label));
-    for (int label = 'A'; label <= 'z'; label++)
-        REQUIRE(equation->mentions[label] != 1 || term_add(&equation->result, label));
-    return !*text;
-}
-
-// All labels, with the result's first, so that the terms of each sum are visited one after another.
-static bool loop_order(const Equation *equation, Term *loops, Extent *extent) {
-    bool kept[LABEL_COUNT] = {false};
-    *loops = equation->result;
-    for (int i = 0; i < loops->rank; i++) {
-        REQUIRE(equation->mentions[loops->labels[i]] && !kept[loops->labels[i]]);
-        kept[loops->labels[i]] = true;
-    }
-    for (int label = 0; label < LABEL_COUNT; label++)
-        REQUIRE(kept[label] || !equation->mentions[label] || (is_letter(label) && term_add(loops, label)));
-    *extent = (Extent){.rank = loops->rank};
-    for (int i = 0; i < loops->rank; i++)
-        extent->dims[i] = equation->sizes[loops->labels[i]];
-    return true;
-}
-
-static Cursor factor_cursor(const Tensor *tensor, const Term *term, const Term *loops, const Extent *extent) {
-    Cursor plain = cursor_over(tensor), cursor = {.extent = *extent};
-    for (int i = 0; i < loops->rank; i++)
-        for (int k = 0; k < term->rank; k++)
-            cursor.strides[i] += term->labels[k] == loops->labels[i] ? plain.strides[k] : 0;
-    return cursor;
-}
-
-bool eval_einsum(Call *call) {
-    int factors = call->node->input_count;
-    Equation equation = {0};
-    Term loops;
-    Extent extent;
-    size_t steps;
-    REQUIRE(factors <= MAX_FACTORS && elem_is_float(call->inputs[0]->elem) &&
-            parse_equation(call, &equation));
-    REQUIRE(loop_order(&equation, &loops, &extent) && dims_count(extent.dims, extent.rank, &steps) &&
-            work_is_bounded((int64_t)steps, 2 * factors));
-    Cursor cursors[MAX_FACTORS];
-    for (int k = 0; k < factors; k++)
-        cursors[k] = factor_cursor(call->inputs[k], &equation.factors[k], &loops, &extent);
-    int64_t terms = dims_product(extent.dims, equation.result.rank, extent.rank);
-    extent.rank = equation.result.rank;
-    Tensor *y = call_output(call, 0, call->inputs[0]->elem, &extent);
-    REQUIRE(y);
+bool eval_grouped_matmul(Call *call) {
+    const Tensor *x = call->inputs[0], *w = call->inputs[1], *groups = call->inputs[2],
+                 *bias = call_input(call, 3);
+    bool flip = node_int(call->node, "transB", 0);
+    REQUIRE(x->rank == 2 && w->rank == 3 && groups->rank == 2 && groups->dims[0] == x->dims[0]);
+    int64_t depth = x->dims[1], columns = w->dims[flip ? 1 : 2];
+    REQUIRE(w->dims[flip ? 2 : 1] == depth &&
+            (!bias || extent_matches(&(Extent){2, {w->dims[0], columns}}, bias)));
+    Tensor *y = call_output(call, 0, x->elem, &(Extent){3, {x->dims[0], groups->dims[1], columns}});
+    REQUIRE(y && call_affords(call, (double)y->count, (double)depth));
     for (int64_t at = 0; at < count_of(y); at++) {
-        double sum = 0;
-        for (int64_t i = 0; i < terms; i++) {
-            double product = 1;
-            for (int k = 0; k < factors; cursor_next(&cursors[k++]))
-                product *= get(call->inputs[k], cursors[k].at);
-            sum += product;
-        }
-        put(y, at, sum);
+        int64_t group = get_int(groups, at / columns), n = at % columns;
+        REQUIRE(group >= 0 && group < w->dims[0]);
+        Line row = {x, at / columns / groups->dims[1] * depth, 1};
+        Line column = {w, group * depth * columns + (flip ? n * depth : n), flip ? 1 : columns};
+        put(y, at, dot(row, column, depth) + (bias ? get(bias, group * columns + n) : 0));
     }
     return true;
 }

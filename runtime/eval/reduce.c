@@ -1,6 +1,4 @@
-// Reductions, running totals and selections along axes.
-#include <stdlib.h>
-
+// Reductions over axes.
 #include "eval/kernel.h"
 
 // `result` visits the start of each group of elements that reduce to one, and `member` a group's elements.
@@ -33,7 +31,7 @@ static int64_t find_extreme(Groups *groups, bool largest, bool last, int64_t *be
     for (int64_t i = 1; i < groups->size; i++) {
         int64_t at = next_member(groups);
         int order = compare_elements(groups->input, at, groups->input, *best);
-        if (order ? (order > 0) == largest : last) {
+        if (isnan(get(groups->input, at)) || (order ? (order > 0) == largest : last)) {
             *best = at;
             position = i;
         }
@@ -48,6 +46,13 @@ static double log_sum_exp(Groups *groups) {
     for (int64_t i = 0; i < groups->size; i++)
         sum += exp(get(groups->input, next_member(groups)) - peak);
     return log(sum) + peak;
+}
+
+static double lp_norm(Groups *groups, double p) {
+    double sum = 0;
+    for (int64_t i = 0; i < groups->size; i++)
+        sum += pow(fabs(get(groups->input, next_member(groups))), p);
+    return pow(sum, 1 / p);
 }
 
 static double reduce_floats(OpId op, Groups *groups) {
@@ -68,7 +73,6 @@ static double reduce_floats(OpId op, Groups *groups) {
 // Runtimes wrap, saturate or round a total that overflows, so none may.
 static bool reduce_integers(OpId op, Groups *groups, int64_t *total) {
     ElemType elem = groups->input->elem;
-    REQUIRE(op != OP_ReduceL2 && op != OP_ReduceLogSum && op != OP_ReduceLogSumExp);
     *total = op == OP_ReduceProd;
     for (int64_t i = 0; i < groups->size; i++) {
         int64_t x = get_int(groups->input, next_member(groups)), term;
@@ -78,21 +82,38 @@ static bool reduce_integers(OpId op, Groups *groups, int64_t *total) {
                                     : !__builtin_add_overflow(*total, term, total));
         REQUIRE(integer_fits(elem, *total));
     }
-    if (op == OP_ReduceMean)
+    if (op == OP_ReduceMean && groups->size)
         *total /= groups->size;
     return true;
 }
 
-static bool reduce_group(OpId op, Groups *groups, Tensor *y, int64_t at) {
+// The largest or smallest of nothing.
+static void put_limit(Tensor *y, int64_t at, bool lowest) {
+    uint64_t half = (uint64_t)1 << (elem_bits(y->elem) - 1);
+    if (elem_is_float(y->elem))
+        put(y, at, lowest ? -INFINITY : INFINITY);
+    else
+        put_int(y, at, (int64_t)((elem_is_signed(y->elem) ? half : 0) - !lowest));
+}
+
+static bool reduce_group(Call *call, OpId op, Groups *groups, Tensor *y, int64_t at) {
+    bool compares = op == OP_ReduceMax || op == OP_ReduceMin;
     int64_t result;
-    if (op == OP_ReduceMax || op == OP_ReduceMin) {
+    if (compares && !groups->size) {
+        put_limit(y, at, op == OP_ReduceMax);
+    } else if (compares) {
         find_extreme(groups, op == OP_ReduceMax, false, &result);
         copy_elements(y, at, groups->input, result, 1);
+    } else if (op == OP_GlobalLpPool) {
+        put(y, at, lp_norm(groups, (double)node_int(call->node, "p", 2)));
     } else if (elem_is_float(y->elem)) {
         put(y, at, reduce_floats(op, groups));
-        return op != OP_ReduceLogSumExp || get(y, at) != INFINITY; // which some runtimes make NaN
+        AGREED(call, op != OP_ReduceLogSumExp || get(y, at) != INFINITY); // which some runtimes make NaN
+    } else if (op == OP_ReduceL2 || op == OP_ReduceLogSum || op == OP_ReduceLogSumExp) {
+        REQUIRE(call_dispute(call)); // on when to truncate
+        DEFINED(call, put_truncated(y, at, reduce_floats(op, groups)));
     } else {
-        REQUIRE(reduce_integers(op, groups, &result));
+        DEFINED(call, reduce_integers(op, groups, &result));
         put_int(y, at, result);
     }
     return true;
@@ -105,18 +126,20 @@ static Tensor *reduced_output(Call *call, ElemType elem, uint32_t mask) {
     for (int i = 0; i < x->rank; i++)
         if (keeps || !(mask >> i & 1))
             extent.dims[extent.rank++] = mask >> i & 1 ? 1 : x->dims[i];
-    return keeps == 0 || keeps == 1 ? call_output(call, 0, elem, &extent) : NULL;
+    return keeps == 0 || keeps == 1 || call_dispute(call) ? call_output(call, 0, elem, &extent) : NULL;
 }
 
 static bool reduce(Call *call, OpId op, uint32_t mask) {
     const Tensor *x = call->inputs[0];
     Groups groups = groups_of(x, mask);
     bool compares = op == OP_ReduceMax || op == OP_ReduceMin;
-    REQUIRE(groups.size || !(compares || op == OP_ReduceMean));
+    AGREED(call, groups.size || !(compares || op == OP_ReduceMean));
     Tensor *y = reduced_output(call, x->elem, mask);
-    REQUIRE(y && !((compares || op == OP_ReduceLogSumExp) && has_nan(x)));
+    REQUIRE(y);
+    DEFINED(call, groups.size || !y->count || op != OP_ReduceMean);
+    AGREED(call, !((compares || op == OP_ReduceLogSumExp) && has_nan(x)));
     for (int64_t i = 0; i < count_of(y); i++, cursor_next(&groups.result))
-        REQUIRE(reduce_group(op, &groups, y, i));
+        REQUIRE(reduce_group(call, op, &groups, y, i));
     return true;
 }
 
@@ -126,22 +149,30 @@ bool eval_reduce(Call *call) {
     REQUIRE(call_list(call, "axes", &axes) && axes_mask(&axes, call->inputs[0]->rank, &mask));
     bool reduces_all = !axes.count && !node_int(call->node, "noop_with_empty_axes", 0);
     // When the input is empty, some runtimes overlook negative axes and the request to reduce none.
-    REQUIRE(call->inputs[0]->count || axes.count || reduces_all);
+    AGREED(call, call->inputs[0]->count || axes.count || reduces_all);
     for (size_t i = 0; i < axes.count; i++)
-        REQUIRE(call->inputs[0]->count || axes.items[i] >= 0);
+        AGREED(call, call->inputs[0]->count || axes.items[i] >= 0);
     return reduce(call, call->node->op, reduces_all ? UINT32_MAX : mask);
 }
 
 bool eval_global_pool(Call *call) {
     uint32_t spatial_axes = UINT32_MAX << 2;
-    return call->inputs[0]->rank >= 3 &&
-           reduce(call, call->node->op == OP_GlobalMaxPool ? OP_ReduceMax : OP_ReduceMean, spatial_axes);
+    const Tensor *x = call->inputs[0];
+    OpId op = call->node->op;
+    REQUIRE(x->rank >= 3 && dims_product(x->dims, 1, x->rank) && node_int(call->node, "p", 1) > 0);
+    return reduce(call,
+                  op == OP_GlobalMaxPool       ? OP_ReduceMax
+                  : op == OP_GlobalAveragePool ? OP_ReduceMean
+                                               : op,
+                  spatial_axes);
 }
 
 bool eval_arg_extreme(Call *call) {
     const Tensor *x = call->inputs[0];
     int axis;
-    REQUIRE(call_axis(call, 0, x->rank, &axis) && x->count && !has_nan(x));
+    REQUIRE(call_axis(call, 0, x->rank, &axis) && x->dims[axis]);
+    DEFINED(call, !has_nan(x));
+    AGREED(call, x->count);
     Groups groups = groups_of(x, 1u << axis);
     Tensor *y = reduced_output(call, ELEM_INT64, 1u << axis);
     REQUIRE(y);
@@ -151,63 +182,27 @@ bool eval_arg_extreme(Call *call) {
     return true;
 }
 
-// CumSum and CumProd.
-bool eval_cumulative(Call *call) {
+bool eval_mean_variance_normalization(Call *call) {
     const Tensor *x = call->inputs[0];
-    int axis;
-    REQUIRE(call->inputs[1]->count == 1 && axis_within(get_int(call->inputs[1], 0), x->rank, &axis));
+    List axes;
+    uint32_t mask;
+    REQUIRE(call_list(call, "axes", &axes));
+    axes = axes.given ? axes : (List){true, 3, (const int64_t[]){0, 2, 3}};
+    REQUIRE(axes_mask(&axes, x->rank, &mask));
+    AGREED(call, axes.count);
     Tensor *y = call_output_like(call, x->elem, x);
     REQUIRE(y);
-    OpId op = call->node->op == OP_CumSum ? OP_Add : OP_Mul;
-    bool exclusive = node_int(call->node, "exclusive", 0), reverse = node_int(call->node, "reverse", 0);
-    Lanes lanes = lanes_of(x, axis, axis + 1);
-    int64_t step = reverse ? -lanes.inner : lanes.inner;
-    for (int64_t lane = 0; x->count && lane < lanes.outer * lanes.inner; lane++) {
-        int64_t at = lane_start(lanes, lane) + (reverse ? (lanes.length - 1) * lanes.inner : 0);
-        if (exclusive)
-            put_int(y, at, op == OP_Mul);
-        else
-            copy_elements(y, at, x, at, 1);
-        for (int64_t i = 1; i < lanes.length; i++, at += step)
-            REQUIRE(combine_elements(call->node, op, y, at + step, y, at, x, exclusive ? at : at + step));
-    }
-    return true;
-}
-
-typedef struct {
-    const Tensor *tensor;
-    int64_t at, index;
-    bool largest;
-} Candidate;
-
-static int compare_candidates(const void *left, const void *right) {
-    const Candidate *a = left, *b = right;
-    int order = compare_elements(a->tensor, a->at, b->tensor, b->at);
-    return order ? (a->largest ? -order : order) : (a->index > b->index) - (a->index < b->index);
-}
-
-bool eval_top_k(Call *call) {
-    const Tensor *x = call->inputs[0], *k = call_input(call, 1);
-    int axis;
-    REQUIRE(call_axis(call, -1, x->rank, &axis) && (!k || k->count == 1) &&
-            node_int(call->node, "sorted", 1) == 1);
-    Extent extent = extent_of(x);
-    extent.dims[axis] = k ? get_int(k, 0) : node_int(call->node, "k", 0);
-    Tensor *values = call_output(call, 0, x->elem, &extent),
-           *indices = call_output(call, 1, ELEM_INT64, &extent);
-    enum { STEPS_TO_SORT_ONE = 64 };
-    REQUIRE(values && indices && extent.dims[axis] <= x->dims[axis] &&
-            work_is_bounded(count_of(x), STEPS_TO_SORT_ONE) && !has_nan(x));
-    Lanes from = lanes_of(x, axis, axis + 1), to = lanes_of(values, axis, axis + 1);
-    Candidate *sorted = NEW_ARRAY(call->scratch, Candidate, values->count ? (size_t)from.length : 0);
-    bool largest = node_int(call->node, "largest", 1);
-    for (int64_t lane = 0; values->count && lane < from.outer * from.inner; lane++) {
-        for (int64_t i = 0; i < from.length; i++)
-            sorted[i] = (Candidate){x, lane_start(from, lane) + i * from.inner, i, largest};
-        qsort(sorted, (size_t)from.length, sizeof *sorted, compare_candidates);
-        for (int64_t i = 0; i < to.length; i++) {
-            copy_elements(values, lane_start(to, lane) + i * to.inner, x, sorted[i].at, 1);
-            put_int(indices, lane_start(to, lane) + i * to.inner, sorted[i].index);
+    Groups groups = groups_of(x, axes.count ? mask : UINT32_MAX);
+    double epsilon = node_float(call->node, "epsilon", 1e-9f);
+    for (int64_t done = 0; done < count_of(x); done += groups.size, cursor_next(&groups.result)) {
+        double mean = reduce_floats(OP_ReduceMean, &groups), squares = 0;
+        for (int64_t i = 0; i < groups.size; i++)
+            squares += pow(get(x, next_member(&groups)) - mean, 2);
+        double deviation = sqrt(squares / (double)groups.size);
+        AGREED(call, deviation > 1e-2); // runtimes put the epsilon under the root, or leave it out
+        for (int64_t i = 0; i < groups.size; i++) {
+            int64_t at = next_member(&groups);
+            put(y, at, (get(x, at) - mean) / (deviation + epsilon));
         }
     }
     return true;

@@ -7,10 +7,6 @@ typedef struct {
     bool approximate;
 } Formula;
 
-static double sigmoid(double x) {
-    return 1 / (1 + exp(-x));
-}
-
 static double softplus(double x) {
     return x > 0 ? x + log1p(exp(-x)) : log1p(exp(x));
 }
@@ -44,9 +40,10 @@ static double activation(const Formula *formula, double x) {
     double alpha = formula->alpha, beta = formula->beta;
     switch (formula->op) {
     case OP_Celu:
-        return fmax(0, x) + fmin(0, alpha * expm1(x / alpha));
+        return x > 0 ? x : alpha * expm1(x / alpha);
     case OP_Elu:
         return x < 0 ? alpha * expm1(x) : x;
+    case OP_GeGLU:
     case OP_Gelu:
         return gelu(x, formula->approximate);
     case OP_HardSigmoid:
@@ -64,9 +61,10 @@ static double activation(const Formula *formula, double x) {
     case OP_Shrink:
         return x < -alpha ? x + beta : x > alpha ? x - beta : 0;
     case OP_Sign:
-        return (x > 0) - (x < 0);
+        return isnan(x) ? x : (x > 0) - (x < 0);
     case OP_Softsign:
         return x / (1 + fabs(x));
+    case OP_SwiGLU:
     case OP_Swish:
         return x * sigmoid(alpha * x);
     case OP_ThresholdedRelu:
@@ -76,10 +74,11 @@ static double activation(const Formula *formula, double x) {
     }
 }
 
-static bool map_floats(const Node *node, Tensor *y, const Tensor *x) {
+static bool map_floats(Call *call, Tensor *y, const Tensor *x) {
+    const Node *node = call->node;
     double (*function)(double) = PLAIN_FUNCTIONS[node->op];
     // Runtimes disagree on what the piecewise functions, and their approximations of Erf, make of NaN.
-    REQUIRE((function && node->op != OP_Erf) || node->op == OP_Neg || !has_nan(x));
+    AGREED(call, (function && node->op != OP_Erf) || node->op == OP_Neg || !has_nan(x));
     const char *approximation = node_string(node, "approximate", "none");
     Formula formula = {
         .op = node->op,
@@ -94,6 +93,17 @@ static bool map_floats(const Node *node, Tensor *y, const Tensor *x) {
     REQUIRE(formula.approximate || text_equal(approximation, "none"));
     for (int64_t i = 0; i < count_of(x); i++)
         put(y, i, function ? function(get(x, i)) : activation(&formula, get(x, i)));
+    return true;
+}
+
+// The standard does not say how these round.
+static bool map_through_floats(Call *call, Tensor *y, const Tensor *x) {
+    Extent extent = extent_of(x);
+    AGREED(call, !x->count);
+    Tensor *exact = call_workspace(call, &extent);
+    REQUIRE(exact && map_floats(call, exact, x));
+    for (int64_t i = 0; i < count_of(x); i++)
+        DEFINED(call, fabs(get(x, i)) < EXACT_IN_DOUBLE && put_truncated(y, i, get(exact, i)));
     return true;
 }
 
@@ -129,11 +139,25 @@ bool eval_unary(Call *call) {
     Tensor *y = call_output_like(call, x->elem, x);
     REQUIRE(y);
     if (elem_is_float(x->elem))
-        return map_floats(call->node, y, x);
+        return map_floats(call, y, x);
+    if (call->node->op == OP_Erf || call->node->op == OP_Shrink)
+        return map_through_floats(call, y, x);
     for (int64_t i = 0, result; i < count_of(x); i++) {
         REQUIRE(map_integer(call->node->op, elem_is_signed(x->elem), get_int(x, i), &result));
         put_int(y, i, result);
     }
+    return true;
+}
+
+// SwiGLU and GeGLU.
+bool eval_gated(Call *call) {
+    const Tensor *gate = call->inputs[0], *x = call->inputs[1];
+    Extent extent = extent_of(gate);
+    REQUIRE(extent_matches(&extent, x));
+    Tensor *y = call_output_like(call, x->elem, x);
+    REQUIRE(y && map_floats(call, y, gate));
+    for (int64_t i = 0; i < count_of(y); i++)
+        put(y, i, get(y, i) * get(x, i));
     return true;
 }
 
@@ -156,7 +180,8 @@ bool eval_classify(Call *call) {
 bool eval_cast(Call *call) {
     const Tensor *x = call->inputs[0], *like = call_input(call, 1);
     int64_t to = like ? like->elem : node_int(call->node, "to", ELEM_UNKNOWN);
-    REQUIRE(to > 0 && to < ELEM_COUNT && elem_is_plain((ElemType)to));
+    REQUIRE(to > 0 && to < ELEM_COUNT);
+    SUPPORTED(call, elem_is_plain((ElemType)to));
     if (call_held_type(call, (ElemType)to) == x->elem)
         return eval_identity(call);
     Tensor *y = call_output_like(call, (ElemType)to, x);
@@ -165,7 +190,7 @@ bool eval_cast(Call *call) {
     bool rounds = elem_is_float(x->elem) || (x->elem == ELEM_UINT64 && elem_is_float(y->elem));
     for (int64_t i = 0; i < count_of(x); i++) {
         if (truncates)
-            REQUIRE(put_truncated(y, i, get(x, i)));
+            DEFINED(call, put_truncated(y, i, get(x, i)));
         else if (rounds)
             put(y, i, get(x, i));
         else
@@ -174,18 +199,35 @@ bool eval_cast(Call *call) {
     return true;
 }
 
+bool eval_bit_cast(Call *call) {
+    const Tensor *x = call->inputs[0];
+    int64_t to = node_int(call->node, "to", ELEM_UNKNOWN);
+    REQUIRE(to > 0 && to < ELEM_COUNT);
+    // A wide float has lost its bits, and not every byte is a bool.
+    SUPPORTED(call,
+              to != ELEM_BOOL && !(call->wide && (elem_is_float(x->elem) || elem_is_float((ElemType)to))));
+    REQUIRE(elem_bits((ElemType)to) == elem_bits(x->elem));
+    Tensor *y = call_output_like(call, (ElemType)to, x);
+    REQUIRE(y);
+    copy_elements(y, 0, x, 0, count_of(x));
+    return true;
+}
+
 // NULL when omitted.
 static bool clip_bound(Call *call, const char *name, const Tensor **bound) {
     *bound = schema_attr(call->node->schema, name)
                  ? tensor_of_number(call->scratch, call->inputs[0]->elem, node_float(call->node, name, 0))
                  : call_named_input(call, name);
-    return !*bound || ((*bound)->count == 1 && (*bound)->rank <= 1 && !has_nan(*bound));
+    REQUIRE(!*bound || is_single(*bound));
+    DEFINED(call, !*bound || !has_nan(*bound));
+    return true;
 }
 
 bool eval_clip(Call *call) {
     const Tensor *x = call->inputs[0], *low, *high;
     Tensor *y = call_output_like(call, x->elem, x);
-    REQUIRE(y && clip_bound(call, "min", &low) && clip_bound(call, "max", &high) && !has_nan(x));
+    REQUIRE(y && clip_bound(call, "min", &low) && clip_bound(call, "max", &high));
+    AGREED(call, !has_nan(x));
     copy_elements(y, 0, x, 0, count_of(x));
     for (int64_t i = 0; i < count_of(x); i++) {
         if (low && compare_elements(y, i, low, 0) < 0)
@@ -193,7 +235,7 @@ bool eval_clip(Call *call) {
         if (high && compare_elements(y, i, high, 0) > 0)
             copy_elements(y, i, high, 0, 1);
         // An omitted bound is the type's lowest or highest number, which some runtimes clip an infinity to.
-        REQUIRE(!isinf(get(y, i)) || (get(y, i) < 0 ? low : high));
+        AGREED(call, !isinf(get(y, i)) || (get(y, i) < 0 ? low : high));
     }
     return true;
 }

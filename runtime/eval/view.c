@@ -12,7 +12,8 @@ bool eval_dropout(Call *call) {
         return true;
     // Only from version 12 is the mask defined when not training.
     Extent extent = extent_of(call->inputs[0]);
-    Tensor *mask = call->node->schema->since >= 12 ? call_output(call, 1, ELEM_BOOL, &extent) : NULL;
+    DEFINED(call, call->node->schema->since >= 12);
+    Tensor *mask = call_output(call, 1, ELEM_BOOL, &extent);
     REQUIRE(mask);
     memset((void *)mask->data, 1, mask->bytes);
     return true;
@@ -28,10 +29,8 @@ bool eval_flatten(Call *call) {
 
 bool eval_reshape(Call *call) {
     const Tensor *x = call->inputs[0];
-    List target;
     Extent extent;
-    REQUIRE(call->inputs[1]->rank == 1 && call_list(call, "shape", &target) &&
-            extent_of_list(&target, &extent));
+    REQUIRE(call->inputs[1]->rank == 1 && call_extent(call, "shape", &extent));
     int64_t *rest = NULL;
     for (int i = 0; i < extent.rank; i++) {
         if (extent.dims[i] == 0 && !node_int(call->node, "allowzero", 0)) {
@@ -54,9 +53,10 @@ bool eval_squeeze(Call *call) {
     const Tensor *x = call->inputs[0];
     List axes;
     uint32_t mask;
+    REQUIRE(call_list(call, "axes", &axes) && axes_mask(&axes, x->rank, &mask));
     // Runtimes read an empty list either as no axes or as all.
-    REQUIRE(call_list(call, "axes", &axes) && (axes.count || !axes.given) &&
-            axes_mask(&axes, x->rank, &mask));
+    for (int i = 0; i < x->rank; i++)
+        DEFINED(call, axes.count || !axes.given || x->dims[i] != 1);
     Extent extent = {0};
     for (int i = 0; i < x->rank; i++) {
         bool dropped = axes.given ? mask >> i & 1 : x->dims[i] == 1;
@@ -69,7 +69,8 @@ bool eval_unsqueeze(Call *call) {
     const Tensor *x = call->inputs[0];
     List axes;
     uint32_t mask;
-    REQUIRE(call_list(call, "axes", &axes) && (size_t)x->rank + axes.count <= MAX_RANK);
+    REQUIRE(call_list(call, "axes", &axes));
+    BOUNDED(call, (size_t)x->rank + axes.count <= MAX_RANK);
     Extent extent = {.rank = x->rank + (int)axes.count};
     REQUIRE(axes_mask(&axes, extent.rank, &mask));
     for (int i = 0, kept = 0; i < extent.rank; i++)

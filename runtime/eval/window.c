@@ -24,40 +24,63 @@ static bool setting(Call *call, const char *name, int count, int index, int64_t 
     List list;
     REQUIRE(call_list(call, name, &list) && (!list.given || list.count == (size_t)count));
     *value = list.given ? list.items[index] : *value;
-    return *value >= least && *value <= MAX_SETTING;
+    BOUNDED(call, *value <= MAX_SETTING);
+    return *value >= least;
 }
 
 static int64_t reach_of(const Axis *axis) {
     return (axis->kernel - 1) * axis->dilation + 1;
 }
 
-static bool pad_automatically(const Node *node, Axis *axis) {
-    const char *mode = node_string(node, "auto_pad", "NOTSET");
-    if (text_equal(mode, "NOTSET"))
-        return true;
-    REQUIRE(!node_attr(node, "pads") && !node_int(node, "ceil_mode", 0));
-    if (text_equal(mode, "VALID"))
-        return true;
-    bool upper = text_equal(mode, "SAME_UPPER");
-    int64_t total = (axis->input - 1) / axis->stride * axis->stride + reach_of(axis) - axis->input;
-    // Runtimes differ in the cases left out here.
-    REQUIRE((upper || text_equal(mode, "SAME_LOWER")) && node->op != OP_ConvTranspose &&
-            axis->dilation == 1 && total >= 0);
-    axis->before = upper ? total / 2 : total - total / 2;
+typedef enum { PADS_GIVEN, PADS_VALID, PADS_UPPER, PADS_LOWER } Padding;
+static const char *const PADDINGS[] = {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER", NULL};
+
+static void share_padding(Axis *axis, int64_t total, Padding padding) {
+    axis->before = total < 0 ? 0 : padding == PADS_UPPER ? total / 2 : total - total / 2;
     axis->after = total - axis->before;
+}
+
+static bool transposed_size(Call *call, Axis *axis, int index, Padding padding, int64_t *size) {
+    int64_t whole = (axis->input - 1) * axis->stride + axis->extra + reach_of(axis);
+    REQUIRE(axis->extra < axis->stride || axis->extra < axis->dilation);
+    bool is_stated = padding >= PADS_UPPER || node_attr(call->node, "output_shape");
+    // Versions and runtimes differ on which side loses the odd place.
+    AGREED(call, axis->extra < axis->stride && !is_stated);
+    *size = is_stated ? axis->input * axis->stride : whole - axis->before - axis->after;
+    if (is_stated) {
+        REQUIRE(setting(call, "output_shape", call->inputs[0]->rank - 2, index, 1, size));
+        share_padding(axis, whole - *size, padding);
+    }
+    return *size > 0;
+}
+
+static bool sliding_size(Call *call, Axis *axis, Padding padding, int64_t *size) {
+    bool is_pool = !call_input(call, 1), rounds_up = node_int(call->node, "ceil_mode", 0);
+    REQUIRE(!is_pool || (axis->before < axis->kernel && axis->after < axis->kernel));
+    AGREED(call, !rounds_up || padding == PADS_GIVEN);
+    rounds_up &= padding == PADS_GIVEN;
+    if (padding >= PADS_UPPER) {
+        int64_t total = (axis->input - 1) / axis->stride * axis->stride + reach_of(axis) - axis->input;
+        AGREED(call, axis->dilation == 1 && total >= 0);
+        share_padding(axis, total > 0 ? total : 0, padding);
+    }
+    int64_t room = axis->input + axis->before + axis->after - reach_of(axis);
+    DEFINED(call, room >= 0 || (!is_pool && room <= -axis->stride)); // a window that barely fails to fit
+    REQUIRE(room >= 0);
+    *size = (room + (rounds_up ? axis->stride - 1 : 0)) / axis->stride + 1;
+    // Versions differ on whether a last window that starts in the padding counts.
+    bool overhangs = rounds_up && (*size - 1) * axis->stride >= axis->input + axis->before;
+    AGREED(call, !overhangs);
+    *size -= overhangs;
     return true;
 }
 
-static bool output_size(const Node *node, const Axis *axis, int64_t *size) {
-    if (node->op == OP_ConvTranspose) {
-        *size = (axis->input - 1) * axis->stride + axis->extra + reach_of(axis) - axis->before - axis->after;
-        return *size > 0 && axis->extra < axis->stride && !node_attr(node, "output_shape");
-    }
-    int64_t room = axis->input + axis->before + axis->after - reach_of(axis);
-    bool rounds_up = node_int(node, "ceil_mode", 0);
-    *size = (room + (rounds_up ? axis->stride - 1 : 0)) / axis->stride + 1;
-    // Versions differ on whether a last window that starts in the padding counts.
-    return room >= 0 && (!rounds_up || (*size - 1) * axis->stride < axis->input + axis->before);
+static bool output_size(Call *call, Axis *axis, int index, int64_t *size) {
+    int padding;
+    REQUIRE(call_choice(call, "auto_pad", PADDINGS, &padding) &&
+            (!padding || !node_attr(call->node, "pads")));
+    return call->node->op == OP_ConvTranspose ? transposed_size(call, axis, index, (Padding)padding, size)
+                                              : sliding_size(call, axis, (Padding)padding, size);
 }
 
 static bool read_axis(Call *call, const Tensor *weights, int i, Axis *axis) {
@@ -65,13 +88,14 @@ static bool read_axis(Call *call, const Tensor *weights, int i, Axis *axis) {
     int rank = x->rank - 2;
     *axis = (Axis){
         .input = x->dims[i + 2], .kernel = weights ? weights->dims[i + 2] : 0, .stride = 1, .dilation = 1};
-    return axis->input <= MAX_SETTING && setting(call, "kernel_shape", rank, i, 1, &axis->kernel) &&
+    BOUNDED(call, axis->input <= MAX_SETTING);
+    return axis->input > 0 && setting(call, "kernel_shape", rank, i, 1, &axis->kernel) &&
            (!weights || axis->kernel == weights->dims[i + 2]) &&
            setting(call, "strides", rank, i, 1, &axis->stride) &&
            setting(call, "dilations", rank, i, 1, &axis->dilation) &&
            setting(call, "pads", 2 * rank, i, 0, &axis->before) &&
            setting(call, "pads", 2 * rank, rank + i, 0, &axis->after) &&
-           setting(call, "output_padding", rank, i, 0, &axis->extra) && pad_automatically(call->node, axis);
+           setting(call, "output_padding", rank, i, 0, &axis->extra);
 }
 
 // Reads the window and makes the output, each element of which reads `depth` input channels.
@@ -83,21 +107,22 @@ static Tensor *window_start(Call *call, Window *window, int64_t channels, int64_
     for (int i = 0; i < rank; i++) {
         Axis *axis = &window->axes[i];
         if (!read_axis(call, call_input(call, 1), i, axis) ||
-            !output_size(call->node, axis, &window->output.dims[i]))
+            !output_size(call, axis, i, &window->output.dims[i]))
             return NULL;
         window->kernel.dims[i] = axis->kernel;
     }
     Extent extent = {2, {x->dims[0], channels}};
     extent_add(&extent, window->output.dims, rank);
-    size_t taps, count;
-    if (!dims_count(window->kernel.dims, rank, &taps) || taps > MAX_SETTING ||
-        !dims_count(extent.dims, extent.rank, &count) ||
-        !work_is_bounded((int64_t)count, (int64_t)taps * (depth + rank)))
+    enum { STEPS_TO_HOLD_ONE = 16 };
+    double taps = extent_places(&window->kernel);
+    if (!call_affords(call, taps, STEPS_TO_HOLD_ONE) ||
+        !call_affords(call, fmax(extent_places(&extent), extent_places(&window->output)),
+                      taps * (double)(depth + rank)))
         return NULL;
     window->input_area = dims_product(x->dims, 2, x->rank);
     window->output_area = dims_product(window->output.dims, 0, rank);
     window->tap_count = (int64_t)taps;
-    window->taps = NEW_ARRAY(call->scratch, int64_t, taps);
+    window->taps = NEW_ARRAY(call->scratch, int64_t, (size_t)taps);
     return call_output(call, 0, x->elem, &extent);
 }
 
@@ -139,7 +164,9 @@ bool eval_conv(Call *call) {
     const Tensor *x = call->inputs[0], *w = call->inputs[1], *bias = call_input(call, 2);
     bool transposed = call->node->op == OP_ConvTranspose;
     int64_t groups = node_int(call->node, "group", 1);
-    REQUIRE(x->rank >= 3 && w->rank == x->rank && x->count && w->count && groups > 0);
+    REQUIRE(x->rank >= 3 && w->rank == x->rank && groups > 0);
+    AGREED(call, w->count);
+    BOUNDED(call, groups <= MAX_SETTING);
     REQUIRE(x->dims[1] % groups == 0 && w->dims[0] % groups == 0);
     int64_t depth = x->dims[1] / groups, per_group = transposed ? w->dims[1] : w->dims[0] / groups;
     int64_t channels = per_group * groups;
@@ -165,41 +192,106 @@ bool eval_conv(Call *call) {
     return true;
 }
 
-static bool pool_one(const Node *node, const Window *window, const Tensor *x, int64_t plane, double *result) {
-    double power = (double)node_int(node, "p", 2), total = node->op == OP_MaxPool ? -INFINITY : 0;
+// The place in its plane of a window's first maximum, or of a NaN.
+static int64_t find_peak(const Window *window, const Tensor *x, int64_t plane) {
+    int64_t best = -1, start = plane * window->input_area;
+    for (int64_t t = 0; t < window->tap_count; t++) {
+        int64_t at = window->taps[t];
+        if (at >= 0 && (best < 0 || isnan(get(x, start + at)) || get(x, start + at) > get(x, start + best)))
+            best = at;
+    }
+    return best;
+}
+
+static int64_t column_major(const Window *window, int64_t at) {
+    int64_t turned = 0;
+    for (int i = window->kernel.rank; i--; at /= window->axes[i].input)
+        turned = turned * window->axes[i].input + at % window->axes[i].input;
+    return turned;
+}
+
+static bool pool_peak(Call *call, const Window *window, int64_t plane, Tensor *y, Tensor *indices,
+                      int64_t at) {
+    int64_t best = find_peak(window, call->inputs[0], plane), start = plane * window->input_area;
+    DEFINED(call, best >= 0);
+    copy_elements(y, at, call->inputs[0], start + best, 1);
+    // Runtimes start from the lowest number, and find no place for it.
+    AGREED(call, !indices || get(y, at) > (y->elem == ELEM_UINT8  ? 0
+                                           : y->elem == ELEM_INT8 ? INT8_MIN
+                                                                  : -65504));
+    if (indices)
+        put_int(indices, at,
+                start + (node_int(call->node, "storage_order", 0) ? column_major(window, best) : best));
+    return true;
+}
+
+static bool pool_sum(Call *call, const Window *window, int64_t plane, Tensor *y, int64_t at) {
+    const Node *node = call->node;
+    double power = (double)node_int(node, "p", 2), total = 0;
     int64_t inside = 0, padded = 0;
     for (int64_t t = 0; t < window->tap_count; t++) {
         padded += window->taps[t] != BEYOND_PADDING;
         if (window->taps[t] < 0)
             continue;
-        double number = get(x, plane * window->input_area + window->taps[t]);
-        REQUIRE(isfinite(number));
-        total = node->op == OP_MaxPool ? fmax(total, number)
-                                       : total + (node->op == OP_LpPool ? pow(fabs(number), power) : number);
+        double number = get(call->inputs[0], plane * window->input_area + window->taps[t]);
+        total += node->op == OP_LpPool ? pow(fabs(number), power) : number;
         inside++;
     }
-    REQUIRE(inside && power > 0);
-    *result = node->op == OP_MaxPool ? total
-              : node->op == OP_LpPool
-                  ? pow(total, 1 / power)
-                  : total / (double)(node_int(node, "count_include_pad", 0) ? padded : inside);
+    DEFINED(call, inside);
+    put(y, at,
+        node->op == OP_LpPool ? pow(total, 1 / power)
+                              : total / (double)(node_int(node, "count_include_pad", 0) ? padded : inside));
     return true;
 }
 
 bool eval_pool(Call *call) {
     const Tensor *x = call->inputs[0];
-    REQUIRE(x->rank >= 3 && x->count && !node_output(call->node, 1));
+    REQUIRE(x->rank >= 3 && x->dims[1] && node_int(call->node, "p", 2) > 0);
+    AGREED(call, all_finite(x));
     Window window;
-    Tensor *y = window_start(call, &window, x->dims[1], 1);
+    Tensor *y = window_start(call, &window, x->dims[1], 1), *indices = NULL;
     REQUIRE(y);
+    Extent extent = extent_of(y);
+    REQUIRE(!node_output(call->node, 1) || (indices = call_output(call, 1, ELEM_INT64, &extent)));
     Cursor place = {.extent = window.output};
     for (int64_t p = 0; p < window.output_area; p++, cursor_next(&place)) {
         window_move(&window, &place);
-        for (int64_t plane = 0; plane < x->dims[0] * x->dims[1]; plane++) {
-            double result;
-            REQUIRE(pool_one(call->node, &window, x, plane, &result));
-            put(y, plane * window.output_area + p, result);
-        }
+        for (int64_t plane = 0, at = p; plane < x->dims[0] * x->dims[1]; plane++, at += window.output_area)
+            REQUIRE(call->node->op == OP_MaxPool ? pool_peak(call, &window, plane, y, indices, at)
+                                                 : pool_sum(call, &window, plane, y, at));
     }
+    return true;
+}
+
+// Place `t` of one row of the input, with `history` places of the state ahead of it.
+static double recalled(const Call *call, int64_t row, int64_t t, int64_t history) {
+    const Tensor *x = call->inputs[0], *past = call_input(call, 3);
+    return t >= history ? get(x, row * x->dims[2] + t - history) : past ? get(past, row * history + t) : 0;
+}
+
+bool eval_causal_conv(Call *call) {
+    const Tensor *x = call->inputs[0], *w = call->inputs[1], *bias = call_input(call, 2),
+                 *past = call_input(call, 3);
+    int64_t dilation = node_int(call->node, "dilation", 1);
+    int activation;
+    REQUIRE(call_choice(call, "activation", (const char *[]){"none", "silu", "swish", NULL}, &activation));
+    REQUIRE(x->rank == 3 && w->rank == 3 && w->dims[0] == x->dims[1] && w->dims[1] == 1 && w->dims[2] > 0 &&
+            dilation > 0);
+    BOUNDED(call, dilation <= MAX_SETTING);
+    int64_t channels = x->dims[1], length = x->dims[2], taps = w->dims[2], history = (taps - 1) * dilation;
+    Extent kept = {3, {x->dims[0], channels, history}};
+    REQUIRE((!bias || extent_matches(&(Extent){1, {channels}}, bias)) &&
+            (!past || extent_matches(&kept, past)));
+    Tensor *y = call_output_like(call, x->elem, x), *present = call_output(call, 1, x->elem, &kept);
+    REQUIRE(y && present && call_affords(call, (double)y->count, (double)taps));
+    for (int64_t at = 0; at < count_of(y); at++) {
+        int64_t row = at / length, channel = row % channels;
+        double sum = bias ? get(bias, channel) : 0;
+        for (int64_t j = 0; j < taps; j++)
+            sum += get(w, channel * taps + j) * recalled(call, row, at % length + j * dilation, history);
+        put(y, at, activation ? sum * sigmoid(sum) : sum);
+    }
+    for (int64_t at = 0; at < count_of(present); at++)
+        put(present, at, recalled(call, at / history, length + at % history, history));
     return true;
 }

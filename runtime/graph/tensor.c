@@ -92,6 +92,21 @@ static int64_t truncated(double value) {
     return isnan(value) ? 0 : value >= 0x1p63 ? INT64_MAX : value <= -0x1p63 ? INT64_MIN : (int64_t)value;
 }
 
+// The first element is in the lowest bits of its byte.
+static int64_t load_packed(const Tensor *tensor, size_t index) {
+    size_t bits = (size_t)elem_bits(tensor->elem), at = index * bits;
+    int span = 1 << bits, number = ((const uint8_t *)tensor->data)[at / 8] >> at % 8 & (span - 1);
+    bool is_signed = tensor->elem == ELEM_INT4 || tensor->elem == ELEM_INT2;
+    return is_signed && number >= span / 2 ? number - span : number;
+}
+
+static void store_packed(Tensor *tensor, size_t index, int64_t value) {
+    size_t bits = (size_t)elem_bits(tensor->elem), at = index * bits;
+    uint64_t mask = (((uint64_t)1 << bits) - 1) << at % 8;
+    uint8_t *byte = (uint8_t *)tensor->data + at / 8;
+    *byte = (uint8_t)((*byte & ~mask) | ((uint64_t)value << at % 8 & mask));
+}
+
 double tensor_float(const Tensor *tensor, size_t index) {
     switch (tensor->elem) {
     case ELEM_FLOAT:
@@ -128,6 +143,8 @@ int64_t tensor_int(const Tensor *tensor, size_t index) {
     case ELEM_INT64:
         return LOAD(int64_t);
     default:
+        if (elem_is_packed_integer(tensor->elem))
+            return load_packed(tensor, index);
         return elem_is_float(tensor->elem) ? truncated(tensor_float(tensor, index)) : 0;
     }
 }
@@ -159,6 +176,8 @@ void tensor_set_int(Tensor *tensor, size_t index, int64_t value) {
         STORE(int64_t, value);
     else if (tensor->elem == ELEM_FLOAT) // not through double, which would round twice
         STORE(float, value);
+    else if (elem_is_packed_integer(tensor->elem))
+        store_packed(tensor, index, value);
     else if (elem_is_plain(tensor->elem))
         tensor_set_float(tensor, index, (double)value);
 }

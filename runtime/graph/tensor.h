@@ -31,7 +31,7 @@ Tensor *tensor_of_number(Arena *arena, ElemType elem, double value);       // ra
 // The same contents, uncopied, in another shape of as many elements.
 Tensor *tensor_reshaped(Arena *arena, const Tensor *tensor, int rank, const int64_t *dims);
 
-// Element access, for the types of elem_is_plain. A uint64 passes through int64_t bit for bit.
+// Element access, for plain types and packed integers. A uint64 passes through int64_t bit for bit.
 // Floats become integers by truncation, saturating at the limits of 64 bits, with NaN as 0.
 double tensor_float(const Tensor *tensor, size_t index);
 int64_t tensor_int(const Tensor *tensor, size_t index);

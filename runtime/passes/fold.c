@@ -5,6 +5,7 @@
 #include "eval/eval.h"
 #include "graph/attr.h"
 #include "graph/constant.h"
+#include "ops/traits.h"
 #include "passes/passes.h"
 #include "shape/shape.h"
 
@@ -78,7 +79,7 @@ static void retire(Node *node) {
 }
 
 static bool fold_wholly(Folder *folder, Node *node) {
-    if (!operands_are_constant(node) || !eval_has_kernel(node))
+    if (!operands_are_constant(node) || !eval_has_kernel(node) || op_has(node->op, TRAIT_QUANTIZED))
         return false;
     if (node->op == OP_Identity) // exporters share a weight this way, and it should stay shared
         return fold_into(node, node_input(node, 0));
