@@ -19,6 +19,11 @@ find_package(Threads REQUIRED)
 set_property(TARGET test_api PROPERTY LINK_LIBRARIES libfusec PkgConfig::CRITERION Threads::Threads)
 target_compile_definitions(test_api PRIVATE TEST_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
 
+# For the tests of the kernels that folding does not use.
+add_executable(interpret tools/interpret.c)
+target_link_libraries(interpret PRIVATE layer_tester)
+set_target_properties(interpret PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 # One test per file of e2e/, so that they run side by side.
 find_program(FUSEC_TEST_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin REQUIRED
   DOC "A Python with the packages of scripts/requirements.txt")

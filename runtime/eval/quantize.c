@@ -12,9 +12,9 @@ typedef struct {
 static bool granularity_of(Call *call, Granularity *granularity) {
     const Tensor *x = call->inputs[0], *scale = call->inputs[1], *zero = call_input(call, 2);
     int64_t block = node_int(call->node, "block_size", 0);
-    *granularity = (Granularity){.block = block, .is_single = !block && is_single(scale)};
+    *granularity = (Granularity){.block = block, .is_single = is_single(scale)};
     if (granularity->is_single)
-        return !zero || is_single(zero);
+        return !block && (!zero || is_single(zero));
     int axis;
     REQUIRE(block >= 0 && call->node->schema->since >= 13 && call_axis(call, 1, x->rank, &axis));
     granularity->lanes = lanes_of(x, axis, axis + 1);

@@ -71,7 +71,7 @@ static double reduce_floats(OpId op, Groups *groups) {
 }
 
 // Runtimes wrap, saturate or round a total that overflows, so none may.
-static bool reduce_integers(OpId op, Groups *groups, int64_t *total) {
+static bool reduce_integers(Call *call, OpId op, Groups *groups, int64_t *total) {
     ElemType elem = groups->input->elem;
     *total = op == OP_ReduceProd;
     for (int64_t i = 0; i < groups->size; i++) {
@@ -81,6 +81,7 @@ static bool reduce_integers(OpId op, Groups *groups, int64_t *total) {
         REQUIRE(op == OP_ReduceProd ? !__builtin_mul_overflow(*total, term, total)
                                     : !__builtin_add_overflow(*total, term, total));
         REQUIRE(integer_fits(elem, *total));
+        AGREED(call, op != OP_ReduceMean || fabs((double)*total) + fabs((double)term) < EXACT_IN_DOUBLE);
     }
     if (op == OP_ReduceMean && groups->size)
         *total /= groups->size;
@@ -113,7 +114,7 @@ static bool reduce_group(Call *call, OpId op, Groups *groups, Tensor *y, int64_t
         REQUIRE(call_dispute(call)); // on when to truncate
         DEFINED(call, put_truncated(y, at, reduce_floats(op, groups)));
     } else {
-        DEFINED(call, reduce_integers(op, groups, &result));
+        DEFINED(call, reduce_integers(call, op, groups, &result));
         put_int(y, at, result);
     }
     return true;

@@ -2,11 +2,13 @@
 
 import os
 import zlib
+from collections import Counter
 
 import numpy as np
 import onnx
 import pytest
-from harness import assert_same, optimize, run
+from harness import assert_same, optimize, parse, run
+from kernels import interpret
 from onnx import helper, numpy_helper
 from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
 
@@ -280,6 +282,17 @@ def normalizations(d):
 
 
 @family
+def other_normalizations(d):
+    x = d.tensor(d.shape(1), awkward=True)
+    image = d.tensor(d.shape(4, 4, empty=False))
+    return d.of(
+        case("LpNormalization", x, axis=d.axis(x.shape), p=d.int(1, 2)),
+        case("MeanVarianceNormalization", image, axes=d.of(None, d.axes(4))),
+        case("LRN", image, size=d.of(1, 3, 5), alpha=0.3, beta=d.of(None, 0.5), bias=d.of(None, 2.0)),
+    )
+
+
+@family
 def products(d):
     m, k, n = d.ints(1, 4, 3)
     batch, dtype, flip_a, flip_b = d.shape(0, 2, empty=False), d.of(*WIDE), d.of(1, -1), d.of(1, -1)
@@ -289,19 +302,20 @@ def products(d):
         ("bA, Aa", [[m, k], [k, n]]),
         ("...ii->...i", [[*batch, m, m]]),
         ("i,ij,j->", [[m], [m, n], [n]]),
+        ("bij,bjk->bik", [[1, m, k], [2, d.of(1, k), n]]),
     )
     gemm = d.tensor([m, k][::flip_a]), d.tensor([k, n][::flip_b]), d.of(None, d.tensor(d.within([m, n])))
     return d.of(
         case("MatMul", d.tensor(a, dtype), d.tensor(b, dtype)),
         case("Gemm", *gemm, transA=int(flip_a < 0), transB=int(flip_b < 0), alpha=0.5, beta=d.of(None, 0.0, 2.0)),
-        case("Einsum", *map(d.tensor, shapes), equation=equation),
+        case("Einsum", *(d.tensor(shape, dtype) for shape in shapes), equation=equation),
     )
 
 
 @family
 def windows(d):
     rank, groups = d.int(1, 3), d.int(1, 2)
-    x, kernel = d.tensor([2, 2 * groups, *d.ints(4, 7, rank)]), d.ints(1, 3, rank)
+    x, kernel = d.tensor([d.of(2, 2, 1, 0), 2 * groups, *d.ints(4, 7, rank)]), d.ints(1, 3, rank)
     padding = d.of(
         {"pads": [d.int(0, size - 1) for size in kernel * 2], "dilations": d.ints(1, 2, rank)},
         {"auto_pad": d.of("SAME_UPPER", "SAME_LOWER", "VALID")},
@@ -313,9 +327,9 @@ def windows(d):
         case("Conv", x, d.tensor([3 * groups, 2, *kernel]), bias, **conv),
         case("ConvTranspose", x, d.tensor([2 * groups, 3, *kernel]), bias, output_padding=d.ints(0, 1, rank), **conv),
         case("AveragePool", x, count_include_pad=d.int(0, 1), opset=d.of(19, 22), **pool),
-        case("MaxPool", x, **pool),
+        case("MaxPool", x, outputs=d.int(1, 2), storage_order=d.int(0, 1), **pool),
         case("LpPool", x, p=d.int(1, 3), **pool),
-        case(d.of("GlobalAveragePool", "GlobalMaxPool"), x),
+        case(d.of("GlobalAveragePool", "GlobalMaxPool", "GlobalLpPool"), x),
     )
 
 
@@ -343,6 +357,127 @@ def rotary(d):
     return case("RotaryEmbedding", headed(d, flat, 2, 2, 3, 8), *angles, positions, opset=23, **settings)
 
 
+@family
+def resizes(d):
+    mode = d.of("nearest", "nearest", "linear", "cubic")
+    x = d.tensor([d.int(1, 2), 2, *d.ints(1, 6, 2)], d.of(*WIDE[::2], "uint8") if mode == "nearest" else "float32")
+    scales = np.array([1, 1, *(d.of(0.5, 0.6, 1, 1.5, 2, 2, 3, 1.7) for _ in range(2))], "float32")
+    sizes = [*x.shape[:2], *d.ints(1, 9, 2)]
+    mapping = d.of(None, "asymmetric", "align_corners", "pytorch_half_pixel", "half_pixel_symmetric")
+    rounding = d.of(None, "floor", "ceil", "round_prefer_ceil")
+    settings = {"mode": mode, "coordinate_transformation_mode": mapping, "nearest_mode": rounding}
+    if mode == "cubic":
+        settings |= {"exclude_outside": d.int(0, 1), "cubic_coeff_a": d.of(None, -0.5)}
+    policy, old = d.of(None, "not_larger", "not_smaller"), mode.replace("cubic", "linear")
+    return d.of(
+        case("Resize", x, None, scales, **settings),
+        case("Resize", x, None, None, sizes, **settings),
+        case(
+            "Resize", x, None, None, sizes[2:], axes=d.of([2, 3], [3, 2]), keep_aspect_ratio_policy=policy, **settings
+        ),
+        case("Resize", x, scales, mode=old, opset=10),
+        case("Upsample", x, np.maximum(scales, 1), mode=old, opset=9),
+    )
+
+
+@family
+def images(d):
+    x, corners = d.tensor([2, 2, *d.ints(1, 5, 2)]), d.int(0, 1)
+    sampling = {"mode": d.of("linear", "nearest", "cubic"), "padding_mode": d.of("zeros", "border", "reflection")}
+    regions = np.sort(abs(d.tensor([3, 2, 2])), 1).reshape(3, 4)
+    bins = {"output_height": 2, "output_width": 3, "sampling_ratio": d.int(0, 2), "spatial_scale": d.of(1.0, 0.5)}
+    limits = [d.int(0, 4)], np.array([0.2], "float32"), d.of(None, d.tensor([1]))
+    return d.of(
+        case("GridSample", x, d.tensor([2, 2, 3, 2]) / 2, align_corners=corners, **sampling),
+        case("AffineGrid", d.tensor([2, 2, 3]), list(x.shape), align_corners=corners),
+        case("RoiAlign", x, regions, d.ints(0, 1, 3), opset=d.of(10, 16), **bins),
+        case("NonMaxSuppression", abs(d.tensor([2, 6, 4])), d.tensor([2, 2, 6]), *limits, center_point_box=corners),
+        case("CenterCropPad", x, d.ints(1, 7, 2), axes=[-1, 2]),
+    )
+
+
+@family
+def signals(d):
+    x, half = d.tensor([2, d.int(4, 9), 1]), d.int(0, 1)
+    return d.of(
+        case("DFT", x, d.of(None, d.int(2, 11)), onesided=half),
+        case("DFT", d.tensor([2, 3, 4, 2]), None, d.of(None, 1, 2, -3), inverse=half),
+        case("STFT", x, d.int(1, 3), d.of(None, d.tensor([4])), 4, onesided=half),
+        case(d.of("Hann", "Hamming", "Blackman") + "Window", d.int(2, 9), periodic=half),
+    )
+
+
+@family
+def sequences(d):
+    op, gates, outputs = d.of(("RNN", 1, 2), ("GRU", 3, 2), ("LSTM", 4, 3))
+    direction, count = d.of(("forward", 1), ("reverse", 1), ("bidirectional", 2))
+    x, lengths = d.tensor([3, 2, 4]), d.ints(1, 3, 2)
+    shapes = [[count, 6 * gates], [count, 2, 3], *([[count, 2, 3], [count, 9]] if op == "LSTM" else [])]
+    bias, *states = (d.of(None, d.tensor(shape) / 4) for shape in shapes)
+    weights = [d.tensor([count, 3 * gates, width]) / 4 for width in (4, 3)]
+    settings = {"direction": direction, "hidden_size": 3, "linear_before_reset": d.int(0, 1) if op == "GRU" else None}
+    network = case(op, x, *weights, bias, d.of(None, np.int32(lengths)), *states, outputs=outputs, **settings)
+    write = {"mode": d.of("linear", "circular"), "opset": 24}
+    return d.of(
+        network,
+        network,
+        case("ReverseSequence", x, lengths),
+        case("TensorScatter", d.tensor([2, 2, 5, 3]), d.tensor([2, 2, 2, 3]), d.of(None, lengths), **write),
+    )
+
+
+@family
+def losses(d):
+    rest = d.shape(0, 2, empty=False)
+    operands = d.tensor([3, 4, *rest]), d.random.integers(0, 4, [3, *rest]), d.of(None, abs(d.tensor([4])))
+    op = d.of("NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss")
+    return case(op, *operands, reduction=d.of("mean", "sum", "none"), ignore_index=d.of(None, 1))
+
+
+def quantized(d, shape, elem):
+    dtype = helper.tensor_dtype_to_np_dtype(getattr(onnx.TensorProto, elem.upper()))
+    span = 2 ** int(elem.removeprefix("u").removeprefix("int"))
+    return np.array(d.random.integers(0, span, shape) - (0 if elem[0] == "u" else span // 2)).astype(dtype)
+
+
+def steps(d, shape):
+    return np.array(d.of(0.25, d.random.uniform(0.01, 0.1)) * d.random.integers(1, 4, shape), "float32")
+
+
+def quantizations(d):
+    x, elem = d.tensor(d.shape(1, 3, empty=False)), d.of("int8", "uint8", "int16", "uint16", "int4", "uint4")
+    x = d.of(x, np.round(x * 8) / 8)  # which has ties
+    axis, block = d.axis(x.shape), d.int(2, 3)
+    blocks = [-(-size // block) if i == axis % x.ndim else size for i, size in enumerate(x.shape)]
+    shape, block = d.of(([], None), ([x.shape[axis]], None), (blocks, block) if blocks != [1] else ([1], None))
+    scale, zero = steps(d, shape), d.of(None, quantized(d, shape, elem), quantized(d, shape, elem))
+    there = case("QuantizeLinear", x, scale, zero, axis=axis, block_size=block)
+    # NumPy has no type in which ONNX Runtime could return 4 bits.
+    there.graph.node.append(helper.make_node("DequantizeLinear", ["y0", *there.graph.node[0].input[1:]], ["z"]))
+    there.graph.node[1].attribute.extend(there.graph.node[0].attribute)
+    there.graph.output[0].name = "z"
+    back = case("DequantizeLinear", quantized(d, x.shape, elem), scale, zero, axis=axis, block_size=block)
+    return d.of(there, there, back, case("DynamicQuantizeLinear", x, outputs=3))
+
+
+def quantized_products(d):
+    left, right = d.of(("uint8", "uint8"), ("uint8", "int8"), ("int8", "int8"))
+    is_conv, each = d.int(0, 1), d.of([], [4])
+    shapes = ([2, 4, 5, 5], [4, 2, 2, 3]) if is_conv else ([*d.shape(0, 2, empty=False), 3], [3, 4])
+    # Without VNNI, ONNX Runtime saturates the sum of two products at 16 bits.
+    a, b = quantized(d, shapes[0], left), quantized(d, shapes[1], right) // 2
+    zeros = quantized(d, [], left), quantized(d, [] if is_conv else each, right) // 2
+    linear = a, steps(d, []), zeros[0], b, steps(d, each), zeros[1], steps(d, []) * 50, quantized(d, [], left)
+    linear, zeros = [*map(np.asarray, linear)], [*map(np.asarray, zeros)]
+    if not is_conv:
+        return d.of(case("MatMulInteger", a, b, *zeros[: d.int(0, 2)]), case("QLinearMatMul", *linear))
+    window = {"group": 2, "pads": d.ints(0, 1, 4), "strides": d.ints(1, 2, 2)}
+    return d.of(
+        case("ConvInteger", a, b, *zeros[: d.int(0, 2)], **window),
+        case("QLinearConv", *linear, d.of(None, d.tensor([4], "int32") * 500), **window),
+    )
+
+
 def folds_rightly(model):
     result = optimize(model, "--only", "fold")
     if set(result.ops) - {"Identity"}:
@@ -355,16 +490,75 @@ def folds_rightly(model):
     return True
 
 
-@pytest.mark.parametrize("make", FAMILIES, ids=lambda make: make.__name__)
-def test_what_folds_matches_onnx_runtime(make):
+def stays_and_is_interpreted_rightly(model):
+    assert optimize(model).ops == Counter(node.op_type for node in model.graph.node)
+    status, outputs = interpret(model)
+    assert status == "done"
+    assert_same(run(model, [{}]), [outputs])
+    return True
+
+
+def count_compared(make, compare):
     compared = 0
     for seed in range(CASES):
         model = make(Draw([zlib.crc32(make.__name__.encode()), seed]))
         try:
-            compared += folds_rightly(model)
+            compared += compare(model)
         except Exception as error:
             raise AssertionError(onnx.printer.to_text(model)) from error
-    assert compared >= CASES // 4
+    return compared
+
+
+@pytest.mark.parametrize("make", FAMILIES, ids=lambda make: make.__name__)
+def test_what_folds_matches_onnx_runtime(make):
+    assert count_compared(make, folds_rightly) >= CASES // 4
+
+
+@pytest.mark.parametrize("make", [quantizations, quantized_products], ids=lambda make: make.__name__)
+def test_quantized_operators_do_not_fold_but_match_onnx_runtime(make):
+    assert count_compared(make, stays_and_is_interpreted_rightly) == CASES
+
+
+def is_invalid_only_where_onnx_runtime_fails(model):
+    status, _ = interpret(model)
+    if status == "invalid":
+        with pytest.raises(Exception, match="ONNXRuntimeError"):
+            run(model, [{}])
+    return status in ("done", "disputed", "invalid", "undefined")
+
+
+@pytest.mark.parametrize("make", FAMILIES, ids=lambda make: make.__name__)
+def test_what_is_called_invalid_does_not_run(make):
+    assert count_compared(make, is_invalid_only_where_onnx_runtime_fails) == CASES
+
+
+ONES = np.ones([2, 3], "float32")
+STATUSES = [
+    ("invalid", case("Add", ONES, ONES.T)),
+    ("invalid", case("Add", ONES, ONES.astype("float16"))),
+    ("invalid", case("Gather", ONES, 2)),
+    ("invalid", case("ArgMax", ONES[:0])),
+    ("undefined", case("Cast", ONES * 300, to=onnx.TensorProto.INT8)),
+    ("undefined", case("ReduceMean", ONES[:0])),
+    ("no kernel", case("Det", ONES[:, :2])),
+    ("no kernel", case("Cast", ONES, to=onnx.TensorProto.FLOAT8E5M2)),
+    ("too large", case("Expand", ONES, [1 << 30, 1, 1])),
+    ("disputed", case("Relu", ONES * np.nan)),
+    ("disputed", case("ReduceMax", ONES[:0])),
+]
+
+
+@pytest.mark.parametrize("precision", ["real", "wide"])
+@pytest.mark.parametrize(("status", "model"), STATUSES, ids=[model.graph.node[0].op_type for _, model in STATUSES])
+def test_the_reason_for_declining_is_told(status, model, precision):
+    assert interpret(model, precision)[0] == status
+
+
+def test_only_the_real_precision_rounds_and_overflows():
+    x = np.array([300, 1 + 2**-12], "float32")
+    model = parse("g () => (float[2] y) { h = Cast<to=10>(x) s = Mul(h, h) y = Cast<to=1>(s) }", x=x)
+    assert interpret(model)[1][0].tolist() == [np.inf, 1]
+    assert interpret(model, "wide")[1][0].tolist() == [90000, (1 + 2**-12) ** 2]
 
 
 def test_every_half_float_and_the_ties_between_them_cast_as_in_numpy():

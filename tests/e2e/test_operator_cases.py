@@ -1,11 +1,15 @@
-"""ONNX's own operator test cases, with their inputs made constant: what folds gives the expected values."""
+"""ONNX's own operator test cases, with their inputs made constant: what folds or is interpreted gives the expected values."""
 
 import numpy as np
 import onnx
 from harness import operator_cases, optimize
+from kernels import constant_outputs, interpret
 from onnx import numpy_helper
 
 FEWEST_FOLDED = 1100
+FEWEST_INTERPRETED = 1000
+# A wide float has no bits to cast, and the other case has a tie only in float.
+REAL_ONLY = ("test_bitcast", "test_dynamicquantizelinear")
 
 
 def with_constant_inputs(case):
@@ -22,16 +26,6 @@ def with_constant_inputs(case):
     return model
 
 
-def constant_outputs(graph):
-    """None unless every output is constant."""
-    known = {tensor.name: tensor for tensor in graph.initializer}
-    for node in graph.node:
-        if node.op_type != "Identity":
-            return None
-        known[node.output[0]] = known[node.input[0]]
-    return [numpy_helper.to_array(known[value.name]) for value in graph.output]
-
-
 def is_close(expected, actual):
     if (expected.dtype, expected.shape) != (actual.dtype, actual.shape):
         return False
@@ -39,6 +33,10 @@ def is_close(expected, actual):
     if tolerance is None:
         return expected.tolist() == actual.tolist() or expected.tobytes() == actual.tobytes()
     return np.allclose(actual.astype(float), expected.astype(float), tolerance, tolerance / 100, equal_nan=True)
+
+
+def expected_outputs(case, count):
+    return [numpy_helper.to_array(onnx.load_tensor(case / f"test_data_set_0/output_{i}.pb")) for i in range(count)]
 
 
 def test_folded_cases_give_the_expected_values():
@@ -49,8 +47,31 @@ def test_folded_cases_give_the_expected_values():
         if not outputs:
             continue
         folded += 1
-        for i, actual in enumerate(outputs):
-            if not is_close(numpy_helper.to_array(onnx.load_tensor(case / f"test_data_set_0/output_{i}.pb")), actual):
-                wrong.append(case.name)
+        if not all(map(is_close, expected_outputs(case, len(outputs)), outputs)):
+            wrong.append(case.name)
     assert wrong == []
     assert folded >= FEWEST_FOLDED
+
+
+def test_interpreted_cases_give_the_expected_values_in_both_precisions():
+    interpreted, wrong = 0, []
+    for case in operator_cases():
+        model = None if "_expanded" in case.name else with_constant_inputs(case)
+        if not model:
+            continue
+        status, outputs = interpret(model)
+        if status == "invalid":
+            wrong.append(f"{case.name}: invalid")
+        if not outputs:
+            continue
+        interpreted += 1
+        expected = expected_outputs(case, len(outputs))
+        if not all(map(is_close, expected, outputs)):
+            wrong.append(case.name)
+        if case.name.startswith(REAL_ONLY):
+            continue
+        _, wide = interpret(model, "wide")
+        if not wide or not all(is_close(want, got.astype(want.dtype)) for want, got in zip(expected, wide, strict=True)):
+            wrong.append(f"{case.name}: wide")
+    assert wrong == []
+    assert interpreted >= FEWEST_INTERPRETED

@@ -126,7 +126,29 @@ typedef struct {
     int64_t size;
 } Leaning;
 
-static const Tensor *any_tensor(ElemSet types, Leaning leaning) {
+// Shapes that chance hardly finds: a word for each operand, with a digit for each size.
+static const char *const FITTING_SHAPES[OP_STANDARD_COUNT] = {
+    [OP_AffineGrid] = "223 4",
+    [OP_CausalConvWithState] = "123 212 2 121",
+    [OP_GRU] = "212 132 131 16 1 111",
+    [OP_GroupedMatMul] = "23 332 22 32",
+    [OP_LSTM] = "212 142 141 18 1 111 111 13",
+    [OP_NonMaxSuppression] = "134 123 1 1 1",
+    [OP_QLinearConv] = "123 1 1 222 2 2 1 1 2",
+    [OP_QLinearMatMul] = "23 1 1 32 2 2 1 1",
+    [OP_RoiAlign] = "3133 24 2",
+    [OP_RotaryEmbedding] = "1124 32 32 12",
+};
+
+// NULL if there is none.
+static const char *fitting_shape(OpId op, int operand) {
+    const char *word = FITTING_SHAPES[op];
+    for (; word && operand--; word = word ? word + 1 : NULL)
+        word = strchr(word, ' ');
+    return word;
+}
+
+static const Tensor *any_tensor(ElemSet types, Leaning leaning, const char *shape) {
     ElemType elem = leaning.elem;
     for (int tries = 0; tries < 99 && !(types & ELEM_BIT(elem) && elem_bits(elem)); tries++)
         elem = (ElemType)below(ELEM_COUNT);
@@ -138,6 +160,9 @@ static const Tensor *any_tensor(ElemSet types, Leaning leaning) {
         dims[0] = (int64_t)1 << below(40);
         dims[1] = 0;
     }
+    if (shape && below(20))
+        for (rank = 0; shape[rank] > ' '; rank++)
+            dims[rank] = shape[rank] - '0';
     Tensor *tensor = tensor_new(model->arena, elem_bits(elem) ? elem : ELEM_FLOAT, rank, dims);
     for (size_t i = 0; i < tensor->count; i++)
         tensor_set_int(tensor, i, any_number());
@@ -151,7 +176,7 @@ static void set_any_attr(Node *node, const AttrSchema *schema, Leaning leaning) 
     int64_t list[8];
     for (size_t i = 0; i < COUNT_OF(list); i++)
         list[i] = any_number();
-    Attr attr = {.name = schema->name, .kind = ATTR_TENSOR, .tensor = any_tensor(~0u, leaning)};
+    Attr attr = {.name = schema->name, .kind = ATTR_TENSOR, .tensor = any_tensor(~0u, leaning, NULL)};
     if (schema->kind == ATTR_INT)
         attr = attr_of_int(schema->name, any_number());
     else if (schema->kind == ATTR_FLOAT)
@@ -173,8 +198,9 @@ static Node *any_node(const OpSchema *schema, const Tensor **inputs) {
     Node *node = node_new(model->graph, NULL, model_operator_by_id(model, schema->op), schema->since,
                           input_count, output_count);
     for (int i = 0; i < input_count && schema_input(schema, i); i++) {
-        inputs[i] =
-            i >= schema->min_inputs && !below(3) ? NULL : any_tensor(schema_input(schema, i)->types, leaning);
+        inputs[i] = i >= schema->min_inputs && !below(3)
+                        ? NULL
+                        : any_tensor(schema_input(schema, i)->types, leaning, fitting_shape(schema->op, i));
         node_set_input(node, i, inputs[i] ? graph_constant(model->graph, inputs[i]) : NULL);
     }
     for (int i = 0; i < schema->attr_count; i++)
@@ -201,7 +227,7 @@ Test(eval, random_nodes_are_declined_or_keep_to_the_limit) {
                 continue;
             accepted++;
             for (int i = 0; i < node->output_count; i++)
-                bytes += outputs[i]->bytes;
+                bytes += outputs[i] ? outputs[i]->bytes : 0;
             if (bytes > limit)
                 cr_assert_fail("%s made %zu bytes", standard_op_name(op), bytes);
         }
