@@ -141,8 +141,8 @@ bool eval_split(Call *call) {
     if (sizes.given)
         REQUIRE(!counted && sizes.count == (size_t)count);
     else
-        REQUIRE(counted ? node_int(call->node, "num_outputs", 0) == count && even * (count - 1) < left
-                        : left % count == 0);
+        REQUIRE(counted ? node_int(call->node, "num_outputs", 0) == count : left % count == 0);
+    AGREED(call, !counted || even * (count - 1) < left); // on whether the last pieces may be empty
     Cursor cursor = cursor_over(x);
     for (int i = 0; i < count; i++) {
         int64_t size = sizes.given ? sizes.items[i] : even < left ? even : left;

@@ -9,6 +9,7 @@ static bool can_pad(Call *call, PadMode mode, int64_t size, int64_t before, int6
     BOUNDED(call, before <= INT32_MAX && after <= INT32_MAX);
     REQUIRE(before >= -INT32_MAX && after >= -INT32_MAX && size + before + after >= 0);
     DEFINED(call, before >= -size && after >= -size);
+    AGREED(call, mode == PAD_CONSTANT || (before >= 0 && after >= 0 && size > 0));
     if (mode == PAD_CONSTANT || (before <= 0 && after <= 0))
         return true;
     REQUIRE(size > 0);

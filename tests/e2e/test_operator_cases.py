@@ -1,4 +1,4 @@
-"""ONNX's own operator test cases, with their inputs made constant: what folds or is interpreted gives the expected values."""
+"""ONNX's own operator test cases, with their inputs made constant: the kernels give the expected values."""
 
 import numpy as np
 import onnx
@@ -71,7 +71,9 @@ def test_interpreted_cases_give_the_expected_values_in_both_precisions():
         if case.name.startswith(REAL_ONLY):
             continue
         _, wide = interpret(model, "wide")
-        if not wide or not all(is_close(want, got.astype(want.dtype)) for want, got in zip(expected, wide, strict=True)):
+        if not wide or not all(
+            is_close(want, got.astype(want.dtype)) for want, got in zip(expected, wide, strict=True)
+        ):
             wrong.append(f"{case.name}: wide")
     assert wrong == []
     assert interpreted >= FEWEST_INTERPRETED
