@@ -50,6 +50,8 @@ void emit_op(Program *program, Text *c, const OpDecl *op) {
     emit_schema(c, &op->schema, symbol);
     text_add(c, "    .signature = %s,\n   ", routine);
     text_add(c, " .internal = %s,", c_bool(op->domain.internal));
+    if (op->domain.target)
+        text_add(c, " .target = %s,", c_string(c->arena, op->domain.target));
     if (op->limits)
         text_add(c, " .limits = %s,", section_symbol(c->arena, SECTION_LIMITS, symbol));
     if (op->body.count)

@@ -165,3 +165,23 @@ bool node_same_operation(const Node *a, const Node *b) {
             return false;
     return attrs_hold_in(a, b) && attrs_hold_in(b, a);
 }
+
+void node_remove_attr(Node *node, const char *name) {
+    int kept = 0;
+    for (int i = 0; i < node->attr_count; i++)
+        if (!text_equal(node->attrs[i].name, name))
+            node->attrs[kept++] = node->attrs[i];
+    node->attr_count = kept;
+}
+
+void node_set_attr(Node *node, Attr attr) {
+    Attr *place = (Attr *)node_attr(node, attr.name);
+    if (!place) {
+        Attr *attrs = NEW_ARRAY(node->graph->model->arena, Attr, (size_t)node->attr_count + 1);
+        for (int i = 0; i < node->attr_count; i++)
+            attrs[i] = node->attrs[i];
+        node->attrs = attrs;
+        place = &attrs[node->attr_count++];
+    }
+    *place = attr;
+}

@@ -1,7 +1,6 @@
 // Making and editing graphs, nodes and values, with use lists kept current.
 #include "graph/graph.h"
 
-#include "graph/attr.h"
 #include "ops/traits.h"
 #include "support/text.h"
 
@@ -133,26 +132,6 @@ void node_resize_inputs(Node *node, int count) {
         node_set_input(node, i, old.inputs[i].value);
         node_set_input(&old, i, NULL);
     }
-}
-
-void node_remove_attr(Node *node, const char *name) {
-    int kept = 0;
-    for (int i = 0; i < node->attr_count; i++)
-        if (!text_equal(node->attrs[i].name, name))
-            node->attrs[kept++] = node->attrs[i];
-    node->attr_count = kept;
-}
-
-void node_set_attr(Node *node, Attr attr) {
-    Attr *place = (Attr *)node_attr(node, attr.name);
-    if (!place) {
-        Attr *attrs = NEW_ARRAY(node->graph->model->arena, Attr, (size_t)node->attr_count + 1);
-        for (int i = 0; i < node->attr_count; i++)
-            attrs[i] = node->attrs[i];
-        node->attrs = attrs;
-        place = &attrs[node->attr_count++];
-    }
-    *place = attr;
 }
 
 void node_move(Node *node, Graph *graph, Node *before) {

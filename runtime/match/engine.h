@@ -1,7 +1,7 @@
 // Runs compiled rules over a graph, and keeps the record of what they did and nearly did.
 #pragma once
 
-#include "match/target/demands.h"
+#include "match/targets.h"
 #include "support/error.h"
 
 typedef struct fusec_rules RuleSet; // what fusec generates

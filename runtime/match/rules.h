@@ -94,9 +94,10 @@ typedef struct {
 typedef struct {
     OpSchema schema;
     bool internal;
-    Routine signature; // binds the node's operands and gives its outputs their types
-    Matcher limits;    // then, for a node that a rule makes: what the kernel accepts
-    Matcher body;      // or then: builds the node's meaning from other operators. May be NULL
+    const char *target; // that its domain names, or NULL
+    Routine signature;  // binds the node's operands and gives its outputs their types
+    Matcher limits;     // then, for a node that a rule makes: what the kernel accepts
+    Matcher body;       // or then: builds the node's meaning from other operators. May be NULL
     bool in_library;
 } DeclaredOp;
 

@@ -3,7 +3,7 @@
 
 #include "match/engine.h"
 #include "match/rules.h"
-#include "match/target/demands.h"
+#include "match/targets.h"
 #include "shape/shape.h"
 #include "support/text.h"
 

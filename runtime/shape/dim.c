@@ -1,19 +1,9 @@
 // Operations on dimensions, each giving its result in the simplest form that can be proved.
+#include "shape/dim.h"
 #include "shape/expr.h"
 
 // Bounds the stack on a long chain of equalities. What is left is resolved after the next one is learned.
 enum { MAX_RESOLUTION_DEPTH = 48 };
-
-void shapes_start(Model *model, DeclaredInference infer_declared, void *context) {
-    Shapes *shapes = model->shapes = NEW(model->arena, Shapes);
-    shapes->model = model;
-    shapes->infer_declared = infer_declared;
-    shapes->context = context;
-    shapes->expressions.arena = shapes->compounds.arena = model->arena;
-    shapes->symbols.arena = shapes->stated.arena = model->arena;
-    shapes->epoch = shapes->forgotten_at = 1;
-    vec_push(model->arena, &shapes->atoms, NULL);
-}
 
 static Dim resolve_atom(Shapes *shapes, const Atom *atom) {
     Model *model = shapes->model;

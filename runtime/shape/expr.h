@@ -4,7 +4,7 @@
 // resolve their operands; the expr_* functions take them as they are.
 #pragma once
 
-#include "shape/shape.h"
+#include "graph/graph.h"
 
 // An expression that would exceed one of these is unknown instead, which bounds every walk over one.
 enum { MAX_DEGREE = 6, MAX_TERMS = 12, MAX_WEIGHT = 64 };
@@ -69,7 +69,7 @@ typedef struct {
 
 typedef struct Shapes {
     Model *model;
-    DeclaredInference infer_declared;
+    bool (*infer_declared)(void *context, Node *node);
     void *context;
 
     Map expressions, compounds, symbols;

@@ -2,6 +2,7 @@
 // narrows an atom's bounds or joins a short list of facts. Dimensions catch up when they are next resolved.
 #include <stdlib.h>
 
+#include "shape/dim.h"
 #include "shape/expr.h"
 
 static void narrow(Shapes *shapes, Atom *atom, int64_t low, int64_t high) {

@@ -1,4 +1,5 @@
 // Proving inequalities: by intervals first, then by a short search through cases and learned facts.
+#include "shape/dim.h"
 #include "shape/expr.h"
 
 // How many expressions one proof may look at.

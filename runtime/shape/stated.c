@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "shape/expr.h"
+#include "shape/shape.h"
 #include "support/text.h"
 
 static bool is_named(DeclaredDim dim, const char *name) {

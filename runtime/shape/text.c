@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "shape/expr.h"
+#include "shape/shape.h"
 
 static const char *expr_text(const Shapes *shapes, Arena *arena, Dim dim);
 

@@ -135,3 +135,14 @@ bool shape_reshape_target(Model *model, const Type *from, const Type *to, int64_
     // Beside a size that may be 0, -1 has no answer.
     return to->rank != RANK_UNKNOWN && (open < 0 || others_positive);
 }
+
+void shapes_start(Model *model, DeclaredInference infer_declared, void *context) {
+    Shapes *shapes = model->shapes = NEW(model->arena, Shapes);
+    shapes->model = model;
+    shapes->infer_declared = infer_declared;
+    shapes->context = context;
+    shapes->expressions.arena = shapes->compounds.arena = model->arena;
+    shapes->symbols.arena = shapes->stated.arena = model->arena;
+    shapes->epoch = shapes->forgotten_at = 1;
+    vec_push(model->arena, &shapes->atoms, NULL);
+}

@@ -252,3 +252,14 @@ def test_the_python_package(monkeypatch, tmp_path):
     assert count_ops(fusec.optimize(onnx.load(BERT), None, opset=17, verify=True).model)["LayerNormalization"] == 5
     with pytest.raises(fusec.Error):
         fusec.optimize(str(tmp_path / "missing.onnx"))
+
+
+def test_a_users_operator_in_a_known_domain_needs_no_target(tmp_path):
+    (tmp_path / "user.fuse").write_text("""
+        domain mine = "com.microsoft";
+        op mine.Twice(x: T[...]) -> (y: T[shape(x)...]) = x + x;
+        rule twice(x) { y = Add(x, x); y => mine.Twice(x); }""")
+    call(FUSEC, "build", tmp_path / "user.fuse", "-o", tmp_path / "own")
+    for target in ("onnx", "ort"):
+        model = parse("g (float[4] x) => (float[4] y) { y = Add(x, x) }")
+        assert optimize(model, "--target", target, program=tmp_path / "own").ops == {"Twice": 1}

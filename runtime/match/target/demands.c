@@ -1,4 +1,4 @@
-#include "match/target/demands.h"
+#include "match/targets.h"
 
 const Target *target_named(const struct fusec_rules *rules, const char *name) {
     for (const Target *target = rules->targets; target < rules->targets + rules->target_count; target++)
@@ -89,8 +89,8 @@ static bool is_not_a_limit(const Demand *demand) {
     return demand->kind != DEMAND_LIMIT || demand->soft;
 }
 
-static bool is_about_kernels(const Demand *demand) {
-    return demand->kind == DEMAND_ABSENCE || demand->kind == DEMAND_KERNEL;
+static bool is_from_shipped_list(const Demand *demand) {
+    return demand->target->in_library && (demand->kind == DEMAND_ABSENCE || demand->kind == DEMAND_KERNEL);
 }
 
 static const Demands *inheritable(const Inquiry *inquiry, int index);
@@ -202,13 +202,13 @@ static const Demands *complete(const Inquiry *inquiry, int index) {
         add(inquiry, demands, *demand);
         demands->turns |= turns_of(demand, kind);
     }
-    const char *owner = owner_of(rules, kind);
+    const DeclaredOp *declared = kind->declaration ? rules->ops[kind->id - OP_STANDARD_COUNT] : NULL;
+    const char *owner = declared ? declared->target : owner_of(rules, kind);
     bool owns = owner && target_is(rules, target, owner);
     bool nonstandard = !*kind->domain && !kind->id;
-    // Whoever declares an operator for a shipped target knows of a kernel that its lists do not.
-    if (owns && target->in_library && kind->declaration &&
-        !rules->ops[kind->id - OP_STANDARD_COUNT]->in_library)
-        drop(demands, is_about_kernels);
+    // Whoever declares an operator knows of a kernel that the shipped lists do not.
+    if (declared && !declared->in_library && (owns || !owner))
+        drop(demands, is_from_shipped_list);
     if (((owner && !owns) || nonstandard) && !demands->given)
         add(inquiry, demands, demand_of(DEMAND_ABSENCE, target, NULL));
     return demands;
