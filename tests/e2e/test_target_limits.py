@@ -291,6 +291,26 @@ def test_strictness_keeps_an_empty_batch_from_the_kernels(target):
     assert_same(run_on("ort", case.model(), feeds), run_on(RUNTIMES.get(target, "ort-1.24"), strict, feeds))
 
 
+def test_strictness_keeps_an_empty_sum_from_the_fused_product():
+    case = Case("", "float[S,8] x", "t = Transpose(x) y = MatMul(t, x)", "")
+    assert "FusedMatMul" in optimize(case.model(), "--target", "ort").ops
+    strict = optimize(case.model(), "--target", "ort", "--strict")
+    assert "FusedMatMul" not in strict.ops
+    feeds = [case.feed(), {"x": np.zeros((0, 8), np.float32)}]
+    assert_same(run_on("ort", case.model(), feeds), run_on("ort-1.24", strict.model, feeds))
+
+
+@pytest.mark.parametrize(("factor", "size"), [(0.3535, 200), (1e-4, 1e4), (300, 0.003)])
+def test_half_attention_that_scales_first_does_not_overflow(factor, size):
+    body = """a = Mul(x, factor) t = Transpose<perm=[0,1,3,2]>(x) b = Mul(t, factor)
+              s = MatMul(a, b) p = Softmax(s) y = MatMul(p, x)"""
+    model = parse(f"g (float16[1,2,3,4] x) => (float16[1,2,3,4] y) {{ {body} }}", factor=np.float16(factor))
+    feeds = [{"x": np.full((1, 2, 3, 4), size, np.float16)}]
+    result = optimize(model)
+    assert result.ops["Attention"] == 1
+    assert_same(run_on("ort", model, feeds), run_on("ort-1.24", result.model, feeds))
+
+
 def beside_a_norm(inputs, nodes, **constants):
     """A norm that fuses only at opset 23, and something else that may hold the opset down."""
     return Case("", f"float[2,8] x, {inputs}", f"{RMS} {nodes}", "", opset=17, constants=constants)
