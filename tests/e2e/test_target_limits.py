@@ -336,6 +336,15 @@ def test_a_pool_is_raised_only_where_it_keeps_its_mean(target, sizes, window, is
     assert_same(run_on(runtime, case.model(), [case.feed()]), run_on(runtime, result.model, [case.feed()]))
 
 
+@pytest.mark.parametrize(("pads", "raises"), [("", False), (", pads=[0,1,0,0]", False), (", pads=[0,1,0,1]", True)])
+def test_a_pool_larger_than_its_input_keeps_its_mean(pads, raises):
+    pool = f"AveragePool<kernel_shape=[2,6], strides=[3,3], count_include_pad=1{pads}>"
+    case = beside_a_norm("float[1,1,4,4] u", f"z = {pool}(u)")
+    result = optimize(case.model())
+    assert ("RMSNormalization" in result.ops) == raises
+    assert_same(run_on("ort", case.model(), [case.feed()]), run_on("ort", result.model, [case.feed()]))
+
+
 READERS = ["Reshape(d, to)", "Transpose(d)", "Squeeze(d, axes)", "Unsqueeze(d, axes)", "Slice(d, axes, ends, ends)"]
 READERS += ["MaxPool<kernel_shape=[2,2]>(d)"]
 
