@@ -114,6 +114,8 @@ bool eval_group_normalization(Call *call) {
     REQUIRE(groups > 0 && channels % groups == 0 && parameters_have_length(call, parameters));
     Tensor *y = call_output_like(call, x->elem, x);
     REQUIRE(y);
+    if (!channels)
+        return true;
     int64_t sample = dims_product(x->dims, 1, x->rank), size = sample / groups;
     for (int64_t start = 0; start < count_of(x); start += size) {
         Statistics statistics = statistics_of(call->node, x, start, size);

@@ -70,7 +70,7 @@ static double reduce_floats(OpId op, Groups *groups) {
                                    : total;
 }
 
-// Runtimes wrap, saturate or round a total that overflows, so none may.
+// Runtimes wrap, saturate or round a total that overflows, so none may. Some sum in double.
 static bool reduce_integers(Call *call, OpId op, Groups *groups, int64_t *total) {
     ElemType elem = groups->input->elem;
     *total = op == OP_ReduceProd;
@@ -81,7 +81,7 @@ static bool reduce_integers(Call *call, OpId op, Groups *groups, int64_t *total)
         REQUIRE(op == OP_ReduceProd ? !__builtin_mul_overflow(*total, term, total)
                                     : !__builtin_add_overflow(*total, term, total));
         REQUIRE(integer_fits(elem, *total));
-        AGREED(call, op != OP_ReduceMean || fabs((double)*total) + fabs((double)term) < EXACT_IN_DOUBLE);
+        AGREED(call, fabs((double)*total) + fabs((double)term) < EXACT_IN_DOUBLE);
     }
     if (op == OP_ReduceMean && groups->size)
         *total /= groups->size;

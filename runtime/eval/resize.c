@@ -44,7 +44,8 @@ static bool read_settings(Call *call, Resize *resize) {
             (resize->mapping != SYMMETRIC || version >= 19) &&
             (resize->mode != NEAREST || !resize->antialias));
     REQUIRE(!resize->excludes_outside || resize->mode == CUBIC || resize->antialias);
-    // Runtimes differ at the edges, and on how a blend of integers rounds.
+    // Runtimes differ at the edges and on how a blend of integers rounds, and some ignore the policy.
+    AGREED(call, !resize->excludes_outside && resize->policy == STRETCH);
     AGREED(call, !resize->antialias && resize->mapping != CROP && resize->mapping != FOR_NN);
     AGREED(call,
            resize->mode == NEAREST || (elem_is_float(call->inputs[0]->elem) && all_finite(call->inputs[0])));
@@ -91,7 +92,6 @@ static bool keep_aspect_ratio(Call *call, Resize *resize, uint32_t mask) {
         axis->length = scale * (double)axis->input;
         BOUNDED(call, axis->length < INT32_MAX);
         axis->output = (int64_t)(axis->length + 0.5);
-        AGREED(call, axis->length == (double)axis->output);
     }
     return true;
 }
@@ -229,7 +229,8 @@ bool eval_resize(Call *call) {
         extent.dims[i] = axis->output;
         // Where the length is not whole, some runtimes map by the sizes and some by the scale.
         AGREED(call, axis->length == (double)axis->output ||
-                         (resize.mapping <= PYTORCH && axis->output != axis->input && axis->output > 1));
+                         (call->node->op == OP_Resize && resize.mapping <= PYTORCH &&
+                          axis->output != axis->input && axis->output > 1));
     }
     Tensor *y = call_output(call, 0, x->elem, &extent);
     REQUIRE(y);

@@ -284,14 +284,14 @@ bool eval_causal_conv(Call *call) {
             (!past || extent_matches(&kept, past)));
     Tensor *y = call_output_like(call, x->elem, x), *present = call_output(call, 1, x->elem, &kept);
     REQUIRE(y && present && call_affords(call, (double)y->count, (double)taps));
-    for (int64_t at = 0; at < count_of(y); at++) {
+    for (int64_t at = 0; channels && length && at < count_of(y); at++) {
         int64_t row = at / length, channel = row % channels;
         double sum = bias ? get(bias, channel) : 0;
         for (int64_t j = 0; j < taps; j++)
             sum += get(w, channel * taps + j) * recalled(call, row, at % length + j * dilation, history);
         put(y, at, activation ? sum * sigmoid(sum) : sum);
     }
-    for (int64_t at = 0; at < count_of(present); at++)
+    for (int64_t at = 0; history > 0 && at < count_of(present); at++)
         put(present, at, recalled(call, at / history, length + at % history, history));
     return true;
 }

@@ -6,8 +6,8 @@ from harness import operator_cases, optimize
 from kernels import constant_outputs, interpret
 from onnx import numpy_helper
 
-FEWEST_FOLDED = 1100
-FEWEST_INTERPRETED = 1000
+FEWEST_FOLDED = 1300
+FEWEST_INTERPRETED = 1050
 # A wide float has no bits to cast, and the other case has a tie only in float.
 REAL_ONLY = ("test_bitcast", "test_dynamicquantizelinear")
 
