@@ -146,8 +146,10 @@ void node_remove(Node *node) {
     Graph *inner;
     for (int i = 0; (inner = node_subgraph(node, i)); i++) {
         node_resize_inputs(inner->sink, 0);
-        while (inner->last)
-            node_remove(inner->last);
+        for (Node *each = inner->last, *previous; each; each = previous) {
+            previous = each->prev;
+            node_remove(each);
+        }
     }
     for (int i = 0; i < node->input_count; i++)
         node_set_input(node, i, NULL);

@@ -61,8 +61,9 @@ size_t engine_lower(Engine *engine, Graph *graph, bool everything);
 // A line for each operator and cause that keeps the model from running on the target, at an opset of at most
 // `opset` unless that is 0.
 Names engine_obstacles(Engine *engine, int opset, bool after_lowering);
-// For opset_ceiling: why the target does not let a node be raised to `opset`, or NULL.
-const char *engine_raising_objection(void *engine, Node *node, int opset);
+// For opset_ceiling, with the engine as its context: why the target does not let a node be raised to `opset`,
+// or NULL.
+const char *engine_raising_objection(void *context, Node *node, int opset);
 
 typedef struct {
     bool *runs;                    // for each target of the rule set

@@ -158,7 +158,7 @@ static void sweep(Run *run) {
 static bool fail_endless(const Run *run, Error *error) {
     Text names = {.arena = error->arena};
     for (int i = 0; i < run->engine->rules->rule_count; i++)
-        if (run->engine->records[i].fired > run->fired_by_half[i])
+        if (run->fired_by_half && run->engine->records[i].fired > run->fired_by_half[i])
             text_add(&names, "%s%s", names.length ? ", " : "", run->engine->records[i].name);
     return fail(error, "these rules go on rewriting without end: %s", text_string(&names));
 }

@@ -188,8 +188,9 @@ static Node *add_node(State *state, const Call *call, Outputs outputs, const Nod
     Node *node =
         node_new(state->root->graph, state->root, model_operator_by_id(state->model, call->schema->op),
                  call->opset, (int)call->operands.count, count);
-    for (int i = 0; i < node->input_count; i++)
-        node_set_input(node, i, is_present(call->operands.items[i]) ? call->operands.items[i].value : NULL);
+    vec_each(operand, &call->operands)
+        node_set_input(node, (int)(operand - call->operands.items),
+                       is_present(*operand) ? operand->value : NULL);
     for (int i = 0; i < count; i++)
         node->outputs[i] = is_produced(call->schema, outputs, i) ? node->outputs[i] : NULL;
     for (int i = 0; like && i < like->attr_count; i++)
