@@ -16,6 +16,7 @@ void legalize_configure(Run *run) {
     if (options->lowers)
         options->opset_limit = lesser_limit(target_opset(settings->rules, settings->target),
                                             settings->lower ? settings->opset : 0);
+    options->max_opset = lesser_limit(options->opset_limit, NEWEST_OPSET); // until the ceiling is known
 }
 
 static int ir_limit(const Run *run) {
@@ -47,6 +48,26 @@ bool legalize_start(Run *run) {
     return true;
 }
 
+static bool holds_illegal_node(Run *run, const Graph *graph) {
+    for_each_node(node, graph) {
+        Graph *inner;
+        for (int i = 0; (inner = node_subgraph(node, i)); i++)
+            if (holds_illegal_node(run, inner))
+                return true;
+        if (engine_forbids(run->engine, node))
+            return true;
+    }
+    return false;
+}
+
+bool legalize_rejects_declared_function(Run *run) {
+    vec_each(function, &run->model->functions)
+        if (run->engine_options.lowers && (*function)->kind->declaration &&
+            holds_illegal_node(run, (*function)->body))
+            return true;
+    return false;
+}
+
 void legalize_convert_down(Run *run, Graph *graph) {
     int limit = run->engine_options.opset_limit;
     for (Node *node = limit ? graph->first : NULL; node; node = node->next) {
@@ -57,22 +78,24 @@ void legalize_convert_down(Run *run, Graph *graph) {
     }
 }
 
-// Whether an output cannot be its value under another name. Constants can have any name.
+// Whether an output cannot be its value under another name. What is not known to be a tensor is left to the
+// writer, which knows what old versions of Identity refuse.
 static bool needs_copy(const Graph *graph, int index, uint32_t given) {
     const Value *value = node_input(graph->sink, index);
-    if (!value || value->constant || !value->type.elem)
+    if (!value || !value->type.elem)
         return false;
     if (value->producer)
         return value->graph != graph || value->mark == given;
-    return graph->owner || !text_equal(value->name, graph->ports[index].name);
+    if (graph != graph->model->graph)
+        return true;
+    return value->constant ? value->mark == given : !text_equal(value->name, graph->ports[index].name);
 }
 
-size_t legalize_copy_outputs(Graph *graph) {
-    size_t copies = 0;
+void legalize_copy_outputs(Graph *graph) {
     for_each_node(node, graph) {
         Graph *inner;
         for (int i = 0; (inner = node_subgraph(node, i)); i++)
-            copies += legalize_copy_outputs(inner);
+            legalize_copy_outputs(inner);
     }
     int opset = imports_version(&graph->model->imports, "");
     uint32_t given = model_new_mark(graph->model);
@@ -82,12 +105,10 @@ size_t legalize_copy_outputs(Graph *graph) {
             Node *copy = node_add(graph->sink, OP_Identity, opset, &value, 1, NULL, 0);
             infer_node(copy, false);
             node_set_input(graph->sink, i, copy->outputs[0]);
-            copies++;
         } else if (value) {
             value->mark = given;
         }
     }
-    return copies;
 }
 
 const char *legalize_find_ceiling(Run *run) {
@@ -99,9 +120,14 @@ const char *legalize_find_ceiling(Run *run) {
     return obstacle;
 }
 
+bool legalize_needs_inlining(Run *run) {
+    if (!run->model->functions.count)
+        return false;
+    return (ir_limit(run) && ir_limit(run) < IR_WITH_FUNCTIONS) ||
+           engine_obstacles(run->engine, run->engine_options.max_opset, false).count;
+}
+
 bool legalize_check(Run *run) {
-    if (!run->engine_options.lowers)
-        return true;
     run->obstacles = engine_obstacles(run->engine, run->engine_options.max_opset, true);
     return !run->obstacles.count ||
            fail(run->error, "it cannot be made to run on target %s:", run->settings->target->name);
@@ -115,10 +141,35 @@ const char *legalize_explain(const Run *run) {
     return text_string(&text);
 }
 
+static void list_domains(const Graph *graph, Map *domains) {
+    for_each_node(node, graph) {
+        *map_put_text(domains, node->kind->domain) = domains;
+        Graph *inner;
+        for (int i = 0; (inner = node_subgraph(node, i)); i++)
+            list_domains(inner, domains);
+    }
+}
+
+void legalize_imports(Run *run) {
+    Map domains = {.arena = run->arena};
+    list_domains(run->model->graph, &domains);
+    vec_each(function, &run->model->functions)
+        list_domains((*function)->body, &domains);
+    OpsetImports *imports = &run->model->imports;
+    size_t kept = 0;
+    vec_each(import, imports)
+        if (!*import->domain || map_get_text(&domains, import->domain))
+            imports->items[kept++] = *import;
+    imports->count = kept ? kept : imports->count; // a model must import something
+}
+
 bool legalize_ir(Run *run) {
-    int opset = imports_version(&run->model->imports, "");
+    if (ir_limit(run))
+        return ir_lower(run->model, ir_limit(run), run->error);
     // A runtime that stops at an opset was made when that opset's IR version was the newest.
-    if (opset < run->opset_before && !ir_limit(run))
-        ir_lower(run->model, opset_ir_version(opset), &(Error){.arena = run->arena});
-    return !ir_limit(run) || ir_lower(run->model, ir_limit(run), run->error);
+    int opset = imports_version(&run->model->imports, ""), ir = opset_ir_version(opset);
+    while (opset < run->opset_before && ir < NEWEST_IR_VERSION &&
+           !ir_lower(run->model, ir, &(Error){.arena = run->arena}))
+        ir++;
+    return true;
 }

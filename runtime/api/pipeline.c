@@ -61,9 +61,9 @@ static size_t sweep(Run *run, Graph *graph) {
 static size_t clean(Run *run, Graph *graph) {
     size_t changes = fold(run, graph);
     changes += apply(run, PASS_MERGE_CONSTANTS, merge_equal_constants, graph);
-    // It has its own way to compute sizes, which may be the one that was lowered.
-    if (!run->has_lowered)
-        changes += apply(run, PASS_SHAPE_ARITHMETIC, simplify_shape_arithmetic, graph);
+    if (is_enabled(run, PASS_SHAPE_ARITHMETIC))
+        changes +=
+            record(run, PASS_SHAPE_ARITHMETIC, simplify_shape_arithmetic(graph, engine_forbids, run->engine));
     return changes + sweep(run, graph);
 }
 
@@ -126,11 +126,22 @@ static bool state_shapes(Run *run) {
     return true;
 }
 
+static bool inline_to_lower(Run *run, bool declared_too) {
+    size_t inlined;
+    if (!inline_functions(run->model, declared_too, &inlined, run->error))
+        return false;
+    record(run, PASS_INLINE, inlined);
+    remove_unused_functions(run->model);
+    if (inlined)
+        model_note(run->model, "functions were inlined, since the model could not be lowered with them");
+    return true;
+}
+
 static bool inline_calls(Run *run) {
     if (run->settings->keep_functions || !is_enabled(run, PASS_INLINE))
         return check_functions(run->model, run->error);
     size_t inlined = 0;
-    bool succeeded = inline_functions(run->model, &inlined, run->error);
+    bool succeeded = inline_functions(run->model, false, &inlined, run->error);
     record(run, PASS_INLINE, inlined);
     return succeeded;
 }
@@ -189,47 +200,55 @@ static size_t lower(Run *run, Graphs graphs) {
         legalize_convert_down(run, *graph);
         lowered += engine_lower(run->engine, *graph, false);
     }
-    run->has_lowered |= lowered > 0;
     measure_lap(run, "lower");
     return lowered;
 }
 
 // The stages run again on what lowering made, so that it may end in another of the target's fused operators.
-static bool lower_to_fixed_point(Run *run, Graphs graphs) {
-    for (int round = 0; round < MAX_LOWERING_ROUNDS && lower(run, graphs); round++) {
-        vec_each(graph, &graphs)
-            clean(run, *graph);
-        if (!simplify_all(run, graphs) || !fuse_all(run, graphs))
-            return false;
-    }
-    return legalize_check(run);
+static bool run_stages_again(Run *run, Graphs graphs) {
+    vec_each(graph, &graphs)
+        clean(run, *graph);
+    return simplify_all(run, graphs) && fuse_all(run, graphs);
 }
 
-// No stage may run after this, since it would remove the copies as needless.
-static bool lower_copies(Run *run, Graphs graphs) {
-    if (!legalize_copy_outputs(run->model->graph))
+static bool lower_to_fixed_point(Run *run, Graphs graphs) {
+    for (int round = 0; round < MAX_LOWERING_ROUNDS && lower(run, graphs); round++)
+        if (!run_stages_again(run, graphs))
+            return false;
+    return true;
+}
+
+// Lowering needs types and attributes, which a function's body learns only from its calls.
+static bool inline_if_obstructed(Run *run) {
+    drop_functions(run);
+    if (!legalize_needs_inlining(run))
         return true;
-    for (int round = 0; round < MAX_LOWERING_ROUNDS && lower(run, graphs);)
-        round++;
-    return legalize_check(run);
+    if (!inline_to_lower(run, false))
+        return false;
+    Graphs graphs = root_graphs(run);
+    return run_stages_again(run, graphs) && lower_to_fixed_point(run, graphs);
 }
 
 // Raising the opset may add nodes, which may be illegal.
-static bool legalize(Run *run, Graphs graphs) {
+static bool legalize(Run *run) {
     int opset = imports_version(&run->model->imports, "");
-    if (!lower_to_fixed_point(run, graphs) || !settle_opset(run))
+    if (!lower_to_fixed_point(run, root_graphs(run)) || !inline_if_obstructed(run) || !legalize_check(run) ||
+        !settle_opset(run))
         return false;
     if (imports_version(&run->model->imports, "") == opset)
-        return lower_copies(run, graphs);
+        return true;
+    Graphs graphs = root_graphs(run);
     vec_each(graph, &graphs)
         if (!simplify(run, *graph, clean(run, *graph) == 0))
             return false;
-    return lower_to_fixed_point(run, graphs) && lower_copies(run, graphs);
+    return lower_to_fixed_point(run, graphs) && legalize_check(run);
 }
 
 static bool rewrite(Run *run) {
     drop_functions(run);
-    if (!legalize_start(run))
+    // A declared operator's function serves the calls that came with it, and perhaps not those that rules
+    // make.
+    if (!legalize_start(run) || (legalize_rejects_declared_function(run) && !inline_to_lower(run, true)))
         return false;
     Graphs graphs = root_graphs(run);
     vec_each(graph, &graphs) {
@@ -244,8 +263,9 @@ static bool rewrite(Run *run) {
     // Simplifying removes nodes that held the opset down, and brings others together that now do.
     const char *obstacle = legalize_find_ceiling(run);
     measure_lap(run, "opset");
-    if (!fuse_all(run, graphs) || (run->engine_options.lowers && !legalize(run, graphs)))
+    if (!fuse_all(run, graphs) || (run->engine_options.lowers && !legalize(run)))
         return false;
+    graphs = root_graphs(run);
     vec_each(graph, &graphs)
         engine_find_misses(run->engine, *graph);
     measure_lap(run, "near misses");
@@ -254,15 +274,26 @@ static bool rewrite(Run *run) {
     return true;
 }
 
+// Functions and copies of outputs come after the last stage, which would remove the copies as needless.
+static bool legalize_additions(Run *run) {
+    Graphs graphs = root_graphs(run);
+    vec_each(graph, &graphs)
+        legalize_copy_outputs(*graph);
+    for (int round = 0; round < MAX_LOWERING_ROUNDS && lower(run, graphs);)
+        round++;
+    legalize_imports(run);
+    return legalize_check(run) && settle_opset(run);
+}
+
 static bool finish(Run *run) {
     if (run->settings->add_functions && !engine_add_functions(run->engine, run->error))
         return false;
     drop_functions(run);
-    if (!settle_opset(run) || !legalize_ir(run))
+    if (!settle_opset(run))
         return false;
     shapes_declare(run->model);
     measure_lap(run, "declare types");
-    return true;
+    return (!run->engine_options.lowers || legalize_additions(run)) && legalize_ir(run);
 }
 
 static bool meets_requirements(Run *run) {

@@ -19,7 +19,6 @@ typedef struct {
     Vec(struct Tally *) tallies;
     Map tally_by_operator;
     int opset_before;
-    bool has_lowered;
     Names obstacles; // lines that follow the error
 } Run;
 
@@ -35,15 +34,21 @@ void legalize_describe_input(Run *run);
 // Puts the model at the highest opset that the target takes, if it is above that. Its nodes follow as they
 // can.
 bool legalize_start(Run *run);
+// Whether the function of a declared operator, which no stage works on, holds a node that must be lowered.
+bool legalize_rejects_declared_function(Run *run);
 void legalize_convert_down(Run *run, Graph *graph);
-// Adds the Identity nodes that the writer would, so that they can be lowered too, and returns how many.
-size_t legalize_copy_outputs(Graph *graph);
+// Adds the Identity nodes that the writer would, so that they can be lowered too.
+void legalize_copy_outputs(Graph *graph);
 // Sets how far fusions may raise the opset, and returns what holds it back, or NULL.
 const char *legalize_find_ceiling(Run *run);
+// Whether the model has functions, and is not within the limits with them.
+bool legalize_needs_inlining(Run *run);
 // Fails, and fills `obstacles`, if anything is still illegal.
 bool legalize_check(Run *run);
 // The error, with a line for each obstacle.
 const char *legalize_explain(const Run *run);
+// Drops the imports of domains that no node is of: a runtime may refuse one that it does not know.
+void legalize_imports(Run *run);
 bool legalize_ir(Run *run);
 
 const char *runs_on_text(Arena *arena, const RuleSet *rules, Fitness fitness);

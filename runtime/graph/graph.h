@@ -168,6 +168,8 @@ typedef struct {
     bool granted, used;
 } Premise;
 
+enum { IR_WITH_FUNCTIONS = 8 };
+
 struct Model {
     Arena *arena;
     Graph *graph;

@@ -12,7 +12,6 @@ enum {
     IR_ANNOTATIONS = 5,
     IR_SPARSE = 6,
     IR_OPTIONALS = 8,
-    IR_FUNCTIONS = 8,
     IR_DEFAULTS = 9,
     IR_OVERLOADS = 10,
     IR_METADATA = 10,
@@ -164,7 +163,7 @@ static bool visit_function(const Walk *walk, const Function *function) {
         if (!allow(walk, IR_DEFAULTS, "the function", kind->name, "an attribute's default") ||
             !visit_attr(walk, attr))
             return false;
-    return allow(walk, IR_FUNCTIONS, "the function", kind->name, "a local function") &&
+    return allow(walk, IR_WITH_FUNCTIONS, "the function", kind->name, "a local function") &&
            allow(walk, *kind->overload ? IR_OVERLOADS : 0, "the function", kind->name, "an overload") &&
            visit_graph(walk, function->body);
 }

@@ -61,6 +61,8 @@ size_t engine_lower(Engine *engine, Graph *graph, bool everything);
 // A line for each operator and cause that keeps the model from running on the target, at an opset of at most
 // `opset` unless that is 0.
 Names engine_obstacles(Engine *engine, int opset, bool after_lowering);
+// For passes that add nodes, with the engine as their context: whether a node is illegal.
+bool engine_forbids(void *context, Node *node);
 // For opset_ceiling, with the engine as its context: why the target does not let a node be raised to `opset`,
 // or NULL.
 const char *engine_raising_objection(void *context, Node *node, int opset);

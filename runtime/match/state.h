@@ -270,11 +270,7 @@ Item root_outputs(State *state);
 Item declared_build_body(State *state, const DeclaredOp *op);
 
 // expand.c
-// Replaces each declared operator that `wanted` picks by its body, and those in the bodies in turn.
-bool expand_declared(Engine *engine, Graph *graph, bool (*wanted)(const DeclaredOp *), int max_opset,
-                     size_t *expanded, Error *error);
 bool attempt_body(Engine *engine, Node *node, Manner manner, State *asker);
-bool declared_has_body(const DeclaredOp *op);
 
 // worklist.c
 // A graph's nodes in order, with those of a subgraph ahead of its owner.

@@ -167,9 +167,10 @@ static bool is_returned(const Value *value) {
 
 // An operator with a meaning of its own keeps its calls, and so does a body that the model's opset cannot
 // hold.
-static bool may_be_inlined(const Model *model, const Function *function) {
+static bool may_be_inlined(const Model *model, const Function *function, bool declared_too) {
     int opset = imports_version(&function->imports, ""), model_opset = imports_version(&model->imports, "");
-    if (function->kind->id != OP_OTHER || function_has_graph_default(function))
+    bool has_meaning = function->kind->declaration ? !declared_too : function->kind->id != OP_OTHER;
+    if (has_meaning || function_has_graph_default(function))
         return false;
     return !opset || opset == model_opset ||
            (opset <= NEWEST_OPSET && model_opset <= NEWEST_OPSET &&
@@ -227,13 +228,13 @@ static bool inline_graph(Inliner *inliner, Graph *graph, int depth) {
     return true;
 }
 
-bool inline_functions(Model *model, size_t *inlined, Error *error) {
+bool inline_functions(Model *model, bool declared_too, size_t *inlined, Error *error) {
     *inlined = 0;
     if (!model->functions.count)
         return true;
     Inliner inliner = {model, error, callees_index(model), .copied = model_new_mark(model)};
     for (size_t i = 0; i < model->functions.count; i++)
-        inliner.callees.items[i].inlinable = may_be_inlined(model, model->functions.items[i]);
+        inliner.callees.items[i].inlinable = may_be_inlined(model, model->functions.items[i], declared_too);
     size_t size;
     bool done = callees_measure(&inliner.callees, model, &size, error) &&
                 (size <= MAX_INLINED_SIZE || too_large(error)) && inline_graph(&inliner, model->graph, 0);

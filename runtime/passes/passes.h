@@ -7,8 +7,8 @@
 
 // Refuses functions that are recursive, or whose calls are nested too deep.
 bool check_functions(Model *model, Error *error);
-// Replaces calls of local functions by their bodies, except calls of operators declared in .fuse.
-bool inline_functions(Model *model, size_t *inlined, Error *error);
+// Replaces calls of local functions by their bodies; those of operators declared in .fuse only on request.
+bool inline_functions(Model *model, bool declared_too, size_t *inlined, Error *error);
 size_t remove_unused_functions(Model *model);
 size_t remove_dead_nodes(Graph *graph);
 size_t merge_equal_constants(Graph *graph);
@@ -19,8 +19,9 @@ size_t merge_common_subexpressions(Graph *graph);
 size_t fold_constants(Graph *graph, size_t growth_limit);
 
 // Computes each symbolic shape tensor once, from the graph's inputs where it can, so that shape arithmetic
-// neither repeats nor keeps a value alive. Needs inferred types.
-size_t simplify_shape_arithmetic(Graph *graph);
+// neither repeats nor keeps a value alive. It adds no node that `forbids` picks. Needs inferred types.
+typedef bool (*NodeTest)(void *context, Node *node);
+size_t simplify_shape_arithmetic(Graph *graph, NodeTest forbids, void *context);
 
 // Why a node of the standard domain may not be raised from its own opset to `opset`; NULL if it may. It is
 // asked for each opset in turn, since a runtime may drop a node where its operator has no new version.

@@ -3,18 +3,39 @@
 #include "passes/passes.h"
 #include "shape/recompute.h"
 
+typedef struct {
+    NodeTest forbids;
+    void *context;
+} Veto;
+
 static bool is_shape_arithmetic(Node *node) {
     return node->output_count == 1 && node->outputs[0] && recompute_possible(node->outputs[0], node);
 }
 
-static size_t redirect_inputs(Node *reader) {
+static Node *node_before(const Node *node) {
+    return node == node->graph->sink ? node->graph->last : node->prev;
+}
+
+// `old` itself if the canonical way takes a forbidden node.
+static Value *recompute_unless(Veto veto, Value *old, Node *before) {
+    const Node *boundary = node_before(before);
+    Value *canonical = recompute_value(old, before);
+    bool forbidden = false;
+    for (Node *node = node_before(before); node != boundary && !forbidden; node = node->prev)
+        forbidden = veto.forbids(veto.context, node);
+    while (forbidden && node_before(before) != boundary)
+        node_remove(node_before(before));
+    return forbidden ? old : canonical;
+}
+
+static size_t redirect_inputs(Node *reader, Veto veto) {
     size_t changes = 0;
     for (int i = 0; i < reader->input_count; i++) {
         Value *old = node_input(reader, i);
         if (!old || !old->producer || !old->type.elements)
             continue;
         // In the graph that computed it, so that nothing moves into a loop or out of a branch.
-        Value *canonical = recompute_value(old, node_in_graph(reader, old->graph));
+        Value *canonical = recompute_unless(veto, old, node_in_graph(reader, old->graph));
         if (canonical != old) {
             node_set_input(reader, i, canonical);
             changes++;
@@ -32,24 +53,24 @@ static void remove_unused_arithmetic(Graph *graph) {
     }
 }
 
-static size_t simplify_graph(Graph *graph) {
+static size_t simplify_graph(Graph *graph, Veto veto) {
     size_t changes = 0;
     recompute_offer_inputs(graph);
     for_each_node(node, graph) {
         Graph *inner;
         for (int i = 0; (inner = node_subgraph(node, i)); i++)
-            changes += simplify_graph(inner);
+            changes += simplify_graph(inner, veto);
         if (!is_shape_arithmetic(node))
-            changes += redirect_inputs(node);
+            changes += redirect_inputs(node, veto);
         recompute_offer(node);
     }
-    changes += redirect_inputs(graph->sink);
+    changes += redirect_inputs(graph->sink, veto);
     if (changes)
         remove_unused_arithmetic(graph);
     return changes;
 }
 
-size_t simplify_shape_arithmetic(Graph *graph) {
+size_t simplify_shape_arithmetic(Graph *graph, NodeTest forbids, void *context) {
     recompute_start(graph);
-    return simplify_graph(graph);
+    return simplify_graph(graph, (Veto){forbids, context});
 }

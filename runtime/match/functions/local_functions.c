@@ -4,7 +4,7 @@
 #include "graph/attr.h"
 #include "match/functions/variants.h"
 
-enum { IR_WITH_FUNCTIONS = 8, SELECTIONS_TRIED = 8 };
+enum { SELECTIONS_TRIED = 8 };
 
 typedef Vec(Selection) Selections; // one for each function
 

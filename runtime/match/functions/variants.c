@@ -30,14 +30,37 @@ static Graph *graph_around(Model *model, const Node *call, int outputs) {
     return body;
 }
 
+// A runtime without the kernel runs the body. These rewrites are not the model's, and so go unreported.
+static void lower_body(Engine *engine, Graph *body) {
+    RuleRecord *records = engine->records;
+    engine->records =
+        arena_copy(engine->formulas->arena, records, (size_t)engine->rules->rule_count, sizeof *records);
+    for (int round = 0; round <= MAX_LOWERING_DEPTH && engine_lower(engine, body, false);)
+        round++;
+    engine->records = records;
+}
+
+static bool is_within_opset(Engine *engine, const Graph *body, const Node *call, Error *error) {
+    for_each_node(node, body)
+        if (!*node->kind->domain && node->opset > engine->options->max_opset)
+            return fail(error,
+                        "the body of %s cannot be built for \"%s\": %s is from opset %d, and the highest "
+                        "allowed is %d",
+                        call->kind->name, node_label(call), node->kind->name, node->opset,
+                        engine->options->max_opset);
+    return true;
+}
+
 static Graph *body_for(Engine *engine, const Node *call, int outputs, bool with_fixed_sizes, Error *error) {
     Model *model = engine->model;
     Graph *body = graph_around(model, call, outputs);
     Arena *arena = arena_new(model->arena);
     Formulas formulas = {arena, body->first, with_fixed_sizes, .literals.arena = arena, .attrs.arena = arena};
     engine->formulas = &formulas;
-    bool built =
-        expand_declared(engine, body, declared_has_body, engine->options->max_opset, &(size_t){0}, error);
+    bool built = engine_expand_all(engine, body, error);
+    if (built && engine->options->lowers)
+        lower_body(engine, body);
+    built = built && is_within_opset(engine, body, call, error);
     engine->formulas = NULL;
     if (built)
         apply_formulas(&formulas, body, model_opset(model));

@@ -54,8 +54,9 @@ static bool expand_node(Engine *engine, Node *node, int max_opset, Error *error)
     return built;
 }
 
-bool expand_declared(Engine *engine, Graph *graph, bool (*wanted)(const DeclaredOp *), int max_opset,
-                     size_t *expanded, Error *error) {
+// Replaces each declared operator that `wanted` picks by its body, and those in the bodies in turn.
+static bool expand_declared(Engine *engine, Graph *graph, bool (*wanted)(const DeclaredOp *), int max_opset,
+                            size_t *expanded, Error *error) {
     fill_worklist(engine, graph);
     bool fine = true;
     for (Node *node; (node = dequeue(engine));) {
@@ -72,7 +73,7 @@ static bool op_is_internal(const DeclaredOp *op) {
     return op->internal;
 }
 
-bool declared_has_body(const DeclaredOp *op) {
+static bool op_has_body(const DeclaredOp *op) {
     return op->body;
 }
 
@@ -84,5 +85,5 @@ bool engine_expand_internal(Engine *engine, Graph *graph, size_t *expanded, Erro
 }
 
 bool engine_expand_all(Engine *engine, Graph *graph, Error *error) {
-    return expand_declared(engine, graph, declared_has_body, NEWEST_OPSET, &(size_t){0}, error);
+    return expand_declared(engine, graph, op_has_body, NEWEST_OPSET, &(size_t){0}, error);
 }

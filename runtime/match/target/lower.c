@@ -13,6 +13,10 @@ bool node_is_illegal(Engine *engine, Node *node) {
            (node_is_too_new(engine, node) || hard_objection(engine, engine->options->target, node));
 }
 
+bool engine_forbids(void *context, Node *node) {
+    return node_is_illegal(context, node);
+}
+
 // In a trial, users' other rules count too: the stages run again before the next round of lowering.
 static bool try_rules(Engine *engine, Node *node, Manner manner, State *asker) {
     size_t first = engine->candidates.count;
