@@ -50,3 +50,8 @@ add_library(fusec::main ALIAS fuseopt_main)
 add_layer(tester tester USES api)
 set_target_properties(layer_tester PROPERTIES
   OUTPUT_NAME fusec_tester ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/fusec)
+
+# And of the one that `fusec refute` links.
+add_layer(refute refute USES tester)
+set_target_properties(layer_refute PROPERTIES
+  OUTPUT_NAME fusec_refute ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/fusec)

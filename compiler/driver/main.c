@@ -3,13 +3,14 @@
 
 #include "compiler/driver/compile.h"
 #include "compiler/driver/output.h"
-#include "compiler/driver/toolchain.h"
+#include "compiler/driver/refute.h"
 #include "compiler/explain/explain.h"
 
 static const char HELP[] =
     "usage: fusec FILE... -o DIR          write the rules as C\n"
     "       fusec build FILE... -o PROG   build an optimizer from them and the standard rules\n"
     "       fusec test FILE...            run their test blocks\n"
+    "       fusec refute FILE...          search for graphs on which their rules are wrong\n"
     "       fusec check FILE...           only look for mistakes\n"
     "       fusec --explain FILE...       print the compiled matchers\n"
     "A FILE may be a folder, which stands for the .fuse files below it.\n"
@@ -17,15 +18,26 @@ static const char HELP[] =
     "  -o, --output PATH   the folder or program to write\n"
     "  -I DIR              also look for imports in DIR\n"
     "      --no-stdlib     leave out the standard rules\n"
-    "      --rule NAME     explain or test only this rule\n"
+    "      --rule NAME     explain, test or refute only this rule\n"
     "      --target NAME   with --explain: print this target and all that it inherits; FILE is optional\n"
     "      --dot           with --explain: draw the rules and decision trees for Graphviz\n"
-    "      --save DIR      with test: keep each graph, before and after, as ONNX files\n"
+    "      --save DIR      with test: keep each graph, before and after, as ONNX files;\n"
+    "                      with refute: keep each counterexample\n"
     "      --depfile FILE  with -o DIR: list the files read, as a make rule\n"
     "  -h, --help          print this\n"
-    "      --version       print the version\n";
+    "      --version       print the version\n"
+    "\n"
+    "With refute:\n"
+    "      --seed N           another number gives another search\n"
+    "      --budget N         try this many graphs for each rule\n"
+    "      --jobs N           search this many rules at once\n"
+    "      --assume NAMES     grant these assumptions\n"
+    "      --no-assume NAMES  withdraw them\n"
+    "      --strict           withdraw all that are not granted, and feed infinities and NaN too\n"
+    "      --sample DIR       keep a few of the graphs on which each rule fired, as ONNX files\n"
+    "It exits with 0 if nothing is found, 1 for a counterexample, and 3 if something is unchecked.\n";
 
-typedef enum { EMIT, BUILD, TEST, CHECK, EXPLAIN } Command;
+typedef enum { EMIT, BUILD, TEST, REFUTE, CHECK, EXPLAIN } Command;
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2, GO_ON = -1 };
 
 typedef struct {
@@ -33,6 +45,7 @@ typedef struct {
     Strings files, folders;
     const char *output, *rule, *target, *save, *depfile;
     bool explain, dot, no_stdlib;
+    SearchOptions search;
 } Options;
 
 static int bad_usage(const char *problem) {
@@ -40,7 +53,7 @@ static int bad_usage(const char *problem) {
     return EXIT_BAD_USAGE;
 }
 
-static int check_usage(const Options *options) {
+static int check_usage(Arena *arena, const Options *options) {
     Command command = options->command;
     if (options->target && (command != EXPLAIN || options->rule || options->dot))
         return bad_usage("--target goes with --explain, and without --rule or --dot");
@@ -51,15 +64,22 @@ static int check_usage(const Options *options) {
                                          : "-o must say where the output goes");
     if ((options->explain || options->dot) && command != EXPLAIN)
         return bad_usage("--dot goes with --explain, and --explain with no other command");
-    if (options->rule && command != EXPLAIN && command != TEST)
-        return bad_usage("--rule goes with --explain or test");
-    if ((options->save && command != TEST) || (options->depfile && command != EMIT))
-        return bad_usage("--save goes with test, and --depfile with -o DIR");
+    if (options->rule && command != EXPLAIN && command != TEST && command != REFUTE)
+        return bad_usage("--rule goes with --explain or test, or with refute");
+    if ((options->save && command != TEST && command != REFUTE) || (options->depfile && command != EMIT))
+        return bad_usage("--save goes with test or refute, and --depfile with -o DIR");
+    vec_each(option, &options->search) {
+        const char *problem = command == REFUTE ? search_option_problem(arena, *option)
+                                                : arena_printf(arena, "--%s goes with refute", option->name);
+        if (problem)
+            return bad_usage(problem);
+    }
     return GO_ON;
 }
 
 static void read_operands(Arena *arena, Options *options, char **words) {
-    static const char *const COMMANDS[] = {[BUILD] = "build", [TEST] = "test", [CHECK] = "check"};
+    static const char *const COMMANDS[] = {
+        [BUILD] = "build", [TEST] = "test", [REFUTE] = "refute", [CHECK] = "check"};
     options->command = options->explain ? EXPLAIN : EMIT;
     for (Command command = BUILD; command <= CHECK; command++)
         if (*words && text_equal(*words, COMMANDS[command])) {
@@ -72,19 +92,21 @@ static void read_operands(Arena *arena, Options *options, char **words) {
 }
 
 static int read_options(Arena *arena, Options *options, int argc, char **argv) {
-    static const struct option KNOWN[] = {{"output", required_argument, NULL, 'o'},
-                                          {"rule", required_argument, NULL, 'r'},
-                                          {"save", required_argument, NULL, 's'},
-                                          {"depfile", required_argument, NULL, 'f'},
-                                          {"explain", no_argument, NULL, 'e'},
-                                          {"dot", no_argument, NULL, 'd'},
-                                          {"no-stdlib", no_argument, NULL, 'n'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {"version", no_argument, NULL, 'v'},
-                                          {"target", required_argument, NULL, 't'},
-                                          {0}};
-    for (int option; (option = getopt_long(argc, argv, "o:I:h", KNOWN, NULL)) != -1;) {
+    static const struct option KNOWN[] = {
+        {"output", required_argument, NULL, 'o'},    {"rule", required_argument, NULL, 'r'},
+        {"save", required_argument, NULL, 's'},      {"depfile", required_argument, NULL, 'f'},
+        {"explain", no_argument, NULL, 'e'},         {"dot", no_argument, NULL, 'd'},
+        {"no-stdlib", no_argument, NULL, 'n'},       {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},         {"target", required_argument, NULL, 't'},
+        {"seed", required_argument, NULL, 'S'},      {"budget", required_argument, NULL, 'S'},
+        {"jobs", required_argument, NULL, 'S'},      {"assume", required_argument, NULL, 'S'},
+        {"no-assume", required_argument, NULL, 'S'}, {"sample", required_argument, NULL, 'S'},
+        {"strict", no_argument, NULL, 'S'},          {0}};
+    for (int option, index; (option = getopt_long(argc, argv, "o:I:h", KNOWN, &index)) != -1;) {
         switch (option) {
+        case 'S':
+            vec_push(arena, &options->search, (SearchOption){KNOWN[index].name, optarg ? optarg : "on"});
+            break;
         case 'o':
             options->output = optarg;
             break;
@@ -121,7 +143,9 @@ static int read_options(Arena *arena, Options *options, int argc, char **argv) {
         }
     }
     read_operands(arena, options, argv + optind);
-    return check_usage(options);
+    if (options->save && options->command == REFUTE)
+        vec_push(arena, &options->search, (SearchOption){"save", options->save});
+    return check_usage(arena, options);
 }
 
 static bool load_all(Program *program, const Options *options, Error *error) {
@@ -178,7 +202,8 @@ static bool test(Program *program, const Options *options, const RuleDecl *only,
     Strings arguments = {0};
     if (options->save)
         vec_push(program->arena, &arguments, options->save);
-    return kept ? run_tests(program, (EmitOptions){!options->no_stdlib, true}, arguments, error)
+    return kept ? run_tests(program, (EmitOptions){.link_library = !options->no_stdlib, .tests = true},
+                            arguments, error)
                 : fail(error, "there is no test block to run");
 }
 
@@ -191,7 +216,8 @@ static bool show(Program *program, const Options *options, const RuleDecl *only,
     return print((options->dot ? draw_rules : explain_rules)(program, only), error);
 }
 
-static bool run(Program *program, const Options *options, Error *error) {
+// Only the search has exit statuses of its own.
+static bool run(Program *program, const Options *options, int *status, Error *error) {
     if (!load_all(program, options, error))
         return false;
     const RuleDecl *only = options->rule ? named_rule(program, options->rule, error) : NULL;
@@ -206,6 +232,9 @@ static bool run(Program *program, const Options *options, Error *error) {
         return build_optimizer(program, emit, options->output, error);
     case TEST:
         return test(program, options, only, error);
+    case REFUTE:
+        *status = refute(program, emit, only, &options->search, error);
+        return *status >= 0;
     case EXPLAIN:
         return options->target ? show_target(program, options->target, error)
                                : show(program, options, only, error);
@@ -220,10 +249,11 @@ static int run_command(Arena *arena, int argc, char **argv) {
     if (status != GO_ON)
         return status;
     Error error = {.arena = arena};
-    bool succeeded = run(program_new(arena, stderr), &options, &error);
+    status = 0;
+    bool succeeded = run(program_new(arena, stderr), &options, &status, &error);
     if (error.message)
         fprintf(stderr, "fusec: %s\n", error.message);
-    return succeeded ? 0 : EXIT_BAD_INPUT;
+    return succeeded ? status : EXIT_BAD_INPUT;
 }
 
 int main(int argc, char **argv) {

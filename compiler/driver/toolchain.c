@@ -39,13 +39,18 @@ static pid_t start(Strings command, Error *error) {
     return problem ? 0 : child;
 }
 
-static bool succeeds(pid_t child, Error *error) {
+// -1 when the program did not exit by itself.
+static int exit_status(pid_t child, Error *error) {
     int status;
     if (!child || waitpid(child, &status, 0) != child)
-        return false;
-    return WIFEXITED(status)
-               ? !WEXITSTATUS(status)
-               : fail(error, "a program that fusec ran was stopped: %s", strsignal(WTERMSIG(status)));
+        return -1;
+    if (!WIFEXITED(status))
+        fail(error, "a program that fusec ran was stopped: %s", strsignal(WTERMSIG(status)));
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+static bool succeeds(pid_t child, Error *error) {
+    return !exit_status(child, error);
 }
 
 // CC may carry arguments, as in "ccache gcc"; they are split at spaces, and no shell sees them.
@@ -92,8 +97,8 @@ static bool link_program(Build *build, const char *main_library, const char *out
     Strings command = compiler(arena);
     for (size_t i = 0; i < COUNT_OF(SOURCES); i++)
         vec_push(arena, &command, arena_printf(arena, "%s/%s.o", build->folder, SOURCES[i]));
-    const char *libraries[] = {main_library, build->options.link_library ? "fusec_library" : NULL,
-                               "fusec_runtime"};
+    const char *libraries[] = {main_library, build->options.outlines ? "fusec_tester" : NULL,
+                               build->options.link_library ? "fusec_library" : NULL, "fusec_runtime"};
     for (size_t i = 0; i < COUNT_OF(libraries); i++)
         if (libraries[i])
             vec_push(arena, &command, arena_printf(arena, "%s/lib/fusec/lib%s.a", build->root, libraries[i]));
@@ -151,16 +156,26 @@ bool build_optimizer(Program *program, EmitOptions options, const char *output, 
     return built;
 }
 
-bool run_tests(Program *program, EmitOptions options, Strings arguments, Error *error) {
+static int build_and_run(Program *program, EmitOptions options, const char *main_library, Strings arguments,
+                         Error *error) {
     Build build = {.program = program, .options = options, .error = error};
     if (!begin(&build))
-        return false;
+        return -1;
     Strings command = {0};
-    vec_push(program->arena, &command, temporary(&build, "tests", ""));
+    vec_push(program->arena, &command, temporary(&build, main_library, ""));
     vec_each(argument, &arguments)
         vec_push(program->arena, &command, *argument);
-    bool passed =
-        build_program(&build, "fusec_tester", command.items[0]) && succeeds(start(command, error), error);
+    int status = build_program(&build, main_library, command.items[0])
+                     ? exit_status(start(command, error), error)
+                     : -1;
     clean_up(&build);
-    return passed;
+    return status;
+}
+
+bool run_tests(Program *program, EmitOptions options, Strings arguments, Error *error) {
+    return !build_and_run(program, options, "fusec_tester", arguments, error);
+}
+
+int run_search(Program *program, EmitOptions options, Strings arguments, Error *error) {
+    return build_and_run(program, options, "fusec_refute", arguments, error);
 }

@@ -11,3 +11,5 @@ const char *installation_root(Error *error);
 bool build_optimizer(Program *program, EmitOptions options, const char *output, Error *error);
 // Builds and runs the tests, passing on `arguments`. False with no message when one of them fails.
 bool run_tests(Program *program, EmitOptions options, Strings arguments, Error *error);
+// The same for the search of `fusec refute`. Returns its exit status, or -1 with an error.
+int run_search(Program *program, EmitOptions options, Strings arguments, Error *error);

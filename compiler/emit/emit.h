@@ -6,6 +6,7 @@
 typedef struct {
     bool link_library; // the library's rules are compiled already, and are only referred to
     bool tests;
+    bool outlines; // of the rules that are `searched`
 } EmitOptions;
 
 typedef struct {

@@ -96,6 +96,8 @@ CFiles emit_files(Program *program, EmitOptions options) {
         text_add(&matchers, "#include \"%s\" // %016" PRIx64 "\n", file->path,
                  hash_bytes(file->text, strlen(file->text), 0));
     emit_rule_set(program, &rules, options.tests ? program->tests.count : 0);
+    if (options.outlines)
+        emit_outlines(program, &rules);
     vec_push(arena, &files, (CFile){RULES_FILE, rules.chars});
     vec_push(arena, &files, (CFile){MATCHERS_FILE, matchers.chars});
     return files;

@@ -74,6 +74,7 @@ void emit_rule(Program *program, Text *c, const RuleDecl *rule) {
     emit_number_field(c, "operators", operators);
     emit_number_field(c, "enabled", rule->enabled);
     emit_number_field(c, "always", rule->always);
+    emit_number_field(c, "reads_version", rule->reads_version);
     text_add(c, "};\n\n");
 }
 
@@ -98,6 +99,16 @@ static void emit_dims(Text *c, const Terms *dims) {
     text_add(c, "},");
 }
 
+static void emit_contents(Text *c, const TestInput *input) {
+    vec_each(size, &input->sizes)
+        text_add(c, "%s%d%s", size == input->sizes.items ? " .sizes = (const int64_t[]){" : "", *size,
+                 size == &vec_last(&input->sizes) ? "}," : ", ");
+    emit_number_field(c, "data_count", (int)input->data.count);
+    vec_each(number, &input->data)
+        text_add(c, "%s%s%s", number == input->data.items ? " .data = (const double[]){" : "",
+                 c_double(c->arena, *number), number == &vec_last(&input->data) ? "}," : ", ");
+}
+
 static void emit_inputs(Text *c, const TestDecl *test) {
     if (!test->inputs.count)
         return;
@@ -108,6 +119,7 @@ static void emit_inputs(Text *c, const TestDecl *test) {
         emit_text_field(c, "name", input->variable->name);
         emit_number_field(c, "constant", type->constant);
         emit_dims(c, &type->dims->args);
+        emit_contents(c, input);
         text_add(c, " .low = %s, .high = %s},\n", c_double(c->arena, input->low),
                  c_double(c->arena, input->high));
     }

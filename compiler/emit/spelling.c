@@ -23,6 +23,8 @@ const char *c_string(Arena *arena, const char *text) {
 }
 
 const char *c_double(Arena *arena, double value) {
+    if (isnan(value))
+        return "NAN";
     if (isinf(value))
         return value > 0 ? "INFINITY" : "-INFINITY";
     const char *brief = arena_printf(arena, "%.15g", value);

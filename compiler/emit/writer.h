@@ -50,6 +50,9 @@ void emit_test(Program *program, Text *c, const TestDecl *test, size_t number);
 void emit_clauses(Program *program, Text *c, const TargetDecl *target);
 void emit_target_tables(Program *program, Text *c);
 
+// outlines.c
+void emit_outlines(Program *program, Text *c);
+
 // rule_set.c
 void emit_rule_set(Program *program, Text *c, size_t tests);
 // trees.c: the function dispatch_NAME.

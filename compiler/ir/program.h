@@ -33,7 +33,9 @@ typedef struct {
     const char *name;
     int stage, rank;
     bool enabled, always;
-    bool dropped; // it is the library's, and is replaced or does not fit what a user has replaced
+    bool reads_version;
+    bool searched; // by `fusec refute`
+    bool dropped;  // it is the library's, and is replaced or does not fit what a user has replaced
     Variables params;
     Block block;
     Definitions roots; // the one that the matcher starts from is first
@@ -114,6 +116,8 @@ struct TargetDecl {
 typedef struct {
     const Variable *variable; // its type has one element type, and sizes that are integers or variables
     double low, high;         // the range of its contents; the default if equal
+    Vec(double) data;         // or the contents themselves
+    Vec(int) sizes;           // what an option says of each named size, or -1
 } TestInput;
 
 typedef struct {

@@ -38,6 +38,7 @@ typedef struct {
     Term *repeat;          // the innermost `...`
     Strings unknown_names; // each is reported once
     int terms, depth, assumes;
+    bool reads_version;
     ClauseDecl *clause; // if it is a clause
     OpDecl *op;         // if it is an operator
 } Resolver;

@@ -83,6 +83,7 @@ void resolve_rule(Program *program, RuleDecl *rule) {
     vec_each(statement, &rule->decl->body)
         if (statement->kind == STATEMENT_ARM)
             vec_push(program->arena, &rule->arms, resolve_arm(&resolver, scope, statement));
+    rule->reads_version = resolver.reads_version;
     // After another error these would mostly be its echoes.
     if (errors == program->diagnostics.count && (!rule->block.definitions.count || !rule->arms.count))
         ERROR(&resolver, resolver.owner, "a rule needs a match, 'y = ...;', and an arm, 'y => ...;'");

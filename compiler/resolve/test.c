@@ -1,4 +1,6 @@
 // Resolves `test` blocks: their inputs, their graph, and the pattern that the result must match.
+#include <math.h>
+
 #include "compiler/resolve/resolver.h"
 
 enum { MAX_TEST_DIM = 4096 };
@@ -23,7 +25,16 @@ static void grant(Program *program, TestDecl *test, const Expr *name) {
 
 static void read_options(Program *program, TestDecl *test) {
     const Decl *decl = test->decl;
-    check_options(program, decl, (const char *const[]){"rules", "assume", "target", "opset", NULL});
+    Strings known = {0};
+    for (const char *const *name = (const char *const[]){"rules", "assume", "target", "opset", NULL}; *name;
+         name++)
+        vec_push(program->arena, &known, *name);
+    vec_each(input, &test->inputs)
+        vec_each(dim, &input->variable->type->dims->args)
+            if ((*dim)->variable)
+                vec_push(program->arena, &known, (*dim)->variable->name);
+    vec_push(program->arena, &known, NULL);
+    check_options(program, decl, known.items);
     Exprs rules = names_in(program, find_option(decl, "rules")),
           assumptions = names_in(program, find_option(decl, "assume"));
     vec_each(name, &rules) {
@@ -52,10 +63,60 @@ static void check_dims(Resolver *resolver, const Term *dims) {
 }
 
 static bool read_range(Resolver *resolver, Scope *scope, const Expr *range, TestInput *input) {
-    return range->kind == EXPR_CALL && text_equal(range->text, "random") && range->args.count == 2 &&
+    return range->args.count == 2 &&
            term_number(resolve_value(resolver, scope, range->args.items[0]), &input->low) &&
            term_number(resolve_value(resolver, scope, range->args.items[1]), &input->high) &&
            input->low < input->high && input->high - input->low < 1e15;
+}
+
+// An option may fix a named size. Returns how many elements the input has, or -1 if that varies.
+static double read_sizes(Resolver *resolver, const TestDecl *test, TestInput *input) {
+    double count = 1;
+    bool varies = false;
+    vec_each(dim, &input->variable->type->dims->args) {
+        const Expr *option = (*dim)->variable ? find_option(test->decl, (*dim)->variable->name) : NULL;
+        double size = option ? (double)option->integer : -1;
+        if (option && (option->kind != EXPR_INTEGER || option->integer > MAX_TEST_DIM))
+            ERROR(resolver, option->span, "a size is a number up to %d", MAX_TEST_DIM);
+        else if (!option)
+            varies |= !term_number(*dim, &size);
+        vec_push(resolver->program->arena, &input->sizes, (int)fmin(size, MAX_TEST_DIM));
+        count *= size;
+    }
+    return varies ? -1 : count;
+}
+
+// Lists within lists only make the rows easier to read.
+static bool read_data(Resolver *resolver, Scope *scope, const Expr *data, TestInput *input) {
+    double number = NAN;
+    int terms = resolver->terms;
+    if (data->kind == EXPR_LIST) {
+        vec_each(item, &data->args)
+            if (!read_data(resolver, scope, *item, input))
+                return false;
+        return data->args.count;
+    }
+    if (data->kind == EXPR_NAME && (text_equal(data->text, "true") || text_equal(data->text, "false")))
+        number = *data->text == 't';
+    else if (!(data->kind == EXPR_NAME && text_equal(data->text, "nan")) &&
+             !term_number(resolve_value(resolver, scope, data), &number))
+        return false;
+    resolver->terms = terms; // numbers do not count towards a declaration's size
+    vec_push(resolver->program->arena, &input->data, number);
+    return true;
+}
+
+static void read_contents(Resolver *resolver, Scope *scope, const Expr *contents, double count,
+                          TestInput *input) {
+    bool is_range = contents->kind == EXPR_CALL && text_equal(contents->text, "random");
+    if (!(is_range ? read_range : read_data)(resolver, scope, contents, input))
+        ERROR(resolver, contents->span, "expected random(low, high), a number or a list of numbers");
+    else if (contents->kind == EXPR_LIST && count < 0)
+        ERROR(resolver, contents->span,
+              "a list needs the input's sizes; give each named one as an option, such as N=2");
+    else if (contents->kind == EXPR_LIST && count != (double)input->data.count)
+        ERROR(resolver, contents->span, "the input has %.0f elements, and the list %zu", count,
+              input->data.count);
 }
 
 static void resolve_input(Resolver *resolver, Scope *scope, TestDecl *test, const Binder *binder) {
@@ -69,8 +130,9 @@ static void resolve_input(Resolver *resolver, Scope *scope, TestDecl *test, cons
     }
     check_dims(resolver, type->dims);
     TestInput input = {.variable = param};
-    if (binder->fallback && !read_range(resolver, scope, binder->fallback, &input))
-        ERROR(resolver, binder->fallback->span, "expected random(low, high)");
+    double count = read_sizes(resolver, test, &input);
+    if (binder->fallback)
+        read_contents(resolver, scope, binder->fallback, count, &input);
     vec_push(resolver->program->arena, &test->inputs, input);
 }
 
@@ -95,9 +157,9 @@ void resolve_test(Program *program, TestDecl *test) {
     Resolver resolver = {.program = program, .file = test->file, .owner = decl->name->span};
     Scope *scope = scope_new(&resolver, test->file);
     int errors = program->diagnostics.count;
-    read_options(program, test);
     vec_each(binder, &decl->params)
         resolve_input(&resolver, scope, test, binder);
+    read_options(program, test);
     resolve_graph(&resolver, scope, decl, &test->outputs);
     if (errors != program->diagnostics.count)
         return;

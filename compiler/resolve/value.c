@@ -106,6 +106,7 @@ static Term *value_of_builtin(Resolver *resolver, Scope *scope, const Expr *expr
         return apply_builtin(resolver, expr->text, expr->span, value_of_list(resolver, scope, expr), NULL);
     Term *call = term_new(resolver, TERM_BUILTIN, expr->span, SORT_ANY);
     call->builtin = builtin;
+    resolver->reads_version |= builtin->id == BUILTIN_version;
     for (size_t i = 0; i < expr->args.count; i++) {
         if (expr->args.items[i]->label)
             ERROR(resolver, expr->args.items[i]->label->span, "only an operator takes arguments by name");

@@ -79,7 +79,8 @@ typedef struct {
     Routine routine;
     int operators; // in the shortest graph that matches
     bool enabled;
-    bool always; // it runs even where others were chosen, unless it is disabled itself
+    bool always;        // it runs even where others were chosen, unless it is disabled itself
+    bool reads_version; // so it is trusted with operators whose meaning has changed
 } Rule;
 
 enum { EVERY_STAGE = -1, LOWER_STAGE = -2 };
@@ -144,8 +145,11 @@ typedef struct {
     ElemType elem;
     bool constant;
     int rank;
-    const Item *dims; // integers, and texts for named sizes
-    double low, high; // the range of its random contents; the default if equal
+    const Item *dims;     // integers, and texts for named sizes
+    double low, high;     // the range of its random contents; the default if equal
+    const int64_t *sizes; // for each axis; -1 where it differs from feed to feed
+    const double *data;   // its contents, or one number for all; NULL if they are random
+    int data_count;
 } TestInput;
 
 typedef struct {

@@ -148,6 +148,8 @@ void pass_refusal(State *asker, const State *trial, const char *name);
 
 // structure.c
 bool is_among(OpId op, const OpId *ops);
+// Whether the node means something other than it would today, and the running rule does not allow for that.
+bool has_old_meaning(State *state, Node *node);
 // Whether one name stands for all the outputs of the node, as it does for a Split that is being lowered.
 bool lowers_all_parts(const State *state, const Node *node);
 

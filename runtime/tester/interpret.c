@@ -10,7 +10,7 @@ const Tensor *interpreted(const Value *value) {
     return value->constant ? value->constant : value->scratch;
 }
 
-static const Tensor **operands_of(Arena *arena, const Node *node, Precision precision) {
+static const Tensor **operands_of(Arena *arena, const Node *node, Precision precision, const Filter *filter) {
     const Tensor **operands = NEW_ARRAY(arena, const Tensor *, (size_t)node->input_count);
     for (int i = 0; i < node->input_count; i++) {
         Value *value = node_input(node, i);
@@ -19,6 +19,8 @@ static const Tensor **operands_of(Arena *arena, const Node *node, Precision prec
         type_of(value); // which a wide operand is checked by
         operands[i] =
             precision == PRECISION_WIDE ? eval_widened(arena, interpreted(value)) : interpreted(value);
+        if (filter && value->constant)
+            operands[i] = filter->apply(filter->context, value, operands[i]);
     }
     return operands;
 }
@@ -34,8 +36,9 @@ static void note_magnitudes(Evaluation *evaluation, const Tensor *const *tensors
     }
 }
 
-static bool run_node(Arena *arena, const Node *node, Precision precision, Evaluation *evaluation) {
-    const Tensor **inputs = operands_of(arena, node, precision);
+static bool run_node(Arena *arena, const Node *node, Precision precision, const Filter *filter,
+                     Evaluation *evaluation) {
+    const Tensor **inputs = operands_of(arena, node, precision, filter);
     const Tensor **outputs = NEW_ARRAY(arena, const Tensor *, (size_t)node->output_count);
     EvalOptions options = {.max_bytes = MAX_BYTES, .wide = precision == PRECISION_WIDE, .by_standard = true};
     EvalResult result = eval_node(arena, node, inputs, outputs, options);
@@ -48,22 +51,28 @@ static bool run_node(Arena *arena, const Node *node, Precision precision, Evalua
     }
     for (int i = 0; i < node->output_count; i++)
         if (node->outputs[i])
-            node->outputs[i]->scratch = (void *)outputs[i];
+            node->outputs[i]->scratch =
+                (void *)(filter ? filter->apply(filter->context, node->outputs[i], outputs[i]) : outputs[i]);
     note_magnitudes(evaluation, inputs, node->input_count);
     note_magnitudes(evaluation, outputs, node->output_count);
     return true;
 }
 
-Evaluation interpret(Arena *arena, Graph *graph, const Tensor *const *feeds, Precision precision) {
+Evaluation interpret_through(Arena *arena, Graph *graph, const Tensor *const *feeds, Precision precision,
+                             const Filter *filter) {
     Evaluation evaluation = {.status = EVAL_DONE};
     for (size_t i = 0; i < graph->inputs.count; i++)
         graph->inputs.items[i]->scratch =
             (void *)(precision == PRECISION_WIDE ? eval_widened(arena, feeds[i]) : feeds[i]);
     for_each_node(node, graph)
-        if (!run_node(arena, node, precision, &evaluation))
+        if (!run_node(arena, node, precision, filter, &evaluation))
             return evaluation;
-    evaluation.outputs = operands_of(arena, graph->sink, precision);
+    evaluation.outputs = operands_of(arena, graph->sink, precision, filter);
     return evaluation;
+}
+
+Evaluation interpret(Arena *arena, Graph *graph, const Tensor *const *feeds, Precision precision) {
+    return interpret_through(arena, graph, feeds, precision, NULL);
 }
 
 const char *evaluation_problem(Arena *arena, const Evaluation *evaluation) {

@@ -20,6 +20,15 @@ typedef struct {
 // expanded. All results are in `arena`, and the graph is not changed, apart from the `scratch` of its values.
 Evaluation interpret(Arena *arena, Graph *graph, const Tensor *const *feeds, Precision precision);
 
+// Stands between a node and its constants and results, and may give other tensors for them.
+typedef struct {
+    const Tensor *(*apply)(void *context, Value *value, const Tensor *tensor);
+    void *context;
+} Filter;
+
+Evaluation interpret_through(Arena *arena, Graph *graph, const Tensor *const *feeds, Precision precision,
+                             const Filter *filter);
+
 // What an input, or an output of a node ahead of `stopped`, held when its graph was last interpreted.
 const Tensor *interpreted(const Value *value);
 

@@ -114,12 +114,8 @@ static void print_failure(Setting setting, Error *error) {
 }
 
 static const char *stem_of(Arena *arena, Setting setting, int index, const char *folder) {
-    char *target = arena_strdup(arena, setting.target->name);
-    for (char *slash; (slash = strchr(target, '/'));)
-        *slash = '_';
     const char *rule = setting.test->rule ? setting.test->rule : "all";
-    return folder ? arena_printf(arena, "%s/%s-%d-%s%d", folder, rule, index + 1, target, setting.opset)
-                  : NULL;
+    return folder ? saved_stem(arena, folder, rule, index + 1, setting.target, setting.opset) : NULL;
 }
 
 // Opsets that the target does not take are left out, unless the test asks for one.

@@ -1,4 +1,6 @@
 // Writes a test's graphs as ONNX files, for another runtime to check.
+#include <string.h>
+
 #include "io/io.h"
 #include "passes/passes.h"
 #include "shape/shape.h"
@@ -26,19 +28,34 @@ bool subject_save(Subject *subject, const char *path, Error *error) {
            opset_settle(model, error) && write_model(model, path, error);
 }
 
-bool save_feed(Arena *arena, const RuleTest *test, const char *path, Error *error) {
-    Model *model = model_new(arena);
+bool save_tensors(const char *const *names, const Tensor *const *tensors, int count, const char *path,
+                  Error *error) {
+    Model *model = model_new(error->arena);
     imports_set(model, &model->imports, "", FEED_OPSET);
-    int count = 0;
-    for (int i = 0; i < test->input_count; i++)
-        count += !test->inputs[i].constant;
     graph_set_output_count(model->graph, count);
-    for (int i = 0, port = 0; i < test->input_count; i++) {
-        if (test->inputs[i].constant)
-            continue;
-        model->graph->ports[port].name = model_fresh_name(model, test->inputs[i].name);
-        node_set_input(model->graph->sink, port++,
-                       graph_constant(model->graph, input_tensor(arena, test, i, 0)));
+    for (int i = 0; i < count; i++) {
+        model->graph->ports[i].name = model_fresh_name(model, names[i]);
+        node_set_input(model->graph->sink, i, graph_constant(model->graph, tensors[i]));
     }
     return write_model(model, path, error);
+}
+
+bool save_feed(Arena *arena, const RuleTest *test, const char *path, Error *error) {
+    const char **names = NEW_ARRAY(arena, const char *, (size_t)test->input_count);
+    const Tensor **tensors = NEW_ARRAY(arena, const Tensor *, (size_t)test->input_count);
+    int count = 0;
+    for (int i = 0; i < test->input_count; i++)
+        if (!test->inputs[i].constant) {
+            names[count] = test->inputs[i].name;
+            tensors[count++] = input_tensor(arena, test, i, 0);
+        }
+    return save_tensors(names, tensors, count, path, error);
+}
+
+const char *saved_stem(Arena *arena, const char *folder, const char *rule, int number, const Target *target,
+                       int opset) {
+    char *name = arena_strdup(arena, target->name);
+    for (char *slash; (slash = strchr(name, '/'));)
+        *slash = '_';
+    return arena_printf(arena, "%s/%s-%d-%s%d", folder, rule, number, name, opset);
 }

@@ -25,15 +25,17 @@ const Tensor *input_tensor(Arena *arena, const RuleTest *test, int index, int fe
     feed = input->constant ? 0 : feed;
     int64_t *dims = NEW_ARRAY(arena, int64_t, (size_t)input->rank);
     for (int i = 0; i < input->rank; i++)
-        dims[i] = input->dims[i].kind == ITEM_TEXT ? named_size(test, input->dims[i].text, feed)
-                                                   : input->dims[i].integer;
+        dims[i] = input->sizes[i] < 0 ? named_size(test, input->dims[i].text, feed) : input->sizes[i];
     Tensor *tensor = tensor_new(arena, input->elem, input->rank, dims);
     bool real = elem_is_float(input->elem), given = input->low < input->high;
     double low = given ? input->low : real ? -2 : 0, high = given ? input->high : 2;
     for (size_t i = 0; tensor && i < tensor->count; i++) {
         uint64_t bits = hash_bytes(&i, sizeof i, (uint64_t)index * FEED_COUNT + (uint64_t)feed);
         double value = low + (high - low) * ldexp((double)(bits >> 11), -53);
-        tensor_set_float(tensor, i, real ? value : floor(value));
+        tensor_set_float(tensor, i,
+                         input->data ? input->data[i % (size_t)input->data_count]
+                         : real      ? value
+                                     : floor(value));
     }
     return tensor;
 }

@@ -39,5 +39,11 @@ bool outputs_agree(const Results *before, const Results *after, int count, Error
 
 // save.c
 bool subject_save(Subject *subject, const char *path, Error *error);
-// A model whose outputs are the first feed, under the inputs' names.
+// How the paths of one graph's files start.
+const char *saved_stem(Arena *arena, const char *folder, const char *rule, int number, const Target *target,
+                       int opset);
+// A model whose outputs are these tensors.
+bool save_tensors(const char *const *names, const Tensor *const *tensors, int count, const char *path,
+                  Error *error);
+// The same for the first feed, under the inputs' names.
 bool save_feed(Arena *arena, const RuleTest *test, const char *path, Error *error);

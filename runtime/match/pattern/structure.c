@@ -28,6 +28,16 @@ bool lowers_all_parts(const State *state, const Node *node) {
     return state->manner.lowering && node == state->root && node->op == OP_Split;
 }
 
+// Before opset 13 these worked on all the axes from `axis` on.
+bool has_old_meaning(State *state, Node *node) {
+    bool flattens = (node->op == OP_Softmax || node->op == OP_LogSoftmax || node->op == OP_Hardmax) &&
+                    node->schema->since < 13;
+    if (!flattens || !state->rule || state->rule->rule->reads_version || state->manner.lowering)
+        return false;
+    Item axis = node_argument(&state->head, item_of_node(node), "axis");
+    return axis.kind != ITEM_INTEGER || axis.integer != -1;
+}
+
 bool match_producer(Match *m, int slot, Item value, const OpId *ops, int outputs, bool shared) {
     State *state = state_of(m);
     Node *node = value.kind == ITEM_VALUE ? value.value->producer : NULL;
@@ -38,6 +48,9 @@ bool match_producer(Match *m, int slot, Item value, const OpId *ops, int outputs
         return MISS(state, "structure", "%s is outside this subgraph", item_text(state, item_of_node(node)));
     if (!outputs_are_listed(node, value.value, outputs) && !(outputs == 1 && lowers_all_parts(state, node)))
         return MISS(state, "structure", "the outputs of %s are not those listed",
+                    item_text(state, item_of_node(node)));
+    if (has_old_meaning(state, node))
+        return MISS(state, "structure", "%s works on several axes, as it did before opset 13",
                     item_text(state, item_of_node(node)));
     add_matched(state, node, shared);
     return match_same(m, slot, item_of_node(node));

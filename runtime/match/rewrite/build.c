@@ -253,6 +253,10 @@ static Item build(State *state, OpId op, Outputs outputs, const Argument *argume
     Node *node = add_node(state, &call, outputs, like);
     if (!set_attrs(state, &call, node) || !is_legal(state, node))
         return UNKNOWN;
+    while (has_old_meaning(state, node)) {
+        node->opset++;
+        node_bind(node);
+    }
     infer_node(node, false);
     return reach_output_type(node) ? results_of(state, node, outputs)
                                    : fits_no_version(state, name, arguments, count);

@@ -65,6 +65,13 @@ static bool bring_forward(Node *node) {
     return false;
 }
 
+// An arm that the target runs comes first, so that a test can choose among them by its target.
+static bool lower_anyway(Engine *engine, Node *node) {
+    return (engine->options->lowers &&
+            try_rules(engine, node, (Manner){.lowering = true, .tolerant = true}, NULL)) ||
+           try_rules(engine, node, (Manner){.lowering = true, .unchecked = true}, NULL);
+}
+
 size_t engine_lower(Engine *engine, Graph *graph, bool everything) {
     Arena *arena = arena_new(engine->model->arena);
     Nodes nodes = {0};
@@ -75,8 +82,7 @@ size_t engine_lower(Engine *engine, Graph *graph, bool everything) {
         if (!node->graph || !node_is_used(node))
             continue;
         if (everything)
-            lowered +=
-                node->schema && try_rules(engine, node, (Manner){.lowering = true, .unchecked = true}, NULL);
+            lowered += node->schema && lower_anyway(engine, node);
         else if (node_is_illegal(engine, node))
             lowered += node->schema ? lower_by_shortest_way(engine, node)
                                     : node_predates_operator(node) && bring_forward(node);

@@ -1,0 +1,141 @@
+// What the library's assumptions say of a feed. Those that speak of rounding or of huge sizes need nothing
+// here, since rounding is never held against a rule and examples are small.
+#include "refute/judge/judge.h"
+#include "shape/shape.h"
+#include "support/text.h"
+
+// A score below this is hidden.
+static const double HIDDEN = -5e3;
+
+static bool is_granted(const Trial *trial, const char *assumption) {
+    const Premise *premise = model_premise(trial->after->model, assumption);
+    return premise && premise->granted;
+}
+
+bool relied_on(const Trial *trial, const char *assumption) {
+    const Premise *premise = model_premise(trial->after->model, assumption);
+    return premise && premise->used;
+}
+
+const char *foreign_assumption(const Trial *trial) {
+    static const char *const KNOWN[] = {"nonempty",   "finite-masked", "well-conditioned", "small-sizes",
+                                        "regrouping", "stepwise",      "causal-unpadded",  "nonnegative-ids"};
+    vec_each(premise, &trial->after->model->premises) {
+        bool known = false;
+        for (size_t i = 0; i < COUNT_OF(KNOWN); i++)
+            known |= text_equal(premise->name, KNOWN[i]);
+        if (premise->used && !known)
+            return premise->name;
+    }
+    return NULL;
+}
+
+// Of the last two axes: queries, which are the newest of the keys.
+static bool is_future(const Tensor *scores, size_t index) {
+    int64_t keys = scores->rank ? scores->dims[scores->rank - 1] : 1,
+            queries = scores->rank > 1 ? scores->dims[scores->rank - 2] : 1;
+    return (int64_t)index % keys > (int64_t)index / keys % queries + keys - queries;
+}
+
+void suit_assumptions(const Trial *trial, Random *random) {
+    bool causal = relied_on(trial, "causal-unpadded"), true_hides = causal && random_below(random, 2);
+    vec_each(each, &trial->example->sources) {
+        Wire *wire = *each;
+        bool is_ids =
+            wire->contents == CONTENTS_IN_RANGE && wire->low < 0 && relied_on(trial, "nonnegative-ids");
+        if (wire->constant || !(is_ids || (causal && wire->is_mask)))
+            continue;
+        Tensor *data = tensor_new(trial->example->arena, wire->elem, wire->rank, wire->dims);
+        for (size_t i = 0; i < data->count; i++) {
+            double old = tensor_float(wire->data, i);
+            tensor_set_float(data, i,
+                             is_ids                      ? (old < 0 ? -1 - old : old)
+                             : elem_is_float(wire->elem) ? (is_future(data, i) ? -INFINITY : 0)
+                                                         : is_future(data, i) == true_hides);
+        }
+        wire->data = data;
+    }
+}
+
+// A size that is fixed at 0 is no batch or sequence, and neither is an empty operand of Concat.
+static bool is_empty_batch(const Trial *trial, Value *value, const Node *reader) {
+    const Tensor *tensor = interpreted(value);
+    const Type *type = type_of(value);
+    if (tensor->count || (reader->op == OP_Concat && interpreted(reader->outputs[0])->count))
+        return false;
+    for (int i = 0; i < type->rank && !relied_on(trial, "nonempty"); i++)
+        if (dim_is(value->graph->model, type->dims[i], 0))
+            return false;
+    return true;
+}
+
+static bool has_empty_operand(const Trial *trial, const Node *node) {
+    for (int i = 0; i < node->input_count; i++)
+        if (node_input(node, i) && is_empty_batch(trial, node_input(node, i), node))
+            return true;
+    return false;
+}
+
+bool may_refuse(const Trial *trial, const Node *node) {
+    for (int i = 0; is_granted(trial, "nonempty") && i < node->input_count; i++)
+        if (node_input(node, i) && !interpreted(node_input(node, i))->count)
+            return true;
+    return false;
+}
+
+static bool hides_whole_row(const Node *softmax) {
+    const Tensor *scores = interpreted(node_input(softmax, 0)), *weights = interpreted(softmax->outputs[0]);
+    for (size_t i = 0; i < weights->count; i++)
+        if (isnan(tensor_float(weights, i)) && tensor_float(scores, i) == -INFINITY)
+            return true;
+    return false;
+}
+
+// The mask is what was added last to the scores.
+static bool hides_just_the_future(const Node *softmax) {
+    const Value *scores = node_input(softmax, 0);
+    const Tensor *held = interpreted(scores);
+    for (size_t i = 0; i < held->count; i++)
+        if ((tensor_float(held, i) < HIDDEN) != is_future(held, i))
+            return false;
+    const Tensor *mask = scores->producer && scores->producer->op == OP_Add
+                             ? interpreted(node_input(scores->producer, 1))
+                             : NULL;
+    for (size_t i = 0; mask && i < mask->count; i++)
+        if (tensor_float(mask, i) != 0 && tensor_float(mask, i) >= HIDDEN)
+            return false;
+    return true;
+}
+
+static bool is_long_step(const Tensor *scores) {
+    return scores->rank == 4 && scores->dims[0] > 1 && scores->dims[2] > 1 &&
+           scores->dims[3] > scores->dims[2];
+}
+
+static bool has_negative(const Tensor *ids) {
+    for (size_t i = 0; i < ids->count; i++)
+        if (tensor_int(ids, i) < 0)
+            return true;
+    return false;
+}
+
+static bool breaks_at(const Trial *trial, const Node *node) {
+    if (is_granted(trial, "nonempty") &&
+        (has_empty_operand(trial, node) || (node->op == OP_Softmax && hides_whole_row(node))))
+        return true;
+    if (node->op == OP_Gather)
+        return relied_on(trial, "nonnegative-ids") && has_negative(interpreted(node_input(node, 1)));
+    return node->op == OP_Softmax &&
+           ((relied_on(trial, "causal-unpadded") && !hides_just_the_future(node)) ||
+            (relied_on(trial, "stepwise") && is_long_step(interpreted(node->outputs[0]))));
+}
+
+bool breaks_assumptions(const Trial *trial) {
+    Graph *graph = trial->before->model->graph;
+    if (relied_on(trial, "finite-masked") && (!is_ordinary(trial) || leaves_range(graph)))
+        return true;
+    for_each_node(node, graph)
+        if (breaks_at(trial, node))
+            return true;
+    return breaks_at(trial, graph->sink);
+}

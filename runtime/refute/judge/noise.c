@@ -1,0 +1,140 @@
+// Measures how much of a difference rounding could explain. A graph is evaluated in double again and again,
+// and each time whatever its real types would round is moved a little at random. What is exact stays put, so
+// that ties are still ties.
+#include "graph/attr.h"
+#include "refute/judge/judge.h"
+
+enum { MAX_KNOWN = 256 };
+
+// A constant may be this far from the number that a pattern names.
+static const double MATCHED_WITHIN = 1e-5;
+
+struct Noise {
+    Arena *arena;
+    const Trial *trial;
+    Numbers numbers[2]; // of the graph before, and after
+    double least;       // relative rounding, whatever the type
+    bool after;
+    int turn;
+    Random random;
+};
+
+static void collect_tensor(Arena *arena, const Tensor *tensor, size_t largest, Numbers *numbers) {
+    for (size_t i = 0; tensor && elem_is_plain(tensor->elem) && tensor->count <= largest && i < tensor->count;
+         i++)
+        vec_push(arena, numbers, tensor_float(tensor, i));
+}
+
+static void collect_attributes(Arena *arena, const Node *node, Numbers *numbers) {
+    for (int i = 0; node->schema && i < node->schema->attr_count; i++)
+        if (node->schema->attrs[i].kind == ATTR_FLOAT)
+            vec_push(arena, numbers, (float)node_float(node, node->schema->attrs[i].name, 0));
+}
+
+void collect_numbers(Arena *arena, Graph *graph, size_t largest, Numbers *numbers) {
+    for_each_node(node, graph) {
+        collect_attributes(arena, node, numbers);
+        for (int i = 0; i < node->input_count; i++)
+            collect_tensor(arena, node_input(node, i) ? node_input(node, i)->constant : NULL, largest,
+                           numbers);
+    }
+}
+
+static bool is_among(double number, const Numbers *numbers) {
+    vec_each(each, numbers)
+        if (fabs(*each) == fabs(number))
+            return true;
+    return false;
+}
+
+// Whether it needs no more than half the digits of a type, which a rounded result seldom does.
+static bool is_short(double number, ElemType elem) {
+    int exponent;
+    double digits = ldexp(frexp(number, &exponent), (1 - ilogb(elem_epsilon(elem))) / 2);
+    return digits == floor(digits);
+}
+
+// An attribute is a float even beside doubles.
+static bool has_rounded_attribute(Arena *arena, Graph *graph, const Numbers *other) {
+    Numbers own = {0};
+    for_each_node(node, graph)
+        collect_attributes(arena, node, &own);
+    vec_each(number, &own)
+        if (!is_short(*number, ELEM_FLOAT) && !is_among(*number, other))
+            return true;
+    return false;
+}
+
+Noise *noise_new(Arena *arena, const Trial *trial) {
+    Noise *noise = NEW(arena, Noise);
+    Graph *graphs[] = {trial->before->model->graph, trial->after->model->graph};
+    *noise = (Noise){.arena = arena, .trial = trial};
+    for (int i = 0; i < 2; i++)
+        collect_numbers(arena, graphs[i], MAX_KNOWN, &noise->numbers[i]);
+    for (int i = 0; i < 2; i++)
+        if (has_rounded_attribute(arena, graphs[i], &noise->numbers[!i]))
+            noise->least = elem_epsilon(ELEM_FLOAT);
+    return noise;
+}
+
+double noise_tolerance(const Noise *noise, ElemType elem) {
+    double usual = elem == ELEM_DOUBLE && !noise->least ? 1e-9 : fmax(1e-4, 8 * elem_epsilon(elem));
+    return elem_is_float(elem) ? usual + noise->trial->brief->outline->tolerance : 0;
+}
+
+static double roundings(const Noise *noise, ElemType elem) {
+    return (elem_bits(elem) > 16 ? 8 : 2) * fmax(noise->least, elem_epsilon(elem));
+}
+
+static bool is_literal(const Outline *outline, double number) {
+    for (const Item *item = outline->literals; item < outline->literals + outline->literal_count; item++)
+        if (item->kind != ITEM_TEXT &&
+            fabs(number) == fabs(item->kind == ITEM_REAL ? item->real : (double)item->integer))
+            return true;
+    return false;
+}
+
+// How far a constant may be from what it stands for: one of the original's from the number in the pattern,
+// and a new one from the result of its fold.
+static double doubt_in_constant(const Noise *noise, const Tensor *constant, double number) {
+    const Outline *outline = noise->trial->brief->outline;
+    ElemType elem = constant->elem;
+    if (!number || is_among(number, &noise->numbers[!noise->after]))
+        return 0;
+    if (!noise->after)
+        return constant->count > 1 || is_short(number, ELEM_FLOAT16)
+                   ? 0
+                   : fabs(number) * fmax(roundings(noise, elem), fmax(MATCHED_WITHIN, outline->tolerance));
+    if (is_literal(outline, number) && is_short(number, elem))
+        return 0;
+    return fmax(fabs(number) * roundings(noise, elem), elem == ELEM_FLOAT16 ? 0x1p-24 : 0);
+}
+
+// A Cast rounds on purpose, so it does in double too.
+static const Tensor *disturb(void *context, Value *value, const Tensor *tensor) {
+    Noise *noise = context;
+    ElemType elem = value->constant ? value->constant->elem : value->type.elem;
+    bool casts = value->producer && (value->producer->op == OP_Cast || value->producer->op == OP_CastLike);
+    if (!tensor || tensor->elem != ELEM_DOUBLE || !elem_is_float(elem) || (!noise->turn && !casts))
+        return tensor;
+    Tensor *moved = tensor_new(noise->arena, casts ? elem : ELEM_DOUBLE, tensor->rank, tensor->dims);
+    for (size_t i = 0; i < tensor->count; i++) {
+        double number = tensor_float(tensor, i), unit = random_unit(&noise->random);
+        double doubt = casts || !isfinite(number) ? 0
+                       : value->constant          ? doubt_in_constant(noise, value->constant, number)
+                       : is_short(number, elem == ELEM_DOUBLE && noise->least ? ELEM_FLOAT : elem)
+                           ? 0
+                           : fabs(number) * roundings(noise, elem);
+        tensor_set_float(moved, i, number + doubt * (unit < 0.5 ? unit - 1 : unit));
+    }
+    return eval_widened(noise->arena, moved);
+}
+
+Evaluation evaluate_with_noise(Noise *noise, bool after, const Tensor *const *feed, int turn) {
+    noise->after = after;
+    noise->turn = turn;
+    noise->random = (Random){mix((uint64_t)turn, after)};
+    const Subject *subject = after ? noise->trial->after : noise->trial->before;
+    return interpret_through(noise->arena, subject->model->graph, feed, PRECISION_WIDE,
+                             &(Filter){disturb, noise});
+}

@@ -1,0 +1,214 @@
+// Runs the passes over a sketch, and chooses the ranks, types and sizes that they leave open.
+#include "refute/sketch/sketch.h"
+
+#include "support/text.h"
+
+enum { TRIES_FOR_STEP = 4 };
+
+// Places of choices that belong to no term.
+enum { AT_HABITS = 20, AT_RANK, AT_ELEM, AT_SIZE, AT_BROADCAST, AT_ARGUMENT, AT_ARM, AT_STEP = 40 };
+
+// A step that fails may succeed with other axes or another permutation.
+static void demand_step(Sketch *s) {
+    size_t broadcasts = s->broadcasts.count;
+    for (int tries = 1; !s->solver.failed; tries++) {
+        Mark mark = solver_mark(&s->solver);
+        choose_at(s->chooser, s->step->key, AT_STEP + (uint64_t)(s->pass * TRIES_FOR_STEP + tries));
+        demand_operator(s);
+        if (tries == TRIES_FOR_STEP || solver_keep(&s->solver, mark))
+            return;
+        s->broadcasts.count = broadcasts;
+    }
+}
+
+// An earlier arm is in the way unless its condition is false, or its operators are refused.
+static void avoid_arms(Sketch *s, int arm) {
+    for (int i = 0; i < arm; i++) {
+        const Term *condition = s->brief->outline->arms[i].condition;
+        choose_at(s->chooser, (uint64_t)i, AT_ARM);
+        Mark mark = solver_mark(&s->solver);
+        if (condition && !choose_rarely(s->chooser, 4))
+            demand_truth(s, s->scope, condition, false);
+        solver_keep(&s->solver, mark);
+    }
+}
+
+static void make_demands(Sketch *s, int arm) {
+    vec_each(claim, &s->claims)
+        if (claim->piece)
+            demand_claim(s, claim);
+    vec_each(step, &s->steps) {
+        s->step = *step;
+        demand_arguments(s);
+    }
+    vec_each(claim, &s->claims)
+        if (!claim->piece)
+            demand_claim(s, claim);
+    avoid_arms(s, arm);
+    vec_each(step, &s->steps) {
+        s->step = *step;
+        demand_step(s);
+    }
+}
+
+static void decide_elem(Sketch *s, Var var) {
+    ElemType elem = choose_elem(s->chooser, var_state(&s->solver, var)->elems);
+    demand_elems(&s->solver, var, elem ? ELEM_BIT(elem) : 0);
+}
+
+static void decide_length(Sketch *s, List *list) {
+    static const int LENGTHS[] = {1, 1, 1, 2, 2, 3};
+    if (list)
+        var_decide(&s->solver, list->length, CHOOSE_FROM(s->chooser, LENGTHS));
+}
+
+static void decide_ranks(Sketch *s) {
+    static const int RANKS[] = {1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 0};
+    choose_at(s->chooser, AT_HABITS, AT_RANK);
+    int usual = CHOOSE_FROM(s->chooser, RANKS);
+    vec_each(each, &s->pieces) {
+        Piece *piece = *each;
+        choose_at(s->chooser, piece->key, AT_RANK);
+        bool is_scalar = piece->number && piece->contents != CONTENTS_UNIFORM;
+        if (!var_is_fixed(&s->solver, piece->shape->length))
+            var_decide(&s->solver, piece->shape->length,
+                       !choose_rarely(s->chooser, is_scalar ? 8 : 2) ? (is_scalar ? 0 : usual)
+                                                                     : CHOOSE_FROM(s->chooser, RANKS));
+        choose_at(s->chooser, piece->key, AT_ELEM);
+        decide_elem(s, piece->elem);
+    }
+    vec_each(step, &s->steps) {
+        choose_at(s->chooser, (*step)->key, AT_RANK);
+        vec_each(given, &(*step)->arguments) {
+            decide_length(s, given->list);
+            if (given->var && names_elem(given->label))
+                decide_elem(s, given->var);
+        }
+        vec_each(operand, &(*step)->inputs)
+            decide_length(s, *operand ? (*operand)->items : NULL);
+    }
+}
+
+static bool is_one(Sketch *s, Var var) {
+    return var_is_fixed(&s->solver, var) && var_value(&s->solver, var) == 1;
+}
+
+// Way 0 has both sizes equal; 1 and 2 stretch the first and the second.
+static void decide_broadcast(Sketch *s, Broadcast broadcast, int odds) {
+    Solver *solver = &s->solver;
+    int first = choose_rarely(s->chooser, odds) ? 1 + choose(s->chooser, 2) : 0;
+    first = first == 1 && broadcast.a == broadcast.result ? 2 : first;
+    first = is_one(s, broadcast.a) ? 1 : is_one(s, broadcast.b) ? 2 : first;
+    for (int turn = 0; turn < 3 && !solver->failed; turn++) {
+        int way = (first + turn) % 3;
+        Mark mark = solver_mark(solver);
+        demand_same(solver, broadcast.a, way == 1 ? var_fixed(solver, 1) : broadcast.result);
+        demand_same(solver, broadcast.b, way == 2 ? var_fixed(solver, 1) : broadcast.result);
+        if (turn == 2 || solver_keep(solver, mark))
+            return;
+    }
+}
+
+static void decide_items(Sketch *s, List *list, const char *label) {
+    for (int i = 0; list && i < length_of(s, list); i++)
+        if (var_state(&s->solver, item_of(s, list, i))->whole &&
+            !var_is_fixed(&s->solver, item_of(s, list, i)))
+            var_decide(&s->solver, item_of(s, list, i),
+                       (double)(list->kind == OF_SIZES
+                                    ? choose_size(s->chooser, s->brief->outline)
+                                    : choose_integer(s->chooser, s->brief->outline, label)));
+}
+
+static void decide_argument(Sketch *s, Given *given) {
+    const AttrSchema *attr = schema_attr(s->step->schema, given->label);
+    AttrKind kind = attr ? attr->kind : ATTR_FLOAT;
+    Var rank = rank_for_axes(s->step, given->label);
+    if (kind == ATTR_STRING)
+        word_argument(s, given->label, "");
+    else if (rank && given->list)
+        decide_axes(s, given->list, known(s, rank));
+    else if (rank && given->var && !var_is_fixed(&s->solver, given->var))
+        axis_argument(s, known(s, rank), -1);
+    else if (!given->list && (kind == ATTR_FLOAT || kind == ATTR_TENSOR))
+        number_argument(s, given->label, 0);
+    if (given->var && var_state(&s->solver, given->var)->whole && !names_elem(given->label))
+        var_decide(&s->solver, given->var,
+                   (double)choose_integer(s->chooser, s->brief->outline, given->label));
+    decide_items(s, given->list, given->label);
+}
+
+// Equal sizes hide a transposition from one rule, and let another fire.
+static void decide_sizes(Sketch *s) {
+    static const int ODDS[] = {12, 5, 5, 2};
+    choose_at(s->chooser, AT_HABITS, AT_SIZE);
+    int odds = CHOOSE_FROM(s->chooser, ODDS),
+        usual = choose_rarely(s->chooser, 4) ? 2 + choose(s->chooser, 3) : 0;
+    for (size_t i = 0; i < s->broadcasts.count; i++) {
+        choose_at(s->chooser, i, AT_BROADCAST);
+        decide_broadcast(s, s->broadcasts.items[i], odds);
+    }
+    vec_each(piece, &s->pieces)
+        for (int i = 0; i < rank_of(s, *piece); i++) {
+            if (var_is_fixed(&s->solver, dim(s, *piece, i)))
+                continue;
+            choose_at(s->chooser, mix((*piece)->key, (uint64_t)(rank_of(s, *piece) - i)), AT_SIZE);
+            int64_t size = usual ? usual : choose_size(s->chooser, s->brief->outline);
+            size = rank_of(s, *piece) > 3 && size > 3 && size <= 8 && !choose_rarely(s->chooser, 3) ? size / 2
+                                                                                                    : size;
+            var_decide(&s->solver, dim(s, *piece, i),
+                       s->may_be_empty && choose_rarely(s->chooser, 4) ? 0 : (double)size);
+        }
+    vec_each(step, &s->steps) {
+        s->step = *step;
+        choose_at(s->chooser, (*step)->key, AT_ARGUMENT);
+        vec_each(given, &(*step)->arguments)
+            decide_argument(s, given);
+        vec_each(operand, &(*step)->inputs) {
+            Var number = *operand ? (*operand)->number : 0;
+            decide_items(s, *operand ? (*operand)->items : NULL, "items");
+            if (number && var_state(&s->solver, number)->whole)
+                var_decide(&s->solver, number, choose(s->chooser, 7) - 3);
+        }
+    }
+}
+
+static void draw_nodes(Sketch *s, int arm) {
+    draw_structure(s);
+    if (!s->solver.failed)
+        choose_opset(s);
+    vec_each(step, &s->steps)
+        if (!s->solver.failed)
+            draw_arguments(s, *step);
+    const Term *condition = s->brief->outline->arms[arm].condition;
+    if (condition)
+        vec_push(s->arena, &s->claims, (Claim){s->scope, NULL, NULL, condition});
+    // Now and then a condition is left to the matcher, in case it is misread here.
+    choose_at(s->chooser, AT_HABITS, AT_ARM);
+    size_t kept = 0;
+    bool careless = choose_rarely(s->chooser, 8);
+    vec_each(claim, &s->claims)
+        if (claim->piece || !careless || !choose(s->chooser, 2))
+            s->claims.items[kept++] = *claim;
+    s->claims.count = kept;
+}
+
+Example *example_of_pattern(Arena *arena, const Brief *brief, Chooser *chooser, int arm, int *progress) {
+    Frame frame = {.outline = brief->outline};
+    frame.bindings = arena_alloc(arena, (size_t)brief->outline->variable_count, sizeof *frame.bindings);
+    Sketch *s = &(Sketch){
+        .solver.arena = arena, .arena = arena, .brief = brief, .chooser = chooser, .scope = {&frame, 0}};
+    choose_at(chooser, AT_HABITS, 0);
+    s->may_be_empty = choose_rarely(chooser, 10);
+    for (*progress = 0; !s->solver.failed; ++*progress) {
+        s->pass = *progress < 3 ? PASS_RANKS : *progress < 5 ? PASS_SIZES : PASS_NUMBERS;
+        if (*progress == 0)
+            draw_nodes(s, arm);
+        else if (*progress == 1 || *progress == 3)
+            make_demands(s, arm);
+        else if (*progress < 6)
+            (*progress == 2 ? decide_ranks : *progress == 4 ? decide_sizes : decide_numbers)(s);
+        else
+            return finish_sketch(s);
+    }
+    return NULL;
+}
