@@ -92,6 +92,8 @@ static void emit_target(Text *c, const TargetDecl *target) {
     if (subject_count(target))
         text_add(c, " .clauses = fuse_%s, .clause_count = %zu", target_symbol(c->arena, target),
                  subject_count(target));
+    else
+        text_add(c, " .clauses = (const Clause[]){{0}}");
     text_add(c, "},\n");
 }
 
