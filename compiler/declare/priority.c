@@ -11,6 +11,7 @@ static void add_edges(Program *program, Edges *edges, const RuleDecl *rule, cons
         int attempt = begin_attempt(program, rule->file);
         const RuleDecl *other = find_rule(program, *name);
         end_attempt(program, attempt);
+        other = other && other->standard && rule->file->in_library ? other->standard : other;
         if (!other || other->dropped)
             continue;
         bool comparable =
@@ -58,9 +59,12 @@ static Edges agreeing_edges(Program *program) {
     return kept;
 }
 
-// Simplifications go first, so that fusions meet the simple form.
+// Simplifications go first, so that fusions meet the simple form. A user's lowering goes before the
+// library's.
 static int compare_rules(const void *a, const void *b) {
     const RuleDecl *x = *(RuleDecl *const *)a, *y = *(RuleDecl *const *)b;
+    if (x->stage == IN_LOWERING && y->stage == IN_LOWERING && x->file->in_library != y->file->in_library)
+        return x->file->in_library ? 1 : -1;
     return x->stage != y->stage ? x->stage - y->stage : strcmp(x->name, y->name);
 }
 

@@ -11,9 +11,23 @@ static bool has_plain_name(Program *program, const Decl *decl) {
     return plain;
 }
 
+// Other rules count on one that lowers, or always runs, so only a rule of its own kind takes its place.
+static bool outlives(const RuleDecl *known, const RuleDecl *rule) {
+    return known->file->in_library && !rule->file->in_library &&
+           ((known->stage == IN_LOWERING && rule->stage != IN_LOWERING) || (known->always && !rule->always));
+}
+
 // A user's rule replaces the library's of the same name, so that the library can grow without breaking it.
 static void register_rule(Program *program, RuleDecl *rule) {
     RuleDecl *known = map_get_text(&program->rule_names, rule->name);
+    if (known && outlives(known, rule)) {
+        while (map_get_text(&program->rule_names, known->name))
+            known->name = arena_printf(program->arena, "%s_standard", known->name);
+        *map_put_text(&program->rule_names, known->name) = known;
+        known->file->adapted = true;
+        rule->standard = known;
+        known = NULL;
+    }
     *map_put_text(&program->rule_names, rule->name) = rule;
     if (known && known->file->in_library == rule->file->in_library)
         report(&program->diagnostics, rule->decl->name->span, "rule '%s' is already defined at %s:%d",

@@ -18,7 +18,7 @@ typedef struct File {
     Map pattern_names;
     Vec(struct File *) imports;
     bool in_library, is_input, loading, ops_resolved;
-    bool adapted; // it is the library's, but uses an operator that a user has replaced
+    bool adapted; // it is the library's, but uses an operator that a user has replaced, or has a renamed rule
     int visit;
 } File;
 typedef Vec(File *) Files;
@@ -27,10 +27,11 @@ typedef Vec(File *) Files;
 
 enum { IN_EVERY_STAGE = -1, IN_LOWERING = -2 };
 
-typedef struct {
+typedef struct RuleDecl {
     const Decl *decl;
     File *file;
     const char *name;
+    struct RuleDecl *standard; // the library's of this name, if that stays under another
     int stage, rank;
     bool enabled, always;
     bool reads_version;

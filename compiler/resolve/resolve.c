@@ -7,6 +7,7 @@ static void resolve_file(Program *program, File *file) {
     vec_each(decl, &file->decls) {
         RuleDecl *rule =
             (*decl)->kind == DECL_RULE ? map_get_text(&program->rule_names, (*decl)->name->text) : NULL;
+        rule = rule && rule->standard && file->in_library ? rule->standard : rule;
         rule = rule && rule->decl == *decl && !rule->dropped ? rule : NULL;
         int attempt = begin_attempt(program, file);
         if (rule)
