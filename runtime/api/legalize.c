@@ -27,13 +27,18 @@ void legalize_describe_input(Run *run) {
     Model *model = run->model;
     const char *name = run->settings->target->name;
     infer_graph(model->graph);
-    Names obstacles = engine_obstacles(run->engine, run->engine_options.opset_limit, false);
-    vec_each(line, &obstacles)
-        model_note(model, "the input has %s", *line);
-    if (ir_limit(run) && model->ir_version > ir_limit(run))
+    int limit = run->engine_options.opset_limit;
+    Names obstacles = engine_obstacles(run->engine, limit, opset_lowering_obstacle, false);
+    bool too_new = limit && run->opset_before > limit;
+    bool ir_too_new = ir_limit(run) && model->ir_version > ir_limit(run);
+    if (too_new)
+        model_note(model, "the input has opset %d, and the limit is %d", run->opset_before, limit);
+    if (ir_too_new)
         model_note(model, "the input has IR version %d, and the limit is %d", (int)model->ir_version,
                    ir_limit(run));
-    else if (!obstacles.count)
+    vec_each(line, &obstacles)
+        model_note(model, "the input has %s", *line);
+    if (!too_new && !ir_too_new && !obstacles.count)
         model_note(model, "the input is within the limits of target %s as it stands", name);
 }
 
@@ -120,15 +125,18 @@ const char *legalize_find_ceiling(Run *run) {
     return obstacle;
 }
 
+static Names what_is_left(Run *run) {
+    return engine_obstacles(run->engine, run->engine_options.max_opset, opset_lowering_obstacle, true);
+}
+
 bool legalize_needs_inlining(Run *run) {
     if (!run->model->functions.count)
         return false;
-    return (ir_limit(run) && ir_limit(run) < IR_WITH_FUNCTIONS) ||
-           engine_obstacles(run->engine, run->engine_options.max_opset, false).count;
+    return (ir_limit(run) && ir_limit(run) < IR_WITH_FUNCTIONS) || what_is_left(run).count;
 }
 
 bool legalize_check(Run *run) {
-    run->obstacles = engine_obstacles(run->engine, run->engine_options.max_opset, true);
+    run->obstacles = what_is_left(run);
     return !run->obstacles.count ||
            fail(run->error, "it cannot be made to run on target %s:", run->settings->target->name);
 }

@@ -58,9 +58,11 @@ bool engine_run_stage(Engine *engine, Graph *graph, size_t stage, size_t *fired,
 // Lowers each illegal node of a graph by one step, and returns how many it lowered. With `everything`,
 // lowering rules fire wherever they match, as tests want.
 size_t engine_lower(Engine *engine, Graph *graph, bool everything);
+// Why a node cannot be restated at an older opset, or NULL if it can.
+typedef const char *(*RestatingObstacle)(const Node *node, int opset);
 // A line for each operator and cause that keeps the model from running on the target, at an opset of at most
-// `opset` unless that is 0.
-Names engine_obstacles(Engine *engine, int opset, bool after_lowering);
+// `opset` unless that is 0. Before lowering, a node that need only be restated is not listed.
+Names engine_obstacles(Engine *engine, int opset, RestatingObstacle why_not, bool after_lowering);
 // For passes that add nodes, with the engine as their context: whether a node is illegal.
 bool engine_forbids(void *context, Node *node);
 // For opset_ceiling, with the engine as its context: why the target does not let a node be raised to `opset`,

@@ -55,12 +55,13 @@ typedef struct {
 
 // How a rule or a body is being tried.
 typedef struct {
-    bool trial;     // to see whether it would succeed; nothing is changed
-    bool lowering;  // on an illegal node
-    bool tolerant;  // it may make nodes that the target avoids
-    bool unchecked; // it may make any node
-    int depth;      // how many illegal operators it may go through
-    int nesting;    // of trials of selection
+    bool trial;      // to see whether it would succeed; nothing is changed
+    bool lowering;   // on an illegal node
+    bool tolerant;   // it may make nodes that the target avoids
+    bool users_only; // the library may not take the first step
+    bool unchecked;  // it may make any node
+    int depth;       // how many illegal operators it may go through
+    int nesting;     // of trials of selection
 } Manner;
 
 // Why the trials that an attempt asked for failed.

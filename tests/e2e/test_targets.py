@@ -1,5 +1,6 @@
 """What a target's description means: what rewrites may make, what is lowered, and what is refused."""
 
+import numpy as np
 import onnx
 import pytest
 from harness import FUSEC, MODELS, call, check, fuseopt, normal, optimize, parse
@@ -67,6 +68,36 @@ rule own_round(x) in lower {
   y => Ceil(x - 0.5);
 }
 
+target relu6 extends onnx {
+  limit Clip(x, low, high) where low == 0 and high == 6;
+  limit MatMul(x, (w: const any));
+}
+target smooth extends onnx {
+  without Sigmoid;
+}
+target no_curves extends onnx {
+  without Sigmoid, Tanh, HardSwish, HardSigmoid;
+}
+
+rule sigmoid_by_tanh(x) in lower {
+  y = Sigmoid(x);
+  y => 0.5 * Tanh(0.5 * x) + 0.5;
+}
+
+rule tanh_by_sigmoid(x) in lower {
+  y = Tanh(x);
+  y => 2 * Sigmoid(2 * x) - 1;
+}
+
+rule swish_by_gate(x) in lower {
+  y = HardSwish(x);
+  y => x * HardSigmoid(x, alpha=1.0 / 6, beta=0.5);
+}
+
+// The library has other rules of these names.
+rule lower_softmax(x) { y = Cosh(Neg(x)); y => Cosh(x); }
+rule select_layer_norm(x) { y = Cosh(Abs(x)); y => Cosh(x); }
+
 rule own_gemm(x, w, b) with default=off {
   y = Gemm(x, w, b);
   y => MatMul(x, w) + b;
@@ -133,6 +164,13 @@ def test_a_node_is_lowered_only_if_it_breaks_a_limit(own, shape, axis, kept):
     assert "acme-2" in result.report["runs_on"]
 
 
+@pytest.mark.parametrize(("high", "kept"), [(6, True), (5, False)])
+def test_a_limit_reads_constant_operands(own, high, kept):
+    numbers = {"w": normal(8, 8), "low": np.float32(0), "high": np.float32(high)}
+    result = check(unary("p = MatMul(x, w) y = Clip(p, low, high)", **numbers), "--target", "relu6", program=own)
+    assert (result.ops == {"MatMul": 1, "Clip": 1}) == kept
+
+
 def test_a_node_must_suit_every_base(own, tmp_path):
     assert check(dense("y = Gemm(x, w, b)"), "--target", "both", program=own).ops == {"MatMul": 1, "Add": 1}
     assert "Softmax, 1 node" in refusal(own, unary("y = Softmax(x)"), "both", tmp_path)
@@ -165,6 +203,23 @@ def test_lowering_goes_by_way_of_other_illegal_operators(own):
     assert result.fired["own_round"] == 1
     assert not {"Round", "Sub"} & set(result.ops)
     assert check(unary("y = Round(x)"), program=own).ops == {"Round": 1}
+
+
+def test_a_users_lowering_goes_before_the_librarys(own):
+    assert check(unary("y = Sigmoid(x)"), "--target", "smooth", program=own).ops["Tanh"] == 1
+    result = check(unary("s = Sigmoid(x) t = Tanh(s) y = HardSwish(t)"), "--target", "no_curves", program=own)
+    assert (result.fired["tanh_by_sigmoid"], result.fired["swish_by_gate"]) == (1, 1)
+    assert not {"Sigmoid", "Tanh", "HardSwish", "HardSigmoid"} & set(result.ops)
+
+
+def test_a_namesake_does_not_take_away_a_lowering_or_a_selection(own):
+    assert check(unary("y = Softmax(x)"), "--target", "small", program=own).fired["lower_softmax_standard"] == 1
+    assert optimize(BERT, program=own).ops["LayerNormalization"] == 5
+    assert check(unary("n = Neg(x) y = Cosh(n)"), program=own).fired["lower_softmax"] == 1
+
+
+def test_a_refusal_names_what_the_general_lowering_lacks(own, tmp_path):
+    assert "lower_softmax_standard: Div: target tiny" in refusal(own, unary("y = Softmax(x)"), "tiny", tmp_path)
 
 
 def test_lowering_ends_in_another_fused_operator():
@@ -234,6 +289,13 @@ def test_a_dry_run_checks_the_model_as_it_came(own):
         "the input is within the limits of target ort-1.20" in fuseopt(BERT, "--dry-run", "--target", "ort-1.20").stdout
     )
     assert "the input has Softmax, 2 nodes" in call(own, BERT, "--dry-run", "--target", "acme-2").stdout
+
+
+def test_a_dry_run_tells_obstacles_from_what_is_only_newer(own):
+    notes = call(own, LLAMA, "--dry-run", "--target", "small").stdout
+    assert "the input has opset 18, and the limit is 13" in notes
+    assert "target small lacks it" in notes and "its attribute 'start' needs opset 15" in notes
+    assert "the input has MatMul" not in notes
 
 
 def test_targets_are_listed_and_suggested(own):

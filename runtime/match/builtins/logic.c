@@ -1,8 +1,15 @@
 // Built-in comparison and logic, in which what is not proved is unknown.
 #include "match/state.h"
 
+// A target's clause cannot declare an operand a scalar, so there a constant may be compared with a number.
+static Item comparable(const State *state, Item item, Item other) {
+    bool is_read = !state->rule && item.kind == ITEM_VALUE && item_is_number(other);
+    return is_read ? scalar_operand(item.value, NULL) : item;
+}
+
 Item fuse_equal(Match *m, const Item *args) {
-    return item_equal(state_of(m), args[0], args[1]);
+    State *state = state_of(m);
+    return item_equal(state, comparable(state, args[0], args[1]), comparable(state, args[1], args[0]));
 }
 
 Item fuse_not_equal(Match *m, const Item *args) {

@@ -47,13 +47,24 @@ size_t sort_candidates(Engine *engine, size_t first) {
     return engine->candidates.count = end;
 }
 
-// Keeps, for the rule that asked, the trial that came nearest.
+// The steps of different lowering rules do not compare. One that failed only at its replacement says most,
+// and a user's more than the library's.
+static int refusal_score(const State *trial) {
+    const Miss *miss = &trial->miss;
+    if (!trial->manner.lowering || !miss->score || miss->score > FOR_REMEDY)
+        return miss->score;
+    return 1 + 2 * text_equal(miss->reason, "arm") + (trial->rule && !trial->rule->in_library);
+}
+
+// Keeps, for the rule that asked, the trial that came nearest. Of equal lowerings that is the last, since the
+// most general comes last.
 void pass_refusal(State *asker, const State *trial, const char *name) {
     const Miss *miss = &trial->miss;
-    if (!asker || miss->score <= asker->refusal.score)
+    int score = refusal_score(trial);
+    if (!asker || !score || score + trial->manner.lowering <= asker->refusal.score)
         return;
     asker->refusal =
-        (Refusal){.score = miss->score, .wants_ort = miss->wants_ort, .wants_opset = miss->wants_opset};
+        (Refusal){.score = score, .wants_ort = miss->wants_ort, .wants_opset = miss->wants_opset};
     if (asker->tracing)
         asker->refusal.detail = arena_printf(asker->scratch, "%s: %s", name, failure_text(trial));
 }

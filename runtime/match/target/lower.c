@@ -28,7 +28,8 @@ static bool try_rules(Engine *engine, Node *node, Manner manner, State *asker) {
     for (size_t i = first; i < end && !lowered; i++) {
         int rule = engine->candidates.items[i];
         const RuleEntry *entry = &engine->rules->rules[rule];
-        if (engine->records[rule].enabled && (entry->stage == LOWER_STAGE || !entry->in_library))
+        bool serves = !entry->in_library || (entry->stage == LOWER_STAGE && !manner.users_only);
+        if (engine->records[rule].enabled && serves)
             lowered = attempt_rule(engine, rule, node, manner, asker);
     }
     engine->candidates.count = first;
@@ -38,16 +39,18 @@ static bool try_rules(Engine *engine, Node *node, Manner manner, State *asker) {
 bool lower_node(Engine *engine, Node *node, Manner manner, State *asker) {
     if (manner.trial && ++engine->trials > MAX_TRIALS)
         return false;
-    return try_rules(engine, node, manner, asker) || attempt_body(engine, node, manner, asker);
+    return try_rules(engine, node, manner, asker) ||
+           (!manner.users_only && attempt_body(engine, node, manner, asker));
 }
 
 // The shortest way to legal nodes is taken, so each round brings the end nearer, even if rules go both ways.
-static bool lower_by_shortest_way(Engine *engine, Node *node) {
+static bool lower_by_shortest_way(Engine *engine, Node *node, bool users_only) {
+    Manner manner = {.lowering = true, .users_only = users_only};
     for (int tolerant = 0; tolerant < 2; tolerant++) {
         engine->trials = 0;
-        for (int depth = 0; depth <= MAX_LOWERING_DEPTH; depth++)
-            if (lower_node(engine, node, (Manner){.lowering = true, .tolerant = tolerant, .depth = depth},
-                           NULL))
+        manner.tolerant = tolerant;
+        for (manner.depth = 0; manner.depth <= MAX_LOWERING_DEPTH; manner.depth++)
+            if (lower_node(engine, node, manner, NULL))
                 return true;
     }
     return false;
@@ -72,6 +75,14 @@ static bool lower_anyway(Engine *engine, Node *node) {
            try_rules(engine, node, (Manner){.lowering = true, .unchecked = true}, NULL);
 }
 
+// A user's rule may take a longer way than the library's, but only once: what it makes takes the shortest.
+static bool lower_illegal_node(Engine *engine, Node *node) {
+    if (!node->schema)
+        return node_predates_operator(node) && bring_forward(node);
+    return (!node->part_of && lower_by_shortest_way(engine, node, true)) ||
+           lower_by_shortest_way(engine, node, false);
+}
+
 size_t engine_lower(Engine *engine, Graph *graph, bool everything) {
     Arena *arena = arena_new(engine->model->arena);
     Nodes nodes = {0};
@@ -84,8 +95,7 @@ size_t engine_lower(Engine *engine, Graph *graph, bool everything) {
         if (everything)
             lowered += node->schema && lower_anyway(engine, node);
         else if (node_is_illegal(engine, node))
-            lowered += node->schema ? lower_by_shortest_way(engine, node)
-                                    : node_predates_operator(node) && bring_forward(node);
+            lowered += lower_illegal_node(engine, node);
     }
     settle_worklist(engine, graph);
     arena_free(arena);

@@ -29,17 +29,15 @@ Nodes nodes_to_run(Arena *arena, Model *model) {
     return run;
 }
 
-static Obstacles find_obstacles(Engine *engine, Arena *arena, int opset) {
+// Without `why_not`, every node that is too new counts.
+static Obstacles find_obstacles(Engine *engine, Arena *arena, int opset, RestatingObstacle why_not) {
     Obstacles obstacles = {0};
     Map known = {.arena = arena};
     Nodes nodes = nodes_to_run(arena, engine->model);
     vec_each(node, &nodes) {
         bool too_new = opset && !*(*node)->kind->domain && (*node)->opset > opset;
-        Obstacle found = {
-            {(*node)->kind, too_new ? NULL : hard_objection(engine, engine->options->target, *node)},
-            *node,
-            0};
-        if (!too_new && !found.key.demand)
+        Obstacle found = {{(*node)->kind, hard_objection(engine, engine->options->target, *node)}, *node, 0};
+        if (!found.key.demand && (!too_new || (why_not && !why_not(*node, opset))))
             continue;
         Obstacle *obstacle = map_get(&known, &found.key, sizeof found.key);
         if (!obstacle) {
@@ -63,6 +61,12 @@ static void add_example(Text *text, Model *model, const Obstacle *obstacle) {
     text_add(text, "%s)", node->input_count > MOST_OPERANDS ? ", ..." : "");
 }
 
+static void add_too_new(Text *text, const Node *node, int opset, const char *cause) {
+    text_add(text, ": it is of opset %d, and the limit is %d", node->opset, opset);
+    if (cause)
+        text_add(text, " (%s)", cause);
+}
+
 // Lowering is tried once more, for the sake of its complaint.
 static void add_failed_lowering(Text *text, Engine *engine, Node *node) {
     static const Routine NO_ROUTINE;
@@ -76,10 +80,10 @@ static void add_failed_lowering(Text *text, Engine *engine, Node *node) {
     state_leave(engine, state);
 }
 
-Names engine_obstacles(Engine *engine, int opset, bool after_lowering) {
+Names engine_obstacles(Engine *engine, int opset, RestatingObstacle why_not, bool after_lowering) {
     Model *model = engine->model;
     Arena *arena = arena_new(model->arena);
-    Obstacles obstacles = find_obstacles(engine, arena, opset);
+    Obstacles obstacles = find_obstacles(engine, arena, opset, after_lowering ? NULL : why_not);
     Names lines = {0};
     vec_each(each, &obstacles) {
         const Obstacle *obstacle = *each;
@@ -88,7 +92,7 @@ Names engine_obstacles(Engine *engine, int opset, bool after_lowering) {
         if (obstacle->key.demand)
             text_add(&text, ": %s", demand_text(arena, engine->options->target, obstacle->key.demand));
         else
-            text_add(&text, ": it is of opset %d, and the limit is %d", obstacle->example->opset, opset);
+            add_too_new(&text, obstacle->example, opset, why_not(obstacle->example, opset));
         if (after_lowering)
             add_failed_lowering(&text, engine, obstacle->example);
         vec_push(model->arena, &lines, arena_strdup(model->arena, text_printable(arena, text_string(&text))));
