@@ -10,6 +10,7 @@ target small extends onnx with opset=13 { without Gemm, Softmax; }
 target no_functions extends onnx with ir=7 {}
 target no_gather extends onnx { without Gather; }
 target no_identity extends onnx { without Identity; }
+target no_relu extends onnx { without Relu; }
 target older extends openvino with opset=14 {}
 
 domain acme = "com.acme";
@@ -103,3 +104,10 @@ def test_a_domain_that_is_lowered_away_is_not_imported(own):
     model = parse("g (float[B,8] x) => (float[B,8] y) { y = com.microsoft.Gelu(x) }", imports={"com.microsoft": 1})
     result = check(model, "--target", "small", program=own)
     assert [(entry.domain, entry.version) for entry in result.model.opset_import] == [("", 13)]
+
+
+@pytest.mark.parametrize("opset", [6, 7, 8])
+def test_an_old_operator_is_not_asked_to_broadcast(own, opset):
+    model = parse("g (float[B,8] x) => (float[B,8] y) { y = Relu(x) }", opset=opset, ir_version=4)
+    result = check(model, "--target", "no_relu", program=own)
+    assert (result.ops, result.report["opset"]["after"]) == ({"Max": 1}, 8)

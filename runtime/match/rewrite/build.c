@@ -4,7 +4,7 @@
 #include "match/functions/formulas.h"
 #include "match/state.h"
 
-enum { DEFAULT_OPSET = 13, FIRST_OPSET_WITH_NEGATIVE_AXES = 11 };
+enum { DEFAULT_OPSET = 13, FIRST_OPSET_WITH_ALL_BROADCASTING = 8, FIRST_OPSET_WITH_NEGATIVE_AXES = 11 };
 
 int model_opset(const Model *model) {
     int opset = imports_version(&model->imports, "");
@@ -100,6 +100,24 @@ static bool types_are_allowed(const Call *call) {
     return true;
 }
 
+// Up to opset 6 operands broadcast only on request, and those of Max and its like not before opset 8.
+static bool shapes_are_allowed(State *state, const Call *call) {
+    OpId op = call->schema->op;
+    bool is_variadic = op == OP_Max || op == OP_Min || op == OP_Sum || op == OP_Mean;
+    if (op >= OP_STANDARD_COUNT || call->schema->since >= FIRST_OPSET_WITH_ALL_BROADCASTING ||
+        !(is_variadic || schema_attr(call->schema, "broadcast")))
+        return true;
+    vec_each(attr, &call->attrs)
+        if (text_equal(attr->label, "broadcast"))
+            return true;
+    Match *m = &state->head;
+    const Item *first = call->operands.items;
+    vec_each(item, &call->operands)
+        if (item->kind != ITEM_VALUE || !is_true(CALL(equal, CALL(shape, *first), CALL(shape, *item))))
+            return false;
+    return true;
+}
+
 static bool choose_version(State *state, Call *call, OpId op, const Argument *arguments, int count) {
     const DeclaredOp *declared = declared_op(state->engine, op);
     int last = declared ? declared->schema.since : NEWEST_OPSET;
@@ -108,7 +126,8 @@ static bool choose_version(State *state, Call *call, OpId op, const Argument *ar
         if (!schema || schema == call->schema || schema->deprecated)
             continue;
         call->schema = schema;
-        if (place_arguments(state, call, arguments, count) && types_are_allowed(call))
+        if (place_arguments(state, call, arguments, count) && types_are_allowed(call) &&
+            shapes_are_allowed(state, call))
             return true;
     }
     return false;
