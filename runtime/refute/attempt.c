@@ -51,6 +51,7 @@ static Example *make_example(Arena *arena, const Search *search, const Origin *o
         if (wire_count(*wire) > MAX_ELEMENTS || !elem_is_plain((*wire)->elem))
             return NULL;
     choose_setting(search, seed, example, chooser);
+    example->target = origin->target ? origin->target : example->target;
     fill_constants(example, brief, chooser);
     name_wires(example);
     return example;
@@ -70,6 +71,17 @@ static void force_arm(Attempt *attempt, int arm) {
     }
 }
 
+// Another arm that fires is one step short. On a graph that does not run, firing counts for little.
+static int score_of(const Attempt *attempt, int arm) {
+    const Trial *trial = &attempt->trial;
+    int goal = trial->brief->outline->arms[arm].step;
+    if (!trial->arms)
+        return FOR_BUILT + (trial->reach < goal ? trial->reach : goal - 1);
+    if (attempt->finding.kind == FINDING_NONE)
+        return FOR_BUILT + trial->brief->outline->arms[0].step - 1;
+    return trial->arms >> arm % 64 & 1 ? FOR_FIRED : FOR_BUILT + goal - 1;
+}
+
 Attempt make_attempt(Arena *arena, const Search *search, const Origin *origin, int feeds, Error *why_not) {
     Attempt attempt = {.chooser = chooser_new(arena, &origin->recipe, origin->salt)};
     Trial *trial = &attempt.trial;
@@ -82,12 +94,6 @@ Attempt make_attempt(Arena *arena, const Search *search, const Origin *origin, i
         force_arm(&attempt, origin->arm);
     if (trial->arms)
         attempt.finding = judge_trial(trial, feeds, origin->feeds);
-    // An earlier arm that fires is one step short.
-    int goal = search->brief.outline->arms[origin->arm].step;
-    attempt.score = trial->arms >> origin->arm % 64 & 1 ? FOR_FIRED + (int)attempt.finding.kind
-                    : trial->after                      ? FOR_BUILT + (trial->arms           ? goal - 1
-                                                                       : trial->reach < goal ? trial->reach
-                                                                                             : goal)
-                                                        : attempt.score;
+    attempt.score = trial->after ? score_of(&attempt, origin->arm) : attempt.score;
     return attempt;
 }

@@ -77,6 +77,10 @@ static Origin next_origin(Hunt *hunt, Arena *arena) {
         origin.seed = random_below(random, (int)search->seeds.count);
     origin.arm = neglected < 0 ? origin.arm : neglected;
     origin.forced |= is_forced(hunt, origin.arm);
+    // It may be waiting for one target among many.
+    const RuleSet *rules = search->brief.rules;
+    const Target *target = &rules->targets[random_below(random, rules->target_count)];
+    origin.target = neglected >= 0 && !target->hidden ? target : origin.target;
     origin.salt = random_bits(random) | 1;
     origin.feeds = random_bits(random);
     return origin;

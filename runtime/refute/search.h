@@ -25,11 +25,12 @@ typedef struct {
 // All that it takes to make an example again.
 typedef struct {
     Recipe recipe;
-    uint64_t salt;  // for the choices that the recipe lacks
-    uint64_t feeds; // the seed of the data
-    int seed;       // the test that it starts from, or -1 for the pattern
-    int arm;        // that it aims at
-    bool forced;    // the target may be taken to lack operators, so that this arm gets its turn
+    uint64_t salt;        // for the choices that the recipe lacks
+    uint64_t feeds;       // the seed of the data
+    int seed;             // the test that it starts from, or -1 for the pattern
+    int arm;              // that it aims at
+    bool forced;          // the target may be taken to lack operators, so that this arm gets its turn
+    const Target *target; // in place of the one that the recipe chooses, or NULL
 } Origin;
 
 typedef struct {

@@ -49,6 +49,9 @@ static Origin plainest_origin(const Search *search, Origin origin) {
     shrinker.origin.salt = 0;
     bool progress = accept(&shrinker, shrinker.origin);
     shrinker.origin = progress ? shrinker.origin : origin;
+    origin = shrinker.origin;
+    origin.target = NULL;
+    accept(&shrinker, origin);
     for (int round = 0; progress && round < MAX_ROUNDS; round++) {
         progress = false;
         for (size_t i = 0; i < shrinker.origin.recipe.count; i++)

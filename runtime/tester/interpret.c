@@ -41,7 +41,11 @@ static bool run_node(Arena *arena, const Node *node, Precision precision, const 
     const Tensor **inputs = operands_of(arena, node, precision, filter);
     const Tensor **outputs = NEW_ARRAY(arena, const Tensor *, (size_t)node->output_count);
     EvalOptions options = {.max_bytes = MAX_BYTES, .wide = precision == PRECISION_WIDE, .by_standard = true};
-    EvalResult result = eval_node(arena, node, inputs, outputs, options);
+    EvalResult result = {EVAL_DONE, .disputed = true};
+    if (draws_by_chance(node))
+        outputs[0] = drawn_by_chance(arena, node, inputs[0], precision);
+    else
+        result = eval_node(arena, node, inputs, outputs, options);
     if (result.disputed && !evaluation->disputed)
         evaluation->disputed = node;
     if (result.status != EVAL_DONE) {

@@ -34,3 +34,7 @@ const Tensor *interpreted(const Value *value);
 
 // Why an evaluation stopped, in a few words that name the operator.
 const char *evaluation_problem(Arena *arena, const Evaluation *evaluation);
+
+// chance.c
+bool draws_by_chance(const Node *node);
+const Tensor *drawn_by_chance(Arena *arena, const Node *node, const Tensor *operand, Precision precision);

@@ -7,7 +7,7 @@
 
 enum { NOISY_TURNS = 24, SHOWN_ELEMENTS = 3 };
 
-static const double LARGEST_ORDINARY = 1e3, SMALLEST_ORDINARY = 1e-13;
+static const double LARGEST_ORDINARY = 1e3, SMALLEST_ORDINARY = 1e-13, LARGEST_RESULT = 1e12;
 // A difference must be this many times the noise.
 static const double MARGIN = 4;
 
@@ -97,7 +97,7 @@ static bool has_new_infinite_constant(const Comparison *c) {
 static bool is_new_overflow(const Comparison *c, int output, size_t index) {
     const Tensor *before = c->before.real.outputs[output];
     double exact = tensor_float(c->exact[0].outputs[output], index);
-    if (!(fabs(exact) < largest_of(before->elem) / 2) || !is_ordinary(c->trial))
+    if (!(fabs(exact) < fmin(largest_of(before->elem) / 2, LARGEST_RESULT)) || !is_ordinary(c->trial))
         return false;
     return !isfinite(tensor_float(c->exact[1].outputs[output], index)) ||
            !relied_on(c->trial, "regrouping") || has_new_infinite_constant(c);
@@ -179,6 +179,9 @@ static const char *difference(Comparison *c) {
         return NULL;
     c->left_range = leaves_range(before);
     c->before.wide = interpret(c->arena, before, c->feed, PRECISION_WIDE);
+    // Then not even its finite results can be trusted.
+    if (c->before.wide.stopped || overflows(before))
+        return NULL;
     c->after.wide = interpret(c->arena, after, c->feed, PRECISION_WIDE);
     if (outputs_agree(&c->before, &c->after, outputs, &(Error){.arena = c->arena}))
         return NULL;

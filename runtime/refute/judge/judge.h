@@ -16,11 +16,12 @@ typedef struct {
     const Brief *brief;
     const Trust *trust;
     Subject *before, *after;
-    uint64_t arms; // a bit for each that fired
-    int reach;     // if none did: the furthest step of the matcher
-    OpIds made;    // the operators that it added
-    bool invalid;  // the original does not run
-    size_t work;   // elements computed
+    uint64_t arms;      // a bit for each that fired
+    int reach;          // if none did: the furthest step of the matcher
+    OpIds made;         // the operators that it added
+    bool invalid;       // the original does not run
+    size_t work;        // elements computed
+    Numbers attributes; // the floats among those of the nodes that it added, before any is expanded
 } Trial;
 
 // trial.c
@@ -64,6 +65,7 @@ Noise *noise_new(Arena *arena, const Trial *trial);
 Evaluation evaluate_with_noise(Noise *noise, bool after, const Tensor *const *feed, int turn);
 // The share of a result of that type by which the two graphs may differ in any case.
 double noise_tolerance(const Noise *noise, ElemType elem);
+void collect_attributes(Arena *arena, const Node *node, Numbers *numbers);
 // The numbers in a graph's attributes and in its constants of up to `largest` elements.
 void collect_numbers(Arena *arena, Graph *graph, size_t largest, Numbers *numbers);
 
@@ -87,6 +89,7 @@ bool belies_signature(const Trial *trial, const Tensor *const *feed);
 // overflow.c: these too look at the last evaluation.
 // Whether a node made an infinity or NaN from finite operands.
 bool leaves_range(Graph *graph);
+// The same for infinities alone.
+bool overflows(Graph *graph);
 // Whether integer arithmetic wrapped round.
 bool wraps_round(Arena *arena, Graph *graph);
-bool holds_only_finite(const Tensor *tensor);

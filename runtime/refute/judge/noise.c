@@ -25,7 +25,7 @@ static void collect_tensor(Arena *arena, const Tensor *tensor, size_t largest, N
         vec_push(arena, numbers, tensor_float(tensor, i));
 }
 
-static void collect_attributes(Arena *arena, const Node *node, Numbers *numbers) {
+void collect_attributes(Arena *arena, const Node *node, Numbers *numbers) {
     for (int i = 0; node->schema && i < node->schema->attr_count; i++)
         if (node->schema->attrs[i].kind == ATTR_FLOAT)
             vec_push(arena, numbers, (float)node_float(node, node->schema->attrs[i].name, 0));
@@ -55,8 +55,8 @@ static bool is_short(double number, ElemType elem) {
 }
 
 // An attribute is a float even beside doubles.
-static bool has_rounded_attribute(Arena *arena, Graph *graph, const Numbers *other) {
-    Numbers own = {0};
+static bool has_rounded_attribute(Arena *arena, Graph *graph, Numbers own, const Numbers *other) {
+    own.capacity = own.count;
     for_each_node(node, graph)
         collect_attributes(arena, node, &own);
     vec_each(number, &own)
@@ -72,7 +72,8 @@ Noise *noise_new(Arena *arena, const Trial *trial) {
     for (int i = 0; i < 2; i++)
         collect_numbers(arena, graphs[i], MAX_KNOWN, &noise->numbers[i]);
     for (int i = 0; i < 2; i++)
-        if (has_rounded_attribute(arena, graphs[i], &noise->numbers[!i]))
+        if (has_rounded_attribute(arena, graphs[i], i ? trial->attributes : (Numbers){0},
+                                  &noise->numbers[!i]))
             noise->least = elem_epsilon(ELEM_FLOAT);
     return noise;
 }
@@ -105,9 +106,24 @@ static double doubt_in_constant(const Noise *noise, const Tensor *constant, doub
         return constant->count > 1 || is_short(number, ELEM_FLOAT16)
                    ? 0
                    : fabs(number) * fmax(roundings(noise, elem), fmax(MATCHED_WITHIN, outline->tolerance));
-    if (is_literal(outline, number) && is_short(number, elem))
-        return 0;
+    // A literal may stand for an attribute's default, which is a float.
+    if (is_literal(outline, number))
+        return is_short(number, elem == ELEM_DOUBLE ? ELEM_FLOAT : elem)
+                   ? 0
+                   : fabs(number) * roundings(noise, elem == ELEM_DOUBLE ? ELEM_FLOAT : elem);
     return fmax(fabs(number) * roundings(noise, elem), elem == ELEM_FLOAT16 ? 0x1p-24 : 0);
+}
+
+// Some functions saturate or vanish even in double, so their results only look exact.
+static double doubt_in_result(const Noise *noise, const Node *node, ElemType elem, double number) {
+    bool positive =
+        node->op == OP_Exp || node->op == OP_Sigmoid || node->op == OP_Softmax || node->op == OP_Softplus;
+    bool saturates = positive || is_one_of(node->kind->name, "Tanh Erf Elu Selu Celu Expm1 Softsign Atan");
+    double least = elem == ELEM_FLOAT16 ? 0x1p-24 : elem == ELEM_DOUBLE ? 0x1p-1070 : 0x1p-149;
+    if (number ? !saturates && is_short(number, elem == ELEM_DOUBLE && noise->least ? ELEM_FLOAT : elem)
+               : !positive)
+        return 0;
+    return fmax(least, fabs(number) * roundings(noise, elem));
 }
 
 // A Cast rounds on purpose, so it does in double too.
@@ -119,12 +135,10 @@ static const Tensor *disturb(void *context, Value *value, const Tensor *tensor) 
         return tensor;
     Tensor *moved = tensor_new(noise->arena, casts ? elem : ELEM_DOUBLE, tensor->rank, tensor->dims);
     for (size_t i = 0; i < tensor->count; i++) {
-        double number = tensor_float(tensor, i), unit = random_unit(&noise->random);
-        double doubt = casts || !isfinite(number) ? 0
-                       : value->constant          ? doubt_in_constant(noise, value->constant, number)
-                       : is_short(number, elem == ELEM_DOUBLE && noise->least ? ELEM_FLOAT : elem)
-                           ? 0
-                           : fabs(number) * roundings(noise, elem);
+        double number = tensor_float(tensor, i), unit = random_unit(&noise->random), doubt = 0;
+        if (!casts && isfinite(number))
+            doubt = value->producer ? doubt_in_result(noise, value->producer, elem, number)
+                                    : doubt_in_constant(noise, value->constant, number);
         tensor_set_float(moved, i, number + doubt * (unit < 0.5 ? unit - 1 : unit));
     }
     return eval_widened(noise->arena, moved);

@@ -1,22 +1,31 @@
 // Finds where an evaluation left the range of its types.
 #include "refute/judge/judge.h"
 
-bool holds_only_finite(const Tensor *tensor) {
-    for (size_t i = 0; elem_is_float(tensor->elem) && i < tensor->count; i++)
-        if (!isfinite(tensor_float(tensor, i)))
-            return false;
-    return true;
+static bool holds_any(const Value *value, bool nan_too) {
+    const Tensor *tensor = value ? interpreted(value) : NULL;
+    for (size_t i = 0; tensor && elem_is_float(tensor->elem) && i < tensor->count; i++)
+        if (isinf(tensor_float(tensor, i)) || (nan_too && isnan(tensor_float(tensor, i))))
+            return true;
+    return false;
 }
 
-bool leaves_range(Graph *graph) {
+static bool makes_any(Graph *graph, bool nan_too) {
     for_each_node(node, graph) {
         bool from_finite = true;
         for (int i = 0; i < node->input_count; i++)
-            from_finite &= !node_input(node, i) || holds_only_finite(interpreted(node_input(node, i)));
-        if (from_finite && node_output(node, 0) && !holds_only_finite(interpreted(node->outputs[0])))
+            from_finite &= !holds_any(node_input(node, i), true);
+        if (from_finite && holds_any(node_output(node, 0), nan_too))
             return true;
     }
     return false;
+}
+
+bool leaves_range(Graph *graph) {
+    return makes_any(graph, true);
+}
+
+bool overflows(Graph *graph) {
+    return makes_any(graph, false);
 }
 
 static bool may_wrap(const Node *node) {

@@ -163,8 +163,11 @@ bool apply_rule(Trial *trial, Error *why_not) {
             note_attempt(trial, fire_at(trial, node), why_not);
     }
     settle_worklist(engine, graph);
-    for_each_node(node, graph)
+    for_each_node(node, graph) {
+        if (node->fused)
+            collect_attributes(arena, node, &trial->attributes);
         if (node->fused && !is_internal(engine, node))
             vec_push(arena, &trial->made, node->op);
+    }
     return trial->arms;
 }

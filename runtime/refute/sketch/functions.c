@@ -42,9 +42,11 @@ static double computed(BuiltinId function, double a, double b) {
     }
 }
 
-static Var remainder_of(Solver *solver, Var a, Var b) {
-    Var rest = var_whole(solver, 0, INFINITY),
-        multiple = var_product(solver, var_whole(solver, 0, INFINITY), b);
+static Var remainder_of(Sketch *s, Var a, Var b) {
+    Solver *solver = &s->solver;
+    Var rest = var_whole(solver, 0, INFINITY), quotient = var_whole(solver, 0, INFINITY);
+    Var multiple = var_product(solver, quotient, b);
+    vec_push(s->arena, &s->quotients, quotient);
     demand_gap(solver, rest, 1, b);
     demand_sum(solver, multiple, rest, a);
     return rest;
@@ -63,7 +65,7 @@ static Var related(Sketch *s, BuiltinId function, Var a, Var b, Reading reading)
     if (var_value(solver, a) < 0 || var_value(solver, b) < 0)
         return 0;
     if (function == BUILTIN_multiply || function == BUILTIN_remainder)
-        return (function == BUILTIN_multiply ? var_product : remainder_of)(solver, a, b);
+        return function == BUILTIN_multiply ? var_product(solver, a, b) : remainder_of(s, a, b);
     if (function != BUILTIN_divide || reading != READ_WHOLE)
         return 0;
     Var quotient = var_whole(solver, 0, INFINITY);

@@ -34,6 +34,7 @@ static void avoid_arms(Sketch *s, int arm) {
 }
 
 static void make_demands(Sketch *s, int arm) {
+    s->quotients.count = 0;
     vec_each(claim, &s->claims)
         if (claim->piece)
             demand_claim(s, claim);
@@ -137,27 +138,40 @@ static void decide_argument(Sketch *s, Given *given) {
     decide_items(s, given->list, given->label);
 }
 
+// Tensors of many axes are kept small, and a size with a lower bound is not always at it.
+static void decide_size(Sketch *s, Piece *piece, int axis, int usual) {
+    Var var = dim(s, piece, axis);
+    int rank = rank_of(s, piece);
+    if (var_is_fixed(&s->solver, var))
+        return;
+    choose_at(s->chooser, mix(piece->key, (uint64_t)(rank - axis)), AT_SIZE);
+    double size = (double)(usual ? usual : choose_size(s->chooser, s->brief->outline));
+    double least = var_value(&s->solver, var);
+    size = rank > 3 && size > 3 && size <= 8 && !choose_rarely(s->chooser, 3) ? floor(size / 2) : size;
+    size = size < least ? least + size - 1 : size;
+    var_decide(&s->solver, var, s->may_be_empty && choose_rarely(s->chooser, 4) ? 0 : size);
+}
+
 // Equal sizes hide a transposition from one rule, and let another fire.
-static void decide_sizes(Sketch *s) {
+static void decide_shapes(Sketch *s) {
     static const int ODDS[] = {12, 5, 5, 2};
     choose_at(s->chooser, AT_HABITS, AT_SIZE);
-    int odds = CHOOSE_FROM(s->chooser, ODDS),
-        usual = choose_rarely(s->chooser, 4) ? 2 + choose(s->chooser, 3) : 0;
+    int odds = CHOOSE_FROM(s->chooser, ODDS);
+    int usual = choose_rarely(s->chooser, 4) ? 2 + choose(s->chooser, 3) : 0;
     for (size_t i = 0; i < s->broadcasts.count; i++) {
         choose_at(s->chooser, i, AT_BROADCAST);
         decide_broadcast(s, s->broadcasts.items[i], odds);
     }
+    choose_at(s->chooser, AT_HABITS, AT_ARGUMENT);
+    vec_each(quotient, &s->quotients)
+        var_decide(&s->solver, *quotient, (1 + choose(s->chooser, 4)) % 4);
     vec_each(piece, &s->pieces)
-        for (int i = 0; i < rank_of(s, *piece); i++) {
-            if (var_is_fixed(&s->solver, dim(s, *piece, i)))
-                continue;
-            choose_at(s->chooser, mix((*piece)->key, (uint64_t)(rank_of(s, *piece) - i)), AT_SIZE);
-            int64_t size = usual ? usual : choose_size(s->chooser, s->brief->outline);
-            size = rank_of(s, *piece) > 3 && size > 3 && size <= 8 && !choose_rarely(s->chooser, 3) ? size / 2
-                                                                                                    : size;
-            var_decide(&s->solver, dim(s, *piece, i),
-                       s->may_be_empty && choose_rarely(s->chooser, 4) ? 0 : (double)size);
-        }
+        for (int i = 0; i < rank_of(s, *piece); i++)
+            decide_size(s, *piece, i, usual);
+}
+
+static void decide_sizes(Sketch *s) {
+    decide_shapes(s);
     vec_each(step, &s->steps) {
         s->step = *step;
         choose_at(s->chooser, (*step)->key, AT_ARGUMENT);

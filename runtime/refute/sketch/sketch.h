@@ -113,6 +113,7 @@ typedef struct {
     Step *step; // that is making its demands
     Vec(Claim) claims;
     Vec(Broadcast) broadcasts;
+    Vec(Var) quotients;      // of the `%` in conditions, which are chosen ahead of the sizes
     Vec(Run) runs;           // the `...` of types
     Vec(const char *) texts; // a string is known by its place here
 } Sketch;
