@@ -100,6 +100,14 @@ def test_outputs_need_no_identity(own, graph):
     assert not check(model, "--target", "no_identity", program=own).ops["Identity"]
 
 
+def test_doubles_are_not_fused_into_what_is_defined_for_floats():
+    lines = "s = Add(x, r) y = LayerNormalization(s, g)"
+    model = parse(
+        f"g (double[B,3,8] x, double[B,3,8] r) => (double[B,3,8] y) {{ {lines} }}", g=normal(8, dtype=np.float64)
+    )
+    assert check(model, "--target", "openvino").ops == {"Add": 1, "LayerNormalization": 1}
+
+
 def test_a_domain_that_is_lowered_away_is_not_imported(own):
     model = parse("g (float[B,8] x) => (float[B,8] y) { y = com.microsoft.Gelu(x) }", imports={"com.microsoft": 1})
     result = check(model, "--target", "small", program=own)
