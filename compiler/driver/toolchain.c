@@ -58,7 +58,6 @@ static Strings compiler(Arena *arena) {
     Strings command = {0};
     const char *given = getenv("CC");
     add_words(arena, &command, given && given[strspn(given, " \t")] ? given : "cc");
-    add_words(arena, &command, FUSEC_RUNTIME_FLAGS);
     return command;
 }
 
@@ -95,6 +94,7 @@ static pid_t start_compiling(Build *build, const char *name) {
 static bool link_program(Build *build, const char *main_library, const char *output) {
     Arena *arena = build->program->arena;
     Strings command = compiler(arena);
+    add_words(arena, &command, FUSEC_RUNTIME_FLAGS);
     for (size_t i = 0; i < COUNT_OF(SOURCES); i++)
         vec_push(arena, &command, arena_printf(arena, "%s/%s.o", build->folder, SOURCES[i]));
     const char *libraries[] = {main_library, build->options.outlines ? "fusec_tester" : NULL,

@@ -36,8 +36,9 @@ function(_fusec_link_optimizer name out sources libraries)
   add_library(${name}_rules STATIC ${sources})
   target_include_directories(${name}_rules PRIVATE "$<PATH:GET_PARENT_PATH,$<TARGET_FILE_DIR:fusec::fusec>>/include/fusec")
   target_link_libraries(${name}_rules PUBLIC ${libraries})
-  # Matchers spend their time in the runtime, so optimizing them harder only slows the build.
-  target_compile_options(${name}_rules PRIVATE -O1)
+  # Matchers spend their time in the runtime, so optimizing them harder only slows the build, and with
+  # sanitizers any optimizing takes minutes.
+  target_compile_options(${name}_rules PRIVATE $<IF:$<BOOL:${FUSEC_SANITIZE}>,-O0,-O1>)
 
   # An executable needs a source of its own, and main() is in a library.
   file(CONFIGURE OUTPUT ${out}/program.c CONTENT "int main(int argc, char **argv);\n")
