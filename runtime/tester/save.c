@@ -24,8 +24,12 @@ static bool write_model(Model *model, const char *path, Error *error) {
 
 bool subject_save(Subject *subject, const char *path, Error *error) {
     Model *model = subject->model;
-    return engine_expand_internal(subject->engine, model->graph, &(size_t){0}, error) &&
-           opset_settle(model, error) && write_model(model, path, error);
+    if (!engine_expand_internal(subject->engine, model->graph, &(size_t){0}, error) ||
+        !opset_settle(model, error))
+        return false;
+    // As the optimizer does: some kernels load only if the file states their operands' sizes.
+    shapes_declare(model);
+    return write_model(model, path, error);
 }
 
 bool save_tensors(const char *const *names, const Tensor *const *tensors, int count, const char *path,

@@ -171,3 +171,11 @@ def test_paddle2onnx_export():
     ops = check(MODELS / "ernie_embeddings-paddle17.onnx", *ORT).ops
     assert ops[FUSED] == 1
     assert not {"Add", "Mul", "LayerNormalization"} & set(ops)
+
+
+def test_a_width_that_the_file_does_not_state_keeps_the_kernel_away():
+    body = "a = Gather(w, i) c = Gather(p, i) s = Add(a, c) t = Add(b, g) y = LayerNormalization(s, g, b)"
+    signature = "(int64[B,S] i, float[H] b) => (float[B,S,4] y, float[4] t)"
+    model = parse(f"g {signature} {{ {body} }}", w=normal(9, 4), p=normal(9, 4, seed=1), g=normal(4))
+    feeds = [{"i": np.array([[1, 2, 3]]), "b": normal(4, seed=2)}]
+    assert not check(model, "--target", "ort", feeds=feeds).ops["EmbedLayerNormalization"]

@@ -25,6 +25,18 @@ Item fuse_shape(Match *m, const Item *args) {
     return trace_shape(state_of(m), args[0].value, list);
 }
 
+Item fuse_stated_shape(Match *m, const Item *args) {
+    if (args[0].kind != ITEM_VALUE || args[0].value->producer || args[0].value->constant)
+        return fuse_shape(m, args);
+    const Declared *declared = args[0].value->declared;
+    if (!declared || declared->rank == RANK_UNKNOWN || declared->rank > MAX_LIST)
+        return UNKNOWN;
+    Item *items, list = item_new_list(state_of(m), declared->rank, &items);
+    for (int i = 0; i < list.count; i++)
+        items[i] = declared->dims[i].size < 0 ? UNKNOWN : INTEGER(declared->dims[i].size);
+    return list;
+}
+
 Item fuse_rank(Match *m, const Item *args) {
     (void)m;
     int rank = type_in(args[0])->rank;
