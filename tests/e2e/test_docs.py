@@ -15,7 +15,7 @@ import pytest
 from harness import BUILD, EXPORTS, FUSEC, MODELS, ROOT, SANITIZED, call, optimize
 
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
-SESSIONS = ["tutorial.md", "language.md", "targets.md", "refute.md"]
+SESSIONS = ["../README.md", "tutorial.md", "language.md", "targets.md", "refute.md"]
 LANGUAGE = (ROOT / "docs/language.md").read_text()
 
 
