@@ -93,26 +93,26 @@ static bool has_new_infinite_constant(const Comparison *c) {
     return any[1] && !any[0];
 }
 
+static double largest_finite(const Tensor *tensor) {
+    double largest = 0;
+    for (size_t i = 0; i < tensor->count; i++)
+        largest = isfinite(tensor_float(tensor, i)) ? fmax(largest, fabs(tensor_float(tensor, i))) : largest;
+    return largest;
+}
+
 // Where the order of operations is free, so is the size of what lies between them.
-static bool is_new_overflow(const Comparison *c, int output, size_t index) {
+static bool is_new_overflow(const Comparison *c, int output, size_t index, double largest) {
     const Tensor *before = c->before.real.outputs[output];
     double exact = tensor_float(c->exact[0].outputs[output], index);
-    if (!(fabs(exact) < fmin(largest_of(before->elem) / 2, LARGEST_RESULT)) || !is_ordinary(c->trial))
+    if (!(fabs(exact) < largest_of(before->elem) / 2) || largest > LARGEST_RESULT || !is_ordinary(c->trial))
         return false;
     return !isfinite(tensor_float(c->exact[1].outputs[output], index)) ||
            !relied_on(c->trial, "regrouping") || has_new_infinite_constant(c);
 }
 
-static double typical_size(const Tensor *tensor) {
-    double largest = 0;
-    for (size_t i = 0; i < tensor->count; i++)
-        largest = isfinite(tensor_float(tensor, i)) ? fmax(largest, fabs(tensor_float(tensor, i))) : largest;
-    return fmin(1, largest);
-}
-
 // How much of the difference at one element is left to explain. A result that was no number binds the rule
 // only under --strict.
-static double excess_at(const Comparison *c, int output, size_t i, double typical) {
+static double excess_at(const Comparison *c, int output, size_t i, double largest) {
     const Tensor *real = c->before.real.outputs[output];
     double was = tensor_float(real, i), is = tensor_float(c->after.real.outputs[output], i);
     double wanted = tensor_float(c->exact[0].outputs[output], i),
@@ -125,9 +125,9 @@ static double excess_at(const Comparison *c, int output, size_t i, double typica
     }
     if (!isfinite(is))
         return c->trial->trust->strict && !isfinite(found) && !c->left_range ? INFINITY
-               : is_new_overflow(c, output, i)                               ? INFINITY
+               : is_new_overflow(c, output, i, largest)                      ? INFINITY
                                                                              : 0;
-    double allowed = noise_tolerance(c->noise, real->elem) * fmax(typical, fabs(wanted));
+    double allowed = noise_tolerance(c->noise, real->elem) * fmax(fmin(1, largest), fabs(wanted));
     allowed += elem_is_float(real->elem) ? 1e-14 * c->before.real.largest : 0;
     return fabs(was - is) > allowed && fabs(wanted - found) > allowed ? fabs(wanted - found) - allowed : 0;
 }
@@ -163,10 +163,10 @@ static const char *unexplained(const Comparison *c, int output) {
         return arena_printf(c->arena, "output %d was %s, and becomes %s", output + 1,
                             shape_text(c->arena, before), shape_text(c->arena, after));
     double *gaps = NEW_ARRAY(c->arena, double, before->count),
-           typical = typical_size(c->exact[0].outputs[output]);
+           largest = largest_finite(c->exact[0].outputs[output]);
     bool any = false;
     for (size_t i = 0; i < before->count; i++)
-        any |= (gaps[i] = excess_at(c, output, i, typical)) != 0;
+        any |= (gaps[i] = excess_at(c, output, i, largest)) != 0;
     for (int turn = 1; any && turn <= NOISY_TURNS; turn++)
         any = outlasts_noise(c, output, gaps, turn);
     return any ? elements_text(c, output, gaps) : NULL;
