@@ -24,7 +24,7 @@ static bool has_odd_operand(const Node *node) {
 }
 
 static bool has_odd_flag(const Node *node) {
-    for (const Attr *attr = node->attrs; attr < node->attrs + node->attr_count; attr++)
+    for (const Attr *attr = node->attrs; attr && attr < node->attrs + node->attr_count; attr++)
         if (attr->kind == ATTR_INT && attr->i != 0 && attr->i != 1 &&
             is_one_of(attr->name,
                       "keepdims noop_with_empty_axes transA transB count_include_pad ceil_mode allowzero "

@@ -91,7 +91,8 @@ void draw_arguments(Sketch *s, Step *step) {
         if (call->args[i]->label)
             draw_mentioned(s, step, call->args[i]);
     choose_at(s->chooser, step->key, 9);
-    for (const AttrSchema *attr = schema->attrs; call && attr < schema->attrs + schema->attr_count; attr++)
+    for (const AttrSchema *attr = schema->attrs; call && attr && attr < schema->attrs + schema->attr_count;
+         attr++)
         if (!is_mentioned(call, attr->name) &&
             (attr->presence == ATTR_REQUIRED || (call->variable && choose(s->chooser, 2))))
             give(s, step, attr->name, NULL);
