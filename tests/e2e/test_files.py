@@ -238,7 +238,8 @@ def interface(graph):
 def test_subgraphs_of_unknown_operators_keep_their_names_and_constants():
     result = optimize(parse(SEARCH, imports={"other": 1}, w=np.float32([2])))
     graph = result.model.graph
-    *_, copy, search, _ = graph.node
+    place = [node.op_type for node in graph.node].index("Search")
+    copy, search = graph.node[place - 1 : place + 1]
     first, second = (attribute.g for attribute in search.attribute)
     assert interface(graph)[:2] == [["x"], ["y", "z"]]
     assert interface(first) == [["x"], ["y", "z"], ["w", "spare"]]
