@@ -3,7 +3,7 @@ include(${PROJECT_SOURCE_DIR}/tools/cmake/FusecAddOptimizer.cmake)
 file(GLOB_RECURSE patterns CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/patterns/*.fuse)
 
 # What generated C includes, where an installation has it.
-foreach(header runtime/match/rules.h runtime/refute/outline.h common/ops/schema.h common/ops/elem.h
+foreach(header runtime/match/rules.h runtime/refute/example/outline.h common/ops/schema.h common/ops/elem.h
     common/ops/standard_names.inc common/ops/builtins.inc)
   string(REGEX REPLACE "^(runtime|common)/" "" included ${header})
   configure_file(${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/include/fusec/${included} COPYONLY)

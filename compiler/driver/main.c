@@ -31,8 +31,8 @@ static const char HELP[] =
     "      --seed N           another number gives another search\n"
     "      --budget N         try this many graphs for each rule\n"
     "      --jobs N           search this many rules at once\n"
-    "      --assume NAMES     grant these assumptions\n"
-    "      --no-assume NAMES  withdraw them\n"
+    "      --assume LIST      grant these assumptions\n"
+    "      --no-assume LIST   withdraw them\n"
     "      --strict           withdraw all that are not granted, and feed infinities and NaN too\n"
     "      --sample DIR       keep a few of the graphs on which each rule fired, as ONNX files\n"
     "It exits with 0 if nothing is found, 1 for a counterexample, and 3 if something is unchecked.\n";

@@ -260,7 +260,7 @@ static void emit_op_outline(Text *c, const OpDecl *op) {
 void emit_outlines(Program *program, Text *c) {
     Text rules = {.arena = c->arena}, ops = {.arena = c->arena};
     int count = 0;
-    text_add(c, "#include \"refute/outline.h\"\n\n");
+    text_add(c, "#include \"refute/example/outline.h\"\n\n");
     vec_each(op, &program->ops) {
         emit_op_outline(c, *op);
         text_add(&ops, "&outline_%s, ", op_symbol(c->arena, &(*op)->op));

@@ -2,8 +2,8 @@
 // It holds no more than a `test` block can say.
 #pragma once
 
-#include "refute/choices.h"
-#include "refute/outline.h"
+#include "refute/example/choices.h"
+#include "refute/example/outline.h"
 #include "tester/tester.h"
 
 enum { MAX_AXES = 8, MAX_SIZE = 4096, MAX_ELEMENTS = 1 << 14, OLDEST_OPSET = 7 };

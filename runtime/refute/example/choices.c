@@ -1,4 +1,4 @@
-#include "refute/choices.h"
+#include "refute/example/choices.h"
 
 #include <math.h>
 
