@@ -56,7 +56,8 @@ def test_folded_cases_give_the_expected_values():
 def test_interpreted_cases_give_the_expected_values_in_both_precisions():
     interpreted, wrong = 0, []
     for case in operator_cases():
-        model = None if "_expanded" in case.name else with_constant_inputs(case)
+        # Bernoulli's stored output is one draw of many.
+        model = None if "_expanded" in case.name or "bernoulli" in case.name else with_constant_inputs(case)
         if not model:
             continue
         status, outputs = interpret(model)

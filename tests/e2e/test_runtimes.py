@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from harness import EXPORTS, assert_same, optimize, parse, stored_feeds
+from harness import EXPORTS, assert_same, normal, optimize, parse, run, stored_feeds
 from runtimes import RuntimeFailure, run_on
 
 # A target, and a runtime that it stands for. `ort` is the newest release.
@@ -37,3 +37,11 @@ def test_each_worker_is_the_release_that_it_is_named_for(runtime, newest):
     with pytest.raises(RuntimeFailure, match=r"(?i)opset"):
         run_on(runtime, parse(text, newest + 1), feeds)
     assert run_on(runtime, parse(text, newest), feeds)[0][0].tolist() == [-1]
+
+
+@pytest.mark.parametrize("target", ["onnx", "openvino"])
+def test_openvino_keeps_a_mask_whose_width_is_open(target):
+    body = "t = Transpose<perm=[0,1,3,2]>(k) a = MatMul(q, t) b = Add(a, m) p = Softmax(b) y = MatMul(p, k)"
+    model = parse(f"g (float[2,6,3,4] q, float[2,6,3,4] k, float[N] m) => (float[2,6,3,4] y) {{ {body} }}")
+    feeds = [{"q": normal(2, 6, 3, 4), "k": normal(2, 6, 3, 4, seed=1), "m": np.float32([0, -1e4, 1])}]
+    assert_same(run(model, feeds), run_on("openvino", optimize(model, "--target", target).model, feeds))
