@@ -157,7 +157,7 @@ def grouped_step(masking, **weights):
     ("masking", "bias", "grouped"),
     [
         ("b = Add(a, m)", None, 1),
-        ("c = Add(a, bias) b = Add(c, m)", normal(1, 2, 1, 5), 0),
+        ("c = Add(a, bias) b = Add(c, m)", normal(1, 1, 1, 5), 0),
         ("c = Add(m, bias) b = Add(a, c)", normal(5), 0),
         ("b = Add(a, bias)", np.triu(np.full((2, 5), LOWEST), 4) - np.arange(5, dtype=np.float32) * 1e-1, 0),
         ("b = Add(a, bias)", np.float32([LOWEST, 0, 0, 0, 0]), 0),
@@ -167,6 +167,13 @@ def test_a_causal_mask_is_dropped_but_no_bias(masking, bias, grouped):
     model, feed = grouped_step(masking, **({} if bias is None else {"bias": bias}))
     result = check(model, "--target", "ort", "--assume", "causal-unpadded", feeds=[feed])
     assert (result.ops["GroupQueryAttention"], result.ops["Softmax"]) == (grouped, 0)
+
+
+@pytest.mark.parametrize(("target", "fused"), [("ort", 0), pytest.param("ort-1.28", 1, marks=pytest.mark.newest_ort)])
+def test_a_bias_for_each_grouped_head_fuses_only_where_the_kernel_takes_it(target, fused):
+    model, feed = grouped_step("c = Add(a, bias) b = Add(c, m)", bias=normal(1, 2, 1, 5))
+    ops = check(model, "--target", target, "--assume", "causal-unpadded", feeds=[feed]).ops
+    assert (ops["GroupQueryAttention"], ops["Attention"], ops["Softmax"]) == (0, fused, 1 - fused)
 
 
 @pytest.mark.parametrize("flags", ["", "--target ort --opset keep", "--opset keep", "--target ort-1.22", "--strict"])

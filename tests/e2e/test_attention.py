@@ -142,6 +142,7 @@ def kernel(signature, call):
     return parse(f"g {signature} {{ {call} }}", opset=23, ir_version=11, imports={"com.microsoft": 1})
 
 
+@pytest.mark.newest_ort
 def test_kernel_limit_a_mask_is_not_broadcast_over_queries():
     feed = {"q": normal(2, 3, 8), "m": normal(2, 1, 1, 3)}
     for call in (

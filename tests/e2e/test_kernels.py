@@ -510,6 +510,7 @@ def count_compared(make, compare):
 
 
 @pytest.mark.parametrize("make", FAMILIES, ids=lambda make: make.__name__)
+@pytest.mark.newest_ort
 def test_what_folds_matches_onnx_runtime(make):
     assert count_compared(make, folds_rightly) >= CASES // 4
 
@@ -528,6 +529,7 @@ def is_invalid_only_where_onnx_runtime_fails(model):
 
 
 @pytest.mark.parametrize("make", FAMILIES, ids=lambda make: make.__name__)
+@pytest.mark.newest_ort
 def test_what_is_called_invalid_does_not_run(make):
     assert count_compared(make, is_invalid_only_where_onnx_runtime_fails) == CASES
 

@@ -80,7 +80,7 @@ def test_operator_cases(opset, tmp_path):
     [
         "y = ReduceMean<noop_with_empty_axes = 1>(x, last)",
         "y = Pad(x, pads, , last)",
-        "y = Resize<axes = [-1]>(x, , twice)",
+        pytest.param("y = Resize<axes = [-1]>(x, , twice)", marks=pytest.mark.newest_ort),
         "a, y = Split<axis = 2, num_outputs = 2>(x)",
         "a, y = Split<axis = 3, num_outputs = 2>(x)",
         "y = AveragePool<kernel_shape = [2, 2], dilations = [1, 1], strides = [2, 2], ceil_mode = 1>(x)",

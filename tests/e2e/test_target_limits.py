@@ -125,6 +125,8 @@ LOWERED = [
     Case("a present without a past", FLAT, "y, z, w = Attention<q_num_heads=2, kv_num_heads=2>(q, k, v)",
          "ort-1.23 tensorrt", "ort-1.24", 23),
     Case("grouped heads", "float[2,4,3,4] q, float[2,2,5,4] k", "y = Attention(q, k, k)", "ort-1.23", "ort-1.24", 23),
+    Case("grouped heads, a mask for each", "float[2,4,3,4] q, float[2,2,5,4] k, float[1,4,3,5] m",
+         "y = Attention(q, k, k, m)", "ort-1.24", "ort-1.28 ort-1.32", 23),
     Case("key lengths", HEADS + ", int64[2] n", 'y = Attention(q, k, v, "", "", "", n)', "ort-1.24 tensorrt",
          "ort-1.25", 24,
          given={"n": [2, 4]}),
