@@ -8,6 +8,7 @@ import numpy as np
 import onnx
 import pytest
 from harness import check, count_ops, normal, optimize, parse
+from onnx import numpy_helper
 
 TARGETS = ["onnx", "ort"]
 TYPES = {"float": np.float32, "float16": np.float16, "double": np.float64}
@@ -301,3 +302,12 @@ def test_batch_norm_in_training_stays_out_of_a_conv(opset, call):
     body = f"c = Conv(x, w)  {call}(c, g, b, bias, var)"
     model = build(body, opset, inputs="T[2,8,5] x", outputs="T[2,8,5] y", w=normal(8, 8, 1), var=np.ones(8, np.float32))
     assert check(model).ops == {"Conv": 1, "BatchNormalization": 1}
+
+
+def test_a_folded_half_precision_bias_is_rounded_once():
+    body = "c = Conv(x, w) y = BatchNormalization(c, one, one, one, one)"
+    weights = {"w": np.ones((1, 1, 1), np.float16), "one": np.ones(1, np.float16)}
+    graph = optimize(parse(f"g (float16[1,1,4] x) => (float16[1,1,4] y) {{ {body} }}", **weights)).model.graph
+    (conv,) = graph.node
+    (bias,) = (numpy_helper.to_array(each) for each in graph.initializer if each.name == conv.input[2])
+    assert bias[0] == pytest.approx(1 - 1 / np.sqrt(1 + 1e-5), rel=0.03)

@@ -113,7 +113,7 @@ void retype(const Mutation *mutation) {
     ElemType to = choose_elem(mutation->chooser, kin & ~ELEM_BIT(from));
     bool alone = choose_rarely(mutation->chooser, 5);
     vec_each(wire, &example->sources)
-        if (alone ? *wire == model : (*wire)->elem == from) {
+        if ((*wire)->elem == from && (!alone || *wire == model)) {
             (*wire)->elem = to;
             refit(example, *wire);
         }

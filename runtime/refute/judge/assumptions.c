@@ -107,6 +107,16 @@ static bool hides_just_the_future(const Node *softmax) {
     return true;
 }
 
+// Whether a Where chooses between a huge fill and scores that are not small beside it.
+static bool rivals_fill(const Tensor *scores, const Tensor *fill) {
+    if (fill->count != 1 || !elem_is_float(fill->elem) || !(tensor_float(fill, 0) < HIDDEN))
+        return false;
+    for (size_t i = 0; i < scores->count; i++)
+        if (tensor_float(scores, i) < tensor_float(fill, 0) / 2)
+            return true;
+    return false;
+}
+
 static bool is_long_step(const Tensor *scores) {
     return scores->rank == 4 && scores->dims[0] > 1 && scores->dims[2] > 1 &&
            scores->dims[3] > scores->dims[2];
@@ -123,6 +133,10 @@ static bool breaks_at(const Trial *trial, const Node *node) {
     if (is_granted(trial, "nonempty") &&
         (has_empty_operand(trial, node) || (node->op == OP_Softmax && hides_whole_row(node))))
         return true;
+    if (node->op == OP_Where && relied_on(trial, "finite-masked")) {
+        const Tensor *first = interpreted(node_input(node, 1)), *second = interpreted(node_input(node, 2));
+        return rivals_fill(first, second) || rivals_fill(second, first);
+    }
     if (node->op == OP_Gather)
         return relied_on(trial, "nonnegative-ids") && has_negative(interpreted(node_input(node, 1)));
     return node->op == OP_Softmax &&

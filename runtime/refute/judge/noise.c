@@ -97,13 +97,12 @@ static bool is_literal(const Outline *outline, double number) {
 
 // How far a constant may be from what it stands for: one of the original's from the number in the pattern,
 // and a new one from the result of its fold.
-static double doubt_in_constant(const Noise *noise, const Tensor *constant, double number) {
+static double doubt_in_constant(const Noise *noise, ElemType elem, size_t count, double number) {
     const Outline *outline = noise->trial->brief->outline;
-    ElemType elem = constant->elem;
     if (!number || is_among(number, &noise->numbers[!noise->after]))
         return 0;
     if (!noise->after)
-        return constant->count > 1 || is_short(number, ELEM_FLOAT16)
+        return count > 1 || is_short(number, ELEM_FLOAT16)
                    ? 0
                    : fabs(number) * fmax(roundings(noise, elem), fmax(MATCHED_WITHIN, outline->tolerance));
     // A literal may stand for an attribute's default, which is a float.
@@ -138,7 +137,7 @@ static const Tensor *disturb(void *context, Value *value, const Tensor *tensor) 
         double number = tensor_float(tensor, i), unit = random_unit(&noise->random), doubt = 0;
         if (!casts && isfinite(number))
             doubt = value->producer ? doubt_in_result(noise, value->producer, elem, number)
-                                    : doubt_in_constant(noise, value->constant, number);
+                                    : doubt_in_constant(noise, elem, tensor->count, number);
         tensor_set_float(moved, i, number + doubt * (unit < 0.5 ? unit - 1 : unit));
     }
     return eval_widened(noise->arena, moved);
