@@ -144,6 +144,7 @@ void emit_test(Program *program, Text *c, const TestDecl *test, size_t number) {
     text_add(c, "\n");
     emit_names(c, "also", &test->also);
     emit_names(c, "assumptions", &test->assumptions);
+    emit_names(c, "withdrawn", &test->withdrawn);
     emit_inputs(c, test);
     text_add(c, "    .build = %s,\n    .expect = %s};\n\n", build, expect);
 }

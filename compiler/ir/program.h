@@ -125,7 +125,7 @@ typedef struct {
     const Decl *decl;
     File *file;
     const RuleDecl *rule; // the one above it, or NULL
-    Strings also, assumptions;
+    Strings also, assumptions, withdrawn;
     const TargetDecl *target;
     bool changes;
     int opset;

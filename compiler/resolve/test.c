@@ -15,35 +15,39 @@ static Exprs names_in(Program *program, const Expr *option) {
     return names;
 }
 
-static void grant(Program *program, TestDecl *test, const Expr *name) {
-    const AssumptionDecl *known = find_assumption(program, name->text);
-    if (known)
-        vec_push(program->arena, &test->assumptions, known->name);
-    else
-        report(&program->diagnostics, name->span, "no rule asks for assume.%s", name->text);
+static Strings assumptions_in(Program *program, const Expr *option) {
+    Strings found = {0};
+    Exprs names = names_in(program, option);
+    vec_each(name, &names) {
+        const AssumptionDecl *known = find_assumption(program, (*name)->text);
+        if (known)
+            vec_push(program->arena, &found, known->name);
+        else
+            report(&program->diagnostics, (*name)->span, "no rule asks for assume.%s", (*name)->text);
+    }
+    return found;
 }
 
 static void read_options(Program *program, TestDecl *test) {
     const Decl *decl = test->decl;
     Strings known = {0};
-    for (const char *const *name = (const char *const[]){"rules", "assume", "target", "opset", NULL}; *name;
-         name++)
-        vec_push(program->arena, &known, *name);
+    static const char *const OPTIONS[] = {"rules", "assume", "no_assume", "target", "opset"};
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
+        vec_push(program->arena, &known, OPTIONS[i]);
     vec_each(input, &test->inputs)
         vec_each(dim, &input->variable->type->dims->args)
             if ((*dim)->variable)
                 vec_push(program->arena, &known, (*dim)->variable->name);
     vec_push(program->arena, &known, NULL);
     check_options(program, decl, known.items);
-    Exprs rules = names_in(program, find_option(decl, "rules")),
-          assumptions = names_in(program, find_option(decl, "assume"));
+    Exprs rules = names_in(program, find_option(decl, "rules"));
     vec_each(name, &rules) {
         const RuleDecl *rule = find_rule(program, *name);
         if (rule && !rule->dropped)
             vec_push(program->arena, &test->also, rule->name);
     }
-    vec_each(name, &assumptions)
-        grant(program, test, *name);
+    test->assumptions = assumptions_in(program, find_option(decl, "assume"));
+    test->withdrawn = assumptions_in(program, find_option(decl, "no_assume"));
     const Expr *target = find_option(decl, "target"), *opset = find_option(decl, "opset");
     test->target = find_target(program, target ? target : &(Expr){.kind = EXPR_NAME, .text = "ort"});
     if (opset && (opset->kind != EXPR_INTEGER || opset->integer < 1 || opset->integer > NEWEST_OPSET))

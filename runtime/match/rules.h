@@ -157,7 +157,8 @@ typedef struct {
     int line;
     const char *rule;               // the one under test, or NULL for all
     const char *const *also;        // other rules that run; ends with NULL
-    const char *const *assumptions; // ends with NULL
+    const char *const *assumptions; // that it grants; ends with NULL
+    const char *const *withdrawn;   // likewise
     int opset;                      // the only one to build at and the highest to use, or 0
     const TestInput *inputs;
     int input_count;

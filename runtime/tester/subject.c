@@ -74,6 +74,8 @@ Subject *subject_build(Arena *arena, Setting setting, Error *error) {
     subject->engine = engine_new(model, setting.rules, &subject->options);
     for (const char *const *assumption = test->assumptions; *assumption; assumption++)
         model_premise(model, *assumption)->granted = true;
+    for (const char *const *assumption = test->withdrawn; *assumption; assumption++)
+        model_premise(model, *assumption)->granted = false;
     imports_set(model, &model->imports, "", setting.opset);
     subject->inputs = NEW_ARRAY(arena, Value *, (size_t)test->input_count);
     for (int i = 0; i < test->input_count; i++) {
