@@ -1,7 +1,7 @@
 #include "dsl/ast.h"
 
 bool is_symbol_call(const Expr *call) {
-    static const char *const WORDS[] = {"unary -", "and", "or", "not", "in"};
+    static const char *const WORDS[] = {"unary -", "and", "or", "not", "in", "if"};
     bool found = strchr("+-*/%<>=!", *call->text);
     for (size_t i = 0; i < COUNT_OF(WORDS); i++)
         found |= text_equal(call->text, WORDS[i]);

@@ -14,7 +14,7 @@ typedef enum {
     EXPR_STRING,
     EXPR_NAME,
     EXPR_WILDCARD,
-    EXPR_CALL,  // also `a + b` and the like, named by the symbol
+    EXPR_CALL,  // also `a + b` and the like, named by the symbol; `a if c else b` is "if" of c, a and b
     EXPR_INDEX, // args[0][args[1], ...]; a type such as T[B,S] too
     EXPR_LIST,
     EXPR_REPEAT, // `e...`, or `...` with no argument
@@ -58,7 +58,7 @@ typedef struct {
     Span span;
     Binders names;
     Exprs values;
-    Expr *condition; // of an arm
+    Expr *condition; // of an arm; or the reason that an expectation gives
 } Statement;
 typedef Vec(Statement) Statements;
 
@@ -98,6 +98,7 @@ typedef enum {
 typedef struct {
     DeclKind kind;
     Span span;
+    bool is_private;
     Expr *name;  // a string for an import or a test, and perhaps for a target
     Expr *value; // a domain's full name, a rule's stage, or an operator's `where`
     Expr *since; // the version of an operator's domain

@@ -24,6 +24,24 @@ Exprs exprs_of(Parser *parser, Expr *a, Expr *b) {
     return exprs;
 }
 
+Expr *if_else(Parser *parser, Span span, Expr *condition, Expr *value, Expr *otherwise) {
+    Exprs args = exprs_of(parser, condition, value);
+    if (otherwise)
+        vec_push(parser->arena, &args, otherwise);
+    return expr_new(parser, EXPR_CALL, span, "if", args);
+}
+
+Statement arm_of(Binders names, Exprs values, Span span) {
+    Statement arm = {.kind = STATEMENT_ARM, .names = names, .values = values};
+    const Expr *last = vec_last(&values);
+    if (last->kind == EXPR_CALL && text_equal(last->text, "if") && last->args.count == 2 &&
+        last->span.end == span.end) {
+        arm.condition = last->args.items[0];
+        vec_last(&values) = last->args.items[1];
+    }
+    return arm;
+}
+
 const char *unquote(Parser *parser, Span span) {
     char *contents = arena_alloc(parser->arena, span.end - span.start, 1), *next = contents;
     for (size_t i = span.start + 1; i + 1 < span.end; i++) {

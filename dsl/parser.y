@@ -38,14 +38,16 @@ static void fuse_error(const Span *span, void *scanner, Parser *parser, const ch
 %token AFTER "'after'" AND "'and'" BEFORE "'before'" CONST "'const'" DOMAIN "'domain'" EXPECT "'expect'" IF "'if'"
 %token IMPORT "'import'" IN "'in'" LET "'let'" NOT "'not'" OP "'op'" OR "'or'" PATTERN "'pattern'" RETURN "'return'"
 %token RULE "'rule'" SINCE "'since'" STAGE "'stage'" TEST "'test'" WHERE "'where'" WITH "'with'"
-%token ASSUME "'assume'" TARGET "'target'" EXTENDS "'extends'"
+%token ASSUME "'assume'" TARGET "'target'" EXTENDS "'extends'" PRIVATE "'private'"
+%token ELSE "'else'" BECAUSE "'because'"
 %token <ClauseKind> CLAUSE "a clause"
 %token BECOMES "'=>'" GIVES "'->'" DOTS "'...'" EQ "'=='" NE "'!='" LE "'<='" GE "'>='"
 %token YYEOF 0 "the end of the file"
 
 %type <Decl *> decl
-%type <Expr *> expr primary item argument type stage since op_guard condition fallback title outputs until
-%type <Exprs> exprs items items1 arguments arguments1 names before after options bases titles conditions
+%type <Expr *> value expr primary item argument type stage since op_guard reason fallback title outputs until
+%type <Expr *> operator
+%type <Exprs> values exprs items items1 arguments arguments1 names operators before after options bases titles conditions
 %type <Binder> binder param target
 %type <Binders> params params1 attrs targets
 %type <Statement> statement
@@ -54,7 +56,7 @@ static void fuse_error(const Span *span, void *scanner, Parser *parser, const ch
 %type <Listing> listing
 %type <Clause> clause
 %type <Clauses> clauses target_body
-%type <bool> optional
+%type <bool> optional private
 
 %left '|'
 %left OR
@@ -79,7 +81,8 @@ decl: IMPORT STRING ';'                   { $$ = DECL(.kind = DECL_IMPORT, .name
     | OP NAME '(' params ')' attrs GIVES '(' params ')' since op_guard op_body
         { $$ = DECL(.kind = DECL_OP, .name = $2, .params = $4, .attrs = $6, .results = $9, .since = $11,
                     .value = $12, .body = $13); }
-    | PATTERN NAME '(' params ')' body    { $$ = DECL(.kind = DECL_PATTERN, .name = $2, .params = $4, .body = $6); }
+    | private NAME '(' params ')' body
+        { $$ = DECL(.kind = DECL_PATTERN, .is_private = $1, .name = $2, .params = $4, .body = $6); }
     | RULE NAME '(' params ')' stage before after options block
         { $$ = DECL(.kind = DECL_RULE, .name = $2, .params = $4, .value = $6, .before = $7, .after = $8,
                     .options = $9, .body = $10); }
@@ -88,6 +91,9 @@ decl: IMPORT STRING ';'                   { $$ = DECL(.kind = DECL_IMPORT, .name
     | TARGET title bases options target_body
         { $$ = DECL(.kind = DECL_TARGET, .name = $2, .bases = $3, .options = $4, .clauses = $5); }
     ;
+
+private: PATTERN { $$ = false; } | PRIVATE PATTERN { $$ = true; } ;
+comma: %empty | ',' ;
 
 title: NAME | STRING ;
 bases: %empty { $$ = (Exprs){0}; } | EXTENDS titles { $$ = $2; } ;
@@ -112,9 +118,9 @@ listed: expr outputs since until  { $$ = (Listed){.span = @$, .head = $1, .outpu
       | WHOLE_DOMAIN since until  { $$ = (Listed){.span = @$, .head = $1, .since = $2, .before = $3}; }
       | NAME ':' type             { $$ = (Listed){.span = @$, .head = $1, .type = $3}; }
       ;
-outputs:    %empty { $$ = NULL; }        | GIVES '(' exprs ')'  { $$ = expr_new(parser, EXPR_LIST, @3, NULL, $3); } ;
+outputs:    %empty { $$ = NULL; }        | GIVES '(' exprs comma ')'  { $$ = expr_new(parser, EXPR_LIST, @3, NULL, $3); } ;
 until:      %empty { $$ = NULL; }        | BEFORE NUMBER        { $$ = $2; } ;
-conditions: %empty { $$ = (Exprs){0}; }  | WHERE exprs          { $$ = $2; } ;
+conditions: %empty { $$ = (Exprs){0}; }  | WHERE values comma   { $$ = $2; } ;
 
 stage:    %empty { $$ = NULL; }          | IN NAME          { $$ = $2; } ;
 before:   %empty { $$ = (Exprs){0}; }    | BEFORE names     { $$ = $2; } ;
@@ -122,14 +128,14 @@ after:    %empty { $$ = (Exprs){0}; }    | AFTER names      { $$ = $2; } ;
 options:  %empty { $$ = (Exprs){0}; }    | WITH arguments1  { $$ = $2; } ;
 attrs:    %empty { $$ = (Binders){0}; }  | '{' params '}'   { $$ = $2; } ;
 since:    %empty { $$ = NULL; }          | SINCE NUMBER     { $$ = $2; } ;
-op_guard: %empty { $$ = NULL; }          | WHERE expr       { $$ = $2; } ;
+op_guard: %empty { $$ = NULL; }          | WHERE value      { $$ = $2; } ;
 op_body:  ';' { $$ = (Statements){0}; }  | body ;
 
 names: NAME            { $$ = exprs_of(parser, $1, NULL); }
      | names ',' NAME  { $$ = $1; PUSH(&$$, $3); }
      ;
 
-params: %empty { $$ = (Binders){0}; } | params1 { $$ = share_types($1); } ;
+params: %empty { $$ = (Binders){0}; } | params1 comma { $$ = share_types($1); } ;
 params1: param              { $$ = (Binders){0}; PUSH(&$$, $1); }
        | params1 ',' param  { $$ = $1; PUSH(&$$, $3); }
        ;
@@ -145,11 +151,15 @@ fallback: %empty { $$ = NULL; } | '=' expr { $$ = $2; } ;
 type: primary
     | CONST             { $$ = NODE(EXPR_CONST, @$, NULL, NULL); }
     | CONST primary     { $$ = NODE(EXPR_CONST, @$, $2, NULL); }
-    | OP '(' names ')'  { $$ = expr_new(parser, EXPR_CALL, @$, "op", $3); }
+    | OP '(' operators comma ')'  { $$ = expr_new(parser, EXPR_CALL, @$, "op", $3); }
     ;
+operators: operator                { $$ = exprs_of(parser, $1, NULL); }
+         | operators ',' operator  { $$ = $1; PUSH(&$$, $3); }
+         ;
+operator: NAME | '_' { $$ = NODE(EXPR_WILDCARD, @$, NULL, NULL); } ;
 
 body: block
-    | '=' exprs ';'  { $$ = (Statements){0}; PUSH(&$$, (Statement){.kind = STATEMENT_RETURN, .span = @2, .values = $2}); }
+    | '=' values ';'  { $$ = (Statements){0}; PUSH(&$$, (Statement){.kind = STATEMENT_RETURN, .span = @2, .values = $2}); }
     ;
 block: '{' statements '}'        { $$ = $2; }
      | '{' statements error '}'  { $$ = $2; yyerrok; }
@@ -158,23 +168,31 @@ statements: %empty                { $$ = (Statements){0}; }
           | statements statement  { $$ = $1; $2.span = @2; PUSH(&$$, $2); }
           | statements error ';'  { $$ = $1; yyerrok; }
           ;
-statement: targets '=' expr ';'      { $$ = (Statement){.kind = STATEMENT_DEFINE, .names = $1, .values = exprs_of(parser, $3, NULL)}; }
-         | LET targets '=' expr ';'  { $$ = (Statement){.kind = STATEMENT_LET, .names = $2, .values = exprs_of(parser, $4, NULL)}; }
-         | WHERE exprs ';'           { $$ = (Statement){.kind = STATEMENT_WHERE, .values = $2}; }
-         | RETURN exprs ';'          { $$ = (Statement){.kind = STATEMENT_RETURN, .values = $2}; }
-         | EXPECT exprs ';'          { $$ = (Statement){.kind = STATEMENT_EXPECT, .values = $2}; }
-         | targets BECOMES exprs condition ';'
-             { $$ = (Statement){.kind = STATEMENT_ARM, .names = $1, .values = $3, .condition = $4}; }
+statement: targets '=' item ';'       { $$ = (Statement){.kind = STATEMENT_DEFINE, .names = $1, .values = exprs_of(parser, $3, NULL)}; }
+         | LET targets '=' value ';'  { $$ = (Statement){.kind = STATEMENT_LET, .names = $2, .values = exprs_of(parser, $4, NULL)}; }
+         | WHERE values comma ';'     { $$ = (Statement){.kind = STATEMENT_WHERE, .values = $2}; }
+         | RETURN values comma ';'    { $$ = (Statement){.kind = STATEMENT_RETURN, .values = $2}; }
+         | EXPECT exprs reason ';'    { $$ = (Statement){.kind = STATEMENT_EXPECT, .values = $2, .condition = $3}; }
+         | targets BECOMES values ';' { $$ = arm_of($1, $3, @3); }
          ;
-condition: %empty { $$ = NULL; } | IF expr { $$ = $2; } ;
+reason: comma { $$ = NULL; } | BECAUSE STRING { $$ = $2; } ;
 targets: target              { $$ = (Binders){0}; PUSH(&$$, $1); }
        | targets ',' target  { $$ = $1; PUSH(&$$, $3); }
        ;
 target: '_'                     { $$ = (Binder){.span = @1}; }
       | NAME optional           { $$ = (Binder){.span = @1, .name = $1->text, .optional = $2}; }
       | NAME optional ':' type  { $$ = (Binder){.span = @1, .name = $1->text, .optional = $2, .type = $4}; }
+      | NAME DOTS               { $$ = (Binder){.span = @1, .name = $1->text, .list = true}; }
+      | NAME DOTS ':' type      { $$ = (Binder){.span = @1, .name = $1->text, .list = true, .type = $4}; }
       ;
 
+values: value             { $$ = exprs_of(parser, $1, NULL); }
+      | values ',' value  { $$ = $1; PUSH(&$$, $3); }
+      ;
+value: expr
+     | expr IF expr             { $$ = if_else(parser, @$, $3, $1, NULL); }
+     | expr IF expr ELSE value  { $$ = if_else(parser, @$, $3, $1, $5); }
+     ;
 exprs: expr            { $$ = exprs_of(parser, $1, NULL); }
      | exprs ',' expr  { $$ = $1; PUSH(&$$, $3); }
      ;
@@ -200,26 +218,26 @@ expr: primary
 primary: NAME | NUMBER | STRING
        | '_'                             { $$ = NODE(EXPR_WILDCARD, @$, NULL, NULL); }
        | NAME optional '(' arguments ')' { $$ = expr_new(parser, EXPR_CALL, @$, $1->text, $4); $$->optional = $2; }
-       | '(' expr ')'                    { $$ = $2; }
+       | '(' value ')'                   { $$ = $2; }
        | '(' expr ':' type ')'           { $$ = NODE(EXPR_TYPED, @$, $2, $4); }
        | '[' items ']'                   { $$ = expr_new(parser, EXPR_LIST, @$, NULL, $2); }
        | primary '[' items ']'           { $$ = NODE(EXPR_INDEX, @$, $1, expr_new(parser, EXPR_LIST, @3, NULL, $3)); }
        ;
 
-items: %empty { $$ = (Exprs){0}; } | items1 ;
+items: %empty { $$ = (Exprs){0}; } | items1 comma ;
 items1: item             { $$ = exprs_of(parser, $1, NULL); }
       | items1 ',' item  { $$ = $1; PUSH(&$$, $3); }
       ;
-item: expr
+item: value
     | DOTS       { $$ = NODE(EXPR_REPEAT, @$, NULL, NULL); }
     | expr DOTS  { $$ = NODE(EXPR_REPEAT, @$, $1, NULL); }
     ;
-arguments: %empty { $$ = (Exprs){0}; } | arguments1 ;
+arguments: %empty { $$ = (Exprs){0}; } | arguments1 comma ;
 arguments1: argument                 { $$ = exprs_of(parser, $1, NULL); }
           | arguments1 ',' argument  { $$ = $1; PUSH(&$$, $3); }
           ;
 argument: item
-        | NAME '=' expr  { $$ = $3; $$->label = $1; }
+        | NAME '=' value  { $$ = $3; $$->label = $1; }
         ;
 
 %%

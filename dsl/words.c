@@ -4,9 +4,14 @@
 static int keyword_here(const Parser *parser, FUSE_STYPE *value) {
     const char *word = value->TOKEN_NAME->text;
     if (!parser->braces && !parser->words)
-        return text_equal(word, "assume")   ? TOKEN_ASSUME
-               : text_equal(word, "target") ? TOKEN_TARGET
-                                            : TOKEN_NAME;
+        return text_equal(word, "assume")    ? TOKEN_ASSUME
+               : text_equal(word, "target")  ? TOKEN_TARGET
+               : text_equal(word, "private") ? TOKEN_PRIVATE
+                                             : TOKEN_NAME;
+    if (parser->after_operand && text_equal(word, "else"))
+        return TOKEN_ELSE;
+    if (parser->after_operand && text_equal(word, "because"))
+        return TOKEN_BECAUSE;
     if (parser->in_target && !parser->braces && parser->words == 2 && text_equal(word, "extends"))
         return TOKEN_EXTENDS;
     for (ClauseKind kind = CLAUSE_ONLY; parser->in_target && !parser->words && kind <= CLAUSE_AVOID; kind++)
@@ -19,6 +24,8 @@ static int keyword_here(const Parser *parser, FUSE_STYPE *value) {
 
 static void move_past(Parser *parser, int token) {
     parser->words = token == ';' || token == '{' || token == '}' ? 0 : parser->words + 1;
+    parser->after_operand = token == TOKEN_NAME || token == TOKEN_NUMBER || token == TOKEN_STRING ||
+                            token == ')' || token == ']' || token == '_';
     parser->braces += (token == '{') - (token == '}' && parser->braces);
     // These never stand in braces, so one that was left open ends here.
     bool declares = token == TOKEN_RULE || token == TOKEN_PATTERN || token == TOKEN_TEST;

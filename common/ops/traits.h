@@ -23,6 +23,8 @@ typedef enum {
     TRAIT_HOLDS_GRAPHS = 1 << 7,
     // It makes or reads quantized numbers. Runtimes look for such nodes, so folding leaves them.
     TRAIT_QUANTIZED = 1 << 8,
+    // It maps each element of its first input by itself. Any other input broadcasts to that one.
+    TRAIT_MAPS = 1 << 9,
 } Trait;
 
 // False for every operator that is not standard.

@@ -27,7 +27,7 @@ static const char *attribute_list(Arena *arena, const Op *op) {
     return text_string(&list);
 }
 
-static void check_label(Program *program, const Op *op, Term *arg, Span span) {
+static void check_label(Program *program, const Op *op, const Term *arg, Span span) {
     Suggestion suggestion = {.wanted = arg->label};
     for (const OpSchema *schema = newest_version(op); schema >= op->versions; schema--) {
         const AttrSchema *attr = schema_attr(schema, arg->label);
@@ -50,48 +50,50 @@ static void check_label(Program *program, const Op *op, Term *arg, Span span) {
                attribute_list(program->arena, op));
 }
 
-static bool gives(const Term *call, const char *name) {
-    vec_each(arg, &call->args)
-        if ((*arg)->label && text_equal((*arg)->label, name))
-            return true;
-    return false;
+void check_labels(Program *program, const Term *call, const Term *arg, Span span) {
+    vec_each(op, &call->ops)
+        check_label(program, *op, arg, span);
 }
 
 // The first operand or attribute that a version requires and the call leaves out.
 static const char *missing_from(const Term *call, const OpSchema *schema, int positional) {
     for (int i = positional; i < schema->input_count; i++)
-        if (schema->inputs[i].arity != OPERAND_OPTIONAL && !gives(call, schema->inputs[i].name))
+        if (schema->inputs[i].arity != OPERAND_OPTIONAL && !call_gives(call, schema->inputs[i].name))
             return schema->inputs[i].name;
     for (int i = 0; !call->variable && i < schema->attr_count; i++)
-        if (schema->attrs[i].presence == ATTR_REQUIRED && !gives(call, schema->attrs[i].name))
+        if (schema->attrs[i].presence == ATTR_REQUIRED && !call_gives(call, schema->attrs[i].name))
             return schema->attrs[i].name;
     return NULL;
 }
 
-// Versions replaced by then are in no model, and they would let Concat go without an axis.
-enum { OLDEST_OPSET_IN_USE = 7 };
-
-static void check_arity(Program *program, const Term *call, const Op *op) {
-    int positional = positional_count(call), most = 0;
+// Whether some version has room for the operands, and lacks nothing. If not, `missing` may say what.
+static bool fits_arity(const Term *call, const Op *op, const char **missing) {
+    int positional = positional_count(call);
     bool open = false;
     vec_each(arg, &call->args)
         open |= (*arg)->kind == TERM_REPEAT;
-    const char *missing = NULL;
-    for (const OpSchema *schema = op->versions; schema < op->versions + op->version_count; schema++) {
-        if (schema + 1 < op->versions + op->version_count && schema[1].since <= OLDEST_OPSET_IN_USE)
+    for (const OpSchema *schema = op->versions; schema <= newest_version(op); schema++) {
+        if (!version_in_use(op, schema) || (positional && !schema_input(schema, positional - 1)))
             continue;
-        most = schema->input_count > most ? schema->input_count : most;
-        if (positional && !schema_input(schema, positional - 1))
-            continue;
-        missing = missing_from(call, schema, open ? schema->input_count : positional);
-        if (!missing || call->open)
-            return;
+        *missing = missing_from(call, schema, open ? schema->input_count : positional);
+        if (!*missing || call->open)
+            return true;
     }
+    return false;
+}
+
+static void check_arity(Program *program, const Term *call, const Op *op) {
+    const char *missing = NULL;
+    if (fits_arity(call, op, &missing))
+        return;
+    int most = 0;
+    for (const OpSchema *schema = op->versions; schema <= newest_version(op); schema++)
+        most = version_in_use(op, schema) && schema->input_count > most ? schema->input_count : most;
     if (missing)
         report(&program->diagnostics, call->span, "%s needs its argument '%s'", op->name, missing);
     else
         report(&program->diagnostics, call->span, "%s takes at most %d operand%s, not %d", op->name, most,
-               most == 1 ? "" : "s", positional);
+               most == 1 ? "" : "s", positional_count(call));
 }
 
 static const TensorType *stated_type(const Term *term) {
@@ -137,7 +139,47 @@ static void check_operand_types(Program *program, const Term *call, const Op *op
     }
 }
 
-void check_call(Program *program, const Term *call, const Expr *expr) {
+static bool takes_argument(const Op *op, const Term *arg, int index) {
+    ElemType elem = stated_elem(stated_type(arg));
+    if (!arg->label)
+        return !elem || allowed_at(op, index, schema_input) & ELEM_BIT(elem);
+    for (const OpSchema *schema = op->versions; schema <= newest_version(op); schema++)
+        if (version_in_use(op, schema) && has_argument(schema, arg->label))
+            return true;
+    return false;
+}
+
+static bool fits(const Term *call, const Op *op, size_t outputs) {
+    for (size_t i = 0; i < call->args.count; i++)
+        if (!takes_argument(op, call->args.items[i], (int)i))
+            return false;
+    return fits_arity(call, op, &(const char *){NULL}) && allowed_at(op, (int)outputs - 1, schema_output);
+}
+
+// Of the operators that a trait stands for, a call keeps those that it fits. False for any other call.
+static bool narrow(Program *program, Term *call, size_t outputs) {
+    if (!call->variable || !call->variable->by_trait)
+        return false;
+    Ops kept = {0};
+    vec_each(op, &call->ops)
+        if (fits(call, *op, outputs))
+            vec_push(program->arena, &kept, *op);
+    if (kept.count)
+        call->ops = kept;
+    else
+        report(&program->diagnostics, call->span, "no operator that '%s' stands for fits this call",
+               call->variable->name);
+    return true;
+}
+
+static const Term *argument_named(const Term *call, const char *label) {
+    const Term *found = NULL;
+    vec_each(arg, &call->args)
+        found = (*arg)->label == label ? *arg : found;
+    return found;
+}
+
+void check_call(Program *program, Term *call, const Expr *expr) {
     if (call->args.count > MAX_OPERANDS) {
         report(&program->diagnostics, call->span, "a call has at most %d arguments", MAX_OPERANDS);
         return;
@@ -151,24 +193,28 @@ void check_call(Program *program, const Term *call, const Expr *expr) {
             if (call->args.items[j]->label && text_equal(label, call->args.items[j]->label))
                 report(&program->diagnostics, call->args.items[i]->span, "'%s' is given twice", label);
     }
+    if (narrow(program, call, 1))
+        return;
     vec_each(op, &call->ops) {
         int errors = program->diagnostics.count;
-        for (size_t i = 0; i < call->args.count; i++)
-            if (expr->args.items[i]->label)
-                check_label(program, *op, call->args.items[i], expr->args.items[i]->label->span);
+        vec_each(arg, &expr->args)
+            if ((*arg)->label)
+                check_label(program, *op, argument_named(call, (*arg)->label->text), (*arg)->label->span);
         if (errors == program->diagnostics.count)
             check_arity(program, call, *op);
         check_operand_types(program, call, *op);
     }
 }
 
-void check_outputs(Program *program, const Term *value, size_t count, Span span) {
+void check_outputs(Program *program, Term *value, size_t count, Span span) {
     if (count == 1 || value->kind == TERM_WILDCARD)
         return;
     if (value->kind != TERM_OP || value->optional || count > MAX_OPERANDS) {
         report(&program->diagnostics, span, "%zu outputs need a call of an operator that has so many", count);
         return;
     }
+    if (narrow(program, value, count))
+        return;
     vec_each(op, &value->ops)
         if (!allowed_at(*op, (int)count - 1, schema_output))
             report(&program->diagnostics, span, "%s does not have %zu outputs", (*op)->name, count);

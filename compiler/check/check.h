@@ -1,4 +1,5 @@
-// Reports terms that cannot be right. Nothing here changes the IR.
+// Reports terms that cannot be right. The one change made to the IR is that a call of a trait keeps only the
+// operators that fit it.
 #pragma once
 
 #include "compiler/ir/program.h"
@@ -6,8 +7,10 @@
 // call.c
 bool check_sort(Program *program, const Term *term, Sort sort);
 // Checks arguments and the number of outputs against every version of the operator.
-void check_call(Program *program, const Term *call, const Expr *expr);
-void check_outputs(Program *program, const Term *value, size_t count, Span span);
+void check_call(Program *program, Term *call, const Expr *expr);
+// Whether each operator of the call has the named argument `arg`.
+void check_labels(Program *program, const Term *call, const Term *arg, Span span);
+void check_outputs(Program *program, Term *value, size_t count, Span span);
 void check_result_type(Program *program, const Term *value, const TensorType *type);
 
 // hidden.c

@@ -4,6 +4,8 @@
 
 #include "compiler/declare/declare.h"
 
+typedef Vec(AttrSchema) AttrSchemas;
+
 static OpDecl **find_declared(Program *program, const File *file, const char *qualified) {
     const char *domain = domain_of(program, file, qualified).name, *name = strrchr(qualified, '.') + 1;
     vec_each(op, &program->ops)
@@ -85,10 +87,45 @@ static AttrSchema attr_schema(Program *program, const Binder *binder) {
             attr.kind = kind;
     if (!attr.kind)
         report(&program->diagnostics, binder->span,
-               "an attribute's type is int, float, string, ints or floats");
+               "an attribute's type is int, float, string, ints or floats; attributes(Conv) stands for all "
+               "those of a standard operator");
     else if (binder->fallback)
         set_default(program, &attr, binder->fallback);
     return attr;
+}
+
+const Op *attributes_source(Program *program, const Binder *binder) {
+    const Expr *type = binder->type;
+    if (!type || type->kind != EXPR_CALL || !text_equal(type->text, "attributes") || type->args.count != 1 ||
+        type->args.items[0]->kind != EXPR_NAME || binder->fallback)
+        return NULL;
+    OpId op = standard_op_named(type->args.items[0]->text);
+    return op ? &program->standard_ops[op] : NULL;
+}
+
+static void add_attr(Program *program, OpSchema *schema, AttrSchemas *attrs, AttrSchema attr, Span span) {
+    if (schema_attr(schema, attr.name))
+        report(&program->diagnostics, span, "the attribute '%s' is declared twice", attr.name);
+    vec_push(program->arena, attrs, attr);
+    schema->attrs = attrs->items;
+    schema->attr_count++;
+}
+
+static void fill_attrs(Program *program, OpSchema *schema, const Binders *binders) {
+    AttrSchemas attrs = {0};
+    vec_each(binder, binders) {
+        const Op *source = attributes_source(program, binder);
+        Attributes taken = source ? passable_attributes(program->arena, source) : (Attributes){0};
+        if (!source)
+            add_attr(program, schema, &attrs, attr_schema(program, binder), binder->span);
+        vec_each(each, &taken) {
+            AttrSchema attr = **each;
+            // Only an older version has it.
+            if (!schema_attr(newest_version(source), attr.name))
+                attr.presence = ATTR_OPTIONAL;
+            add_attr(program, schema, &attrs, attr, binder->span);
+        }
+    }
 }
 
 static void fill_schema(Program *program, OpDecl *op) {
@@ -98,15 +135,11 @@ static void fill_schema(Program *program, OpDecl *op) {
                          .name = strrchr(decl->name->text, '.') + 1,
                          .since = op->domain.version,
                          .input_count = (int)decl->params.count,
-                         .output_count = (int)decl->results.count,
-                         .attr_count = (int)decl->attrs.count};
+                         .output_count = (int)decl->results.count};
     Strings groups = {0};
     schema->inputs = operand_schemas(program, &decl->params, &groups, &schema->min_inputs);
     schema->outputs = operand_schemas(program, &decl->results, &groups, &schema->min_outputs);
-    AttrSchema *attrs = NEW_ARRAY(program->arena, AttrSchema, decl->attrs.count);
-    for (size_t i = 0; i < decl->attrs.count; i++)
-        attrs[i] = attr_schema(program, &decl->attrs.items[i]);
-    schema->attrs = attrs;
+    fill_attrs(program, schema, &decl->attrs);
     if (!decl->results.count || decl->results.items[0].optional || vec_last(&decl->results).list)
         report(&program->diagnostics, decl->name->span,
                "an operator has a first output that is not optional, and no list of outputs");

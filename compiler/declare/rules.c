@@ -106,12 +106,13 @@ const Decl *find_pattern(Program *program, File **file, const char *name, Sugges
     for (size_t next = 0; next < queue.count; next++) {
         File *searched = queue.items[next];
         const Decl *found = map_get_text(&searched->pattern_names, name);
-        if (found) {
+        if (found && (!found->is_private || !next)) {
             *file = searched;
             return found;
         }
         for (size_t i = 0; suggestion && i < searched->patterns.count; i++)
-            suggestion_offer(suggestion, searched->patterns.items[i]->name->text);
+            if (!searched->patterns.items[i]->is_private || !next)
+                suggestion_offer(suggestion, searched->patterns.items[i]->name->text);
         vec_each(import, &searched->imports)
             if ((*import)->visit != program->visits) {
                 (*import)->visit = program->visits;

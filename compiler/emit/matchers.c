@@ -141,6 +141,7 @@ void emit_test(Program *program, Text *c, const TestDecl *test, size_t number) {
     emit_text_field(c, "target", test->target->name);
     emit_number_field(c, "opset", test->opset);
     emit_number_field(c, "changes", test->changes);
+    emit_text_field(c, "reason", test->reason);
     text_add(c, "\n");
     emit_names(c, "also", &test->also);
     emit_names(c, "assumptions", &test->assumptions);

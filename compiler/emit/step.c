@@ -65,6 +65,9 @@ static const char *binding_code(const Writer *writer, const Binding *binding) {
     const char *slot = writer->slots[binding->slot], *from = place_code(writer, binding->from);
     if (!variable)
         return FORMAT("match_list(m, %s, %s, %d, %s)", slot, from, binding->length, c_bool(binding->open));
+    if (variable->member && binding->from.kind == PLACE_ARGUMENT)
+        return FORMAT("match_hold(m, %s, node_member(m, %s, %s))", slot,
+                      slot_code(writer, binding->from.slot), c_string(writer->arena, binding->from.name));
     if (variable->undeclared && variable->sort == SORT_ANY)
         return FORMAT("match_hold(m, %s, %s)", slot, from);
     const char *bind = FORMAT("match_bind(m, %s, %s, %s)", slot, from, c_bool(variable->list));
@@ -81,10 +84,13 @@ static const char *bindings_code(const Writer *writer) {
 
 static const char *defaults_code(const Writer *writer, const Term *call, const char *node) {
     Text names = {.arena = writer->arena};
-    vec_each(arg, &call->args)
+    int operands = positional_count(call);
+    vec_each(arg, &call->args) {
         if ((*arg)->label)
             text_add(&names, "%s%s", names.length ? ", " : "", c_string(writer->arena, (*arg)->label));
-    return FORMAT("match_defaults(m, %s, %d, %s, %s)", node, positional_count(call),
+        operands = (*arg)->kind == TERM_REPEAT ? MAX_OPERANDS : operands;
+    }
+    return FORMAT("match_defaults(m, %s, %d, %s, %s)", node, operands,
                   names.length ? FORMAT("NAMES(%s)", names.chars) : "NULL", c_bool(!call->variable));
 }
 
@@ -178,6 +184,8 @@ static const char *structure_code(Writer *writer, const Step *step, const char *
     case STEP_GIVEN:
     case STEP_MIN_ARITY:
         return FORMAT("match_present(m, %s)", from);
+    case STEP_ABSENT:
+        return FORMAT("match_absent(m, %s)", from);
     case STEP_MATCHED:
         return FORMAT("match_present(m, %s)", slot_code(writer, step->slot));
     case STEP_BIND:

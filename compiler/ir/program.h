@@ -58,7 +58,7 @@ typedef struct OpDecl {
     OpSchema schema;
     Domain domain;
     const struct OpDecl *original; // the library's, which this one replaces
-    bool resolved;
+    bool resolved, elementwise;
     bool broken; // it is internal, and its body does not fit what a user has replaced
     int visit;
     Variables inputs, attrs;
@@ -128,6 +128,7 @@ typedef struct {
     Strings also, assumptions, withdrawn;
     const TargetDecl *target;
     bool changes;
+    const char *reason; // why it does not, or NULL
     int opset;
     Vec(TestInput) inputs;
     Variables params, expected_params;

@@ -72,6 +72,7 @@ typedef enum {
     STEP_NODE,      // the root, which goes to `slot`, is the operator of `term`
     STEP_PRODUCER,  // `from` is made by the call `term`, of `count` outputs; the node goes to `slot`
     STEP_GIVEN,     // the operand `from` is present
+    STEP_ABSENT,    // or is not
     STEP_MATCHED,   // `variable`, in `slot`, is present
     STEP_BIND,      // `variable`, in `slot`, takes `from` or holds the same already
     STEP_SAME,      // likewise, where it is sure to be bound

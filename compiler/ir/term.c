@@ -38,6 +38,8 @@ const char *sort_name(Sort sort) {
         return "a string";
     case SORT_LIST:
         return "a list";
+    case SORT_ATTRIBUTES:
+        return "a set of attributes";
     case SORT_OPERATOR:
         return "an operator";
     default:
@@ -88,9 +90,49 @@ const char *ops_text(Arena *arena, const Ops *ops) {
     return text_string(&text);
 }
 
+bool term_offers_absent(const Term *term) {
+    for (size_t i = 0; term->kind == TERM_EITHER && i < term->args.count; i++)
+        if (term_offers_absent(term->args.items[i]))
+            return true;
+    if (term->kind == TERM_BLOCK || term->kind == TERM_SHARED || term->kind == TERM_TYPED)
+        return term_offers_absent(term->args.items[0]);
+    if (term->kind == TERM_VARIABLE)
+        return term->variable->definition && term->variable->optional;
+    return term->kind == TERM_LITERAL && term->literal.kind == LITERAL_ABSENT;
+}
+
 bool term_is_optional(const Term *term) {
-    return term->kind == TERM_VARIABLE ? term->variable->optional
-                                       : term->kind == TERM_TYPED && term->optional;
+    return term->kind == TERM_VARIABLE
+               ? term->variable->optional
+               : (term->kind == TERM_TYPED && term->optional) || term_offers_absent(term);
+}
+
+bool call_gives(const Term *call, const char *label) {
+    vec_each(arg, &call->args)
+        if ((*arg)->label && text_equal((*arg)->label, label))
+            return true;
+    return false;
+}
+
+// Versions replaced by then are in no model, and they would let Concat go without an axis.
+enum { OLDEST_OPSET_IN_USE = 7 };
+
+bool version_in_use(const Op *op, const OpSchema *schema) {
+    return schema == newest_version(op) || schema[1].since > OLDEST_OPSET_IN_USE;
+}
+
+Attributes passable_attributes(Arena *arena, const Op *op) {
+    Attributes attrs = {0};
+    for (int version = op->version_count; version-- && version_in_use(op, &op->versions[version]);)
+        for (int i = 0; i < op->versions[version].attr_count; i++) {
+            const AttrSchema *attr = &op->versions[version].attrs[i];
+            bool is_new = attr_sort(attr->kind) != SORT_ANY;
+            vec_each(known, &attrs)
+                is_new &= !text_equal((*known)->name, attr->name);
+            if (is_new)
+                vec_push(arena, &attrs, attr);
+        }
+    return attrs;
 }
 
 bool term_calls(const Term *term, BuiltinId builtin) {

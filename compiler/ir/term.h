@@ -16,7 +16,8 @@ typedef enum {
     SORT_ELEM = 'e',
     SORT_TEXT = 's',
     SORT_LIST = 'l',
-    SORT_OPERATOR = 'o'
+    SORT_OPERATOR = 'o',
+    SORT_ATTRIBUTES = 'a'
 } Sort;
 
 typedef enum {
@@ -39,6 +40,7 @@ typedef struct {
     struct OpDecl *declared; // NULL for a standard operator
 } Op;
 typedef Vec(const Op *) Ops;
+typedef Vec(const AttrSchema *) Attributes;
 
 typedef enum {
     LITERAL_ABSENT,
@@ -68,7 +70,7 @@ typedef struct {
 
 typedef struct Definition Definition;
 
-typedef struct {
+typedef struct Variable {
     int id; // no other variable or definition has it
     const char *name;
     Span span;
@@ -76,11 +78,14 @@ typedef struct {
     bool optional, list, is_let, adds_nodes;
     bool implicit;   // a capitalized name, for a size or an element type
     bool undeclared; // a clause names it only in its pattern
+    bool member;     // of a set of `attributes` that is matched
     bool gathered;   // a list declared as `xs...`, rather than as `ints`
     bool in_repeat;  // local to a pattern inside `...`, so new for each item
     TensorType *type;
     Term *fallback;
-    Ops ops; // of an operator variable
+    Ops ops;                        // of an operator variable
+    bool by_trait;                  // they were not all named, so a call takes those that fit it
+    Vec(struct Variable *) members; // of `attributes`
     Definition *definition;
     int bindings, reads; // its uses in patterns, and in values
 } Variable;
@@ -163,6 +168,10 @@ const char *attr_kind_name(AttrKind kind);
 Sort attr_sort(AttrKind kind);
 
 const OpSchema *newest_version(const Op *op);
+// False for a version that is in no model.
+bool version_in_use(const Op *op, const OpSchema *schema);
+// The attributes of all versions in use that rules can spell, each as its newest version has it.
+Attributes passable_attributes(Arena *arena, const Op *op);
 bool ops_include(const Ops *ops, const Op *op);
 const char *ops_text(Arena *arena, const Ops *ops);
 // The name of the input at a position.
@@ -174,6 +183,9 @@ bool chain_needs_coefficient(const Term *chain);
 // What a variable is defined as, or what a type, block or shared() holds; NULL for any other term.
 const Term *term_inner(const Term *term);
 bool term_is_optional(const Term *term);
+// Whether a pattern is the word `absent`, or has that among its alternatives.
+bool term_offers_absent(const Term *term);
+bool call_gives(const Term *call, const char *label);
 bool term_calls(const Term *term, BuiltinId builtin);
 int positional_count(const Term *call);
 bool call_commutes(const Term *call);

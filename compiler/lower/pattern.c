@@ -35,7 +35,7 @@ static void lower_either(Lowering *lowering, const Term *either, int subject) {
                  .count = (int)i);
         lowering->depth++;
         // A copy of the subject tells later checks whether this branch was taken.
-        lower_operand(lowering, branch, place_of(subject), false);
+        lower_operand(lowering, branch, place_of(subject), term_is_optional(either));
         lowering->depth--;
         ADD_STEP(next ? STEP_JUMP : STEP_LABEL, .span = either->span, .label = join);
         if (next)
@@ -95,11 +95,15 @@ static void lower_leaf(Lowering *lowering, const Term *term, int subject) {
         put_off(lowering, term->kind == TERM_NUMBER ? STEP_NUMBER : STEP_SCALAR, subject, term);
 }
 
+static void lower_absent(Lowering *lowering, const Term *term, int subject) {
+    ADD_STEP(STEP_ABSENT, .span = term->span, .from = place_of(subject));
+}
+
 void lower_pattern(Lowering *lowering, const Term *term, int subject) {
     static void (*const BY_KIND[])(Lowering *, const Term *, int) = {
         [TERM_VARIABLE] = lower_leaf, [TERM_NUMBER] = lower_leaf, [TERM_OP] = lower_call,
         [TERM_EITHER] = lower_either, [TERM_CHAIN] = lower_chain, [TERM_TYPED] = lower_typed,
-        [TERM_SHARED] = lower_shared, [TERM_BLOCK] = lower_block};
+        [TERM_SHARED] = lower_shared, [TERM_BLOCK] = lower_block, [TERM_LITERAL] = lower_absent};
     if (BY_KIND[term->kind])
         BY_KIND[term->kind](lowering, term, subject);
 }

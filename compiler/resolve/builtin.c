@@ -87,6 +87,8 @@ Term *built_in_name(Resolver *resolver, const Expr *name) {
         literal = (Literal){.kind = LITERAL_REAL, .real = *word == 'p' ? M_PI : INFINITY};
     else if (text_equal(word, "true") || text_equal(word, "false"))
         literal = (Literal){.kind = LITERAL_TRUTH, .integer = *word == 't'};
+    else if (text_equal(word, "absent"))
+        literal = (Literal){.kind = LITERAL_ABSENT};
     else if (!literal.integer)
         return NULL;
     return literal_term(resolver, name->span, literal);

@@ -48,12 +48,14 @@ Term *resolve_callee(Resolver *resolver, Scope *scope, const Expr *expr) {
     return call;
 }
 
-static const File *file_with_pattern(const Program *program, const char *name) {
-    vec_each(file, &program->files)
-        vec_each(pattern, &(*file)->patterns)
-            if (text_equal((*pattern)->name->text, name))
-                return *file;
-    return NULL;
+// A pattern that is out of sight; a public one if there is one.
+static const Decl *distant_pattern(const Program *program, const char *name) {
+    const Decl *found = NULL;
+    vec_each(file, &program->files) {
+        const Decl *pattern = map_get_text(&(*file)->pattern_names, name);
+        found = pattern && (!found || found->is_private) ? pattern : found;
+    }
+    return found;
 }
 
 Term *unknown_call(Resolver *resolver, File *file, const Expr *call) {
@@ -62,9 +64,12 @@ Term *unknown_call(Resolver *resolver, File *file, const Expr *call) {
         return term_new(resolver, TERM_WILDCARD, call->span, SORT_ANY);
     Span name = {call->span.source, call->span.start, call->span.start + strlen(call->text)};
     name = name.end < call->span.end ? name : call->span;
-    const File *home = file_with_pattern(resolver->program, call->text);
-    if (home)
-        return ERROR(resolver, name, "pattern '%s' needs 'import \"%s\";'", call->text, home->source->name);
+    const Decl *distant = distant_pattern(resolver->program, call->text);
+    if (distant)
+        return ERROR(resolver, name,
+                     distant->is_private ? "pattern '%s' is private to %s"
+                                         : "pattern '%s' needs 'import \"%s\";'",
+                     call->text, distant->span.source->name);
     Suggestion *suggestion = &(Suggestion){.wanted = call->text};
     if (file)
         find_pattern(resolver->program, &file, call->text, suggestion);

@@ -9,14 +9,27 @@ static void drop_body(OpDecl *op) {
     op->file->adapted = true;
 }
 
-static Variable *declare_attr(Resolver *resolver, Scope *scope, const Binder *binder,
-                              const AttrSchema *schema) {
+static Variable *attr_variable(Resolver *resolver, OpDecl *op, Span span) {
+    const AttrSchema *schema = &op->schema.attrs[op->attrs.count];
     Sort sort = attr_sort(schema->kind);
-    Variable *variable =
-        variable_new(resolver, binder->name, binder->span, sort == SORT_LIST ? SORT_NUMBER : sort);
+    Variable *variable = variable_new(resolver, schema->name, span, sort == SORT_LIST ? SORT_NUMBER : sort);
     variable->list = sort == SORT_LIST;
     variable->bindings++;
-    return scope_add(resolver, scope, binder->name, binder->span)->variable = variable;
+    vec_push(resolver->program->arena, &op->attrs, variable);
+    return variable;
+}
+
+static void declare_attr(Resolver *resolver, Scope *scope, OpDecl *op, const Binder *binder) {
+    Entry *entry = scope_add(resolver, scope, binder->name, binder->span);
+    const Op *source = attributes_source(resolver->program, binder);
+    if (!source) {
+        entry->variable = attr_variable(resolver, op, binder->span);
+        return;
+    }
+    entry->variable = variable_new(resolver, binder->name, binder->span, SORT_ATTRIBUTES);
+    entry->variable->bindings++;
+    for (size_t i = passable_attributes(resolver->program->arena, source).count; i--;)
+        add_member(resolver, scope, entry->variable, attr_variable(resolver, op, binder->span));
 }
 
 static void resolve_op(Program *program, OpDecl *op) {
@@ -29,9 +42,8 @@ static void resolve_op(Program *program, OpDecl *op) {
         if ((*input)->bindings++, (*input)->sort != SORT_TENSOR)
             ERROR(&resolver, (*input)->span,
                   "an operand is a tensor; attributes go in braces after the operands");
-    for (size_t i = 0; i < decl->attrs.count; i++)
-        vec_push(program->arena, &op->attrs,
-                 declare_attr(&resolver, scope, &decl->attrs.items[i], &op->schema.attrs[i]));
+    vec_each(attr, &decl->attrs)
+        declare_attr(&resolver, scope, op, attr);
     vec_each(result, &decl->results)
         vec_push(program->arena, &op->results,
                  result->type ? resolve_type(&resolver, scope, result->type, true) : NULL);
@@ -45,6 +57,7 @@ static void resolve_op(Program *program, OpDecl *op) {
         check_variables(&resolver);
     if (!end_attempt(program, errors))
         drop_body(op);
+    op->elementwise = has_elementwise_body(program->arena, op);
     op->resolved = true;
 }
 

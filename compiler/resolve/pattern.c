@@ -47,11 +47,13 @@ static Term *explicit_near(Resolver *resolver, Scope *scope, const Expr *call) {
 // An argument that is used twice is matched once, as if it were named.
 static Term *match_argument(Resolver *resolver, Scope *scope, Entry *entry, Span span) {
     Term *term = resolve_pattern(resolver, entry->caller, entry->argument);
-    if (!entry->repeated || term->kind == TERM_VARIABLE || term->kind == TERM_NUMBER)
+    if (!entry->repeated || term->kind == TERM_VARIABLE || term->kind == TERM_NUMBER ||
+        term->kind == TERM_LITERAL)
         return term;
     entry->variable = variable_new(resolver, entry->name, span, SORT_TENSOR);
     entry->variable->definition = definition_new(resolver, term->span, term);
     entry->variable->bindings++;
+    entry->variable->optional = term_offers_absent(term);
     vec_push(resolver->program->arena, &entry->variable->definition->names, entry->variable);
     vec_push(resolver->program->arena, &scope->arguments, entry->variable->definition);
     return variable_term(resolver, entry->variable, span);
@@ -59,6 +61,8 @@ static Term *match_argument(Resolver *resolver, Scope *scope, Entry *entry, Span
 
 static Term *match_name(Resolver *resolver, Scope *scope, const Expr *name) {
     Entry *entry = scope_find(scope, name->text);
+    if (!entry && text_equal(name->text, "absent"))
+        return built_in_name(resolver, name);
     if (!entry && scope->open && elem_named(name->text))
         return ERROR(resolver, name->span, "here an operand is named; its type is given as (x: %s)",
                      name->text);
@@ -70,6 +74,7 @@ static Term *match_name(Resolver *resolver, Scope *scope, const Expr *name) {
         return match_argument(resolver, scope, entry, name->span);
     Variable *variable = entry->variable;
     variable->bindings++;
+    variable->optional |= variable->definition && term_offers_absent(variable->definition->value);
     if (variable->is_let)
         return ERROR(resolver, name->span, "'%s' is a new value, made by 'let', so it cannot be matched",
                      name->text);
@@ -169,6 +174,8 @@ static void match_arguments(Resolver *resolver, Scope *scope, Term *call, const 
     call->open = resolver->clause;
     for (size_t i = 0; i < expr->args.count; i++) {
         const Expr *arg = expr->args.items[i];
+        if (names_attributes(scope, arg))
+            continue;
         const char *label = arg->label                     ? arg->label->text
                             : is_list_argument(scope, arg) ? operand_name(call->ops.items[0], i)
                                                            : NULL;
@@ -183,6 +190,7 @@ static void match_arguments(Resolver *resolver, Scope *scope, Term *call, const 
         term->label = label;
         term_add(resolver, call, term);
     }
+    add_attributes(resolver, scope, call, expr, true);
     check_one_repeat(resolver, call);
     check_call(resolver->program, call, expr);
     if (call->variable)
@@ -241,7 +249,7 @@ static Term *match_call(Resolver *resolver, Scope *scope, const Expr *expr) {
         return term_around(
             resolver, TERM_SHARED, expr->span,
             expect_sort(resolver, resolve_pattern(resolver, scope, expr->args.items[0]), SORT_TENSOR));
-    if (find_builtin(name))
+    if (find_builtin(name) || text_equal(name, "if") || text_equal(name, "when"))
         return ERROR(resolver, expr->span,
                      "'%s' computes a value, so it cannot be matched; a condition goes after 'where'", name);
     return unknown_call(resolver, file, expr);

@@ -81,6 +81,18 @@ Term *resolve_binding_of(Resolver *resolver, Scope *scope, const Expr *expr, Sor
 // The same for the whole of an argument, of which a clause's own name takes whatever it holds.
 Term *resolve_argument(Resolver *resolver, Scope *scope, const Expr *expr, Sort sort);
 
+// operators.c
+void set_operators(Resolver *resolver, const Scope *scope, Variable *variable, const Expr *type);
+bool has_elementwise_body(Arena *arena, const OpDecl *op);
+
+// attributes.c
+// Whether an argument is a variable of the type `attributes`, or the `...` that stands for any.
+bool names_attributes(Scope *scope, const Expr *arg);
+// Gives `call` the named arguments that such variables in `expr` stand for, to be matched or else passed on.
+void add_attributes(Resolver *resolver, Scope *scope, Term *call, const Expr *expr, bool matches);
+// A member is known as GROUP.MEMBER.
+void add_member(Resolver *resolver, Scope *scope, Variable *group, Variable *member);
+
 // pattern.c
 Term *resolve_pattern(Resolver *resolver, Scope *scope, const Expr *expr);
 

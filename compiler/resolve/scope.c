@@ -110,8 +110,8 @@ Term *unknown_name(Resolver *resolver, const Scope *scope, const Expr *name, con
     suggest_elems(&suggestion);
     vec_each(entry, &scope->entries)
         suggestion_offer(&suggestion, (*entry)->name);
-    static const char *const WORDS[] = {"opset",  "target.ort", "scalar",    "ints",
-                                        "floats", "any",        "unchanged", "rewritten"};
+    static const char *const WORDS[] = {"opset",  "target.ort", "scalar", "ints",      "attributes",
+                                        "absent", "floats",     "any",    "unchanged", "rewritten"};
     for (size_t i = 0; i < COUNT_OF(WORDS); i++)
         if (!text_equal(WORDS[i], name->text))
             suggestion_offer(&suggestion, WORDS[i]);

@@ -144,6 +144,10 @@ static void resolve_expectation(Program *program, TestDecl *test, const Statemen
     const Expr *first = expect->values.items[0];
     const char *word = first->kind == EXPR_NAME && expect->values.count == 1 ? first->text : "";
     test->changes = !text_equal(word, "unchanged");
+    test->reason = expect->condition ? expect->condition->text : NULL;
+    if (test->reason && (test->changes || !test->rule || !*test->reason))
+        report(&program->diagnostics, expect->condition->span,
+               "a reason is some of the words in which the rule above is refused, after 'expect unchanged'");
     if (!test->changes || text_equal(word, "rewritten"))
         return;
     Resolver resolver = {.program = program, .file = test->file, .owner = test->decl->name->span};

@@ -30,7 +30,7 @@ static Term *bind_name(Resolver *resolver, Scope *scope, const Expr *name, Sort 
     if (entry->variable->is_let)
         return resolve_value(resolver, scope, name);
     Variable *variable = entry->variable;
-    if (variable->sort == SORT_TENSOR || variable->sort == SORT_OPERATOR)
+    if (variable->sort == SORT_TENSOR || variable->sort == SORT_OPERATOR || variable->sort == SORT_ATTRIBUTES)
         return ERROR(resolver, name->span,
                      "'%s' is %s; here it would have to be a scalar, int, ints or string", name->text,
                      sort_name(variable->sort));
@@ -126,26 +126,14 @@ TensorType *resolve_type(Resolver *resolver, Scope *scope, const Expr *expr, boo
     return type;
 }
 
-static void set_operators(Resolver *resolver, const Scope *scope, Variable *variable, const Expr *type) {
-    variable->sort = SORT_OPERATOR;
-    vec_each(name, &type->args) {
-        Suggestion suggestion = {.wanted = (*name)->text};
-        const Op *op = find_op(resolver->program, scope->file, (*name)->text, &suggestion);
-        if (!op) {
-            report_unknown(&resolver->program->diagnostics, (*name)->span, "operator", &suggestion);
-            continue;
-        }
-        use_op(resolver, op, (*name)->span);
-        vec_push(resolver->program->arena, &variable->ops, op);
-    }
-}
-
 static void set_type(Resolver *resolver, Scope *scope, Variable *variable, const Expr *type) {
     if (is_word(type, "scalar") || is_word(type, "int") || is_word(type, "ints") || is_word(type, "floats")) {
         variable->sort = SORT_NUMBER;
         variable->list |= is_word(type, "ints") || is_word(type, "floats");
     } else if (is_word(type, "string")) {
         variable->sort = SORT_TEXT;
+    } else if (is_word(type, "attributes")) {
+        variable->sort = SORT_ATTRIBUTES;
     } else if (type->kind == EXPR_CALL && text_equal(type->text, "op")) {
         set_operators(resolver, scope, variable, type);
     } else {
@@ -161,6 +149,8 @@ Variable *declare_param(Resolver *resolver, Scope *scope, const Binder *binder) 
         set_type(resolver, scope, variable, binder->type);
     if (binder->list && variable->sort == SORT_OPERATOR)
         ERROR(resolver, binder->span, "an operator variable cannot be a list");
+    if ((binder->list || binder->optional) && variable->sort == SORT_ATTRIBUTES)
+        ERROR(resolver, binder->span, "a set of attributes is neither a list nor optional");
     scope_add(resolver, scope, binder->name, binder->span)->variable = variable;
     return variable;
 }

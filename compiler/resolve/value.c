@@ -48,6 +48,10 @@ static Term *value_of_name(Resolver *resolver, Scope *scope, const Expr *name) {
         entry->variable = variable_new(resolver, name->text, name->span, SORT_ANY);
         entry->variable->implicit = true;
     }
+    if (entry && entry->variable->sort == SORT_ATTRIBUTES)
+        return ERROR(resolver, name->span,
+                     "'%s' is a set of attributes: give it to an operator, or read one as %s.NAME",
+                     name->text, name->text);
     if (entry) {
         entry->variable->reads++;
         const Definition *let = entry->variable->definition;
@@ -76,6 +80,8 @@ static Term *value_of_repeat(Resolver *resolver, Scope *scope, const Expr *expr)
 
 static void add_items(Resolver *resolver, Scope *scope, Term *term, const Expr *expr) {
     vec_each(each, &expr->args) {
+        if (term->kind == TERM_OP && names_attributes(scope, *each))
+            continue;
         Term *item = (*each)->kind == EXPR_REPEAT ? value_of_repeat(resolver, scope, *each)
                                                   : resolve_value(resolver, scope, *each);
         if ((*each)->label && term->kind != TERM_OP)
@@ -156,6 +162,7 @@ static Term *value_of_call(Resolver *resolver, Scope *scope, const Expr *expr) {
     Term *call = resolve_callee(resolver, scope, expr);
     if (call && call->kind == TERM_OP) {
         add_items(resolver, scope, call, expr);
+        add_attributes(resolver, scope, call, expr, false);
         check_call(resolver->program, call, expr);
         if (call->variable)
             call->variable->reads++;
@@ -166,7 +173,7 @@ static Term *value_of_call(Resolver *resolver, Scope *scope, const Expr *expr) {
     const Decl *pattern = find_pattern(resolver->program, &file, expr->text, NULL);
     if (pattern)
         return value_of_pattern(resolver, scope, expr, pattern, file);
-    if (text_equal(expr->text, "when"))
+    if (text_equal(expr->text, "when") || text_equal(expr->text, "if"))
         return value_of_when(resolver, scope, expr);
     if (text_equal(expr->text, "near") || text_equal(expr->text, "shared"))
         return ERROR(resolver, expr->span, "this can be matched, but not computed");
@@ -204,8 +211,9 @@ static Term *value_of_any(Resolver *resolver, Scope *scope, const Expr *expr) {
     case EXPR_LIST:
         return value_of_list(resolver, scope, expr);
     case EXPR_EITHER:
-        return ERROR(resolver, expr->span,
-                     "'|' chooses between patterns; use 'or' in a condition, and when() in a replacement");
+        return ERROR(
+            resolver, expr->span,
+            "'|' chooses between patterns; use 'or' in a condition, and 'a if c else b' in a replacement");
     default:
         return ERROR(resolver, expr->span, "this can be matched, but not computed");
     }
@@ -236,8 +244,8 @@ void resolve_let(Resolver *resolver, Scope *scope, const Statement *statement) {
     check_outputs(resolver->program, let->value, statement->names.count, statement->span);
     vec_each(name, &statement->names) {
         Variable *variable = name_let(resolver, let, name->name, name->span);
-        if (name->type || name->optional)
-            ERROR(resolver, name->span, "a name made by 'let' has no type and no '?'");
+        if (name->type || name->optional || name->list)
+            ERROR(resolver, name->span, "a name made by 'let' has no type, no '?' and no '...'");
         if (variable)
             scope_add(resolver, scope, name->name, name->span)->variable = variable;
     }

@@ -164,7 +164,8 @@ typedef struct {
     int input_count;
     Routine build; // inputs are in slots from 1
     bool changes;
-    Routine expect; // likewise; its root reads the graph's outputs. `run` may be NULL
+    const char *reason; // part of what must be said of why it does not, or NULL
+    Routine expect;     // likewise; its root reads the graph's outputs. `run` may be NULL
     const char *target;
 } RuleTest;
 
@@ -257,6 +258,7 @@ Item node_operand(Item node, int index);
 // The operands from `first`, less the last `but`; absent if there are none.
 Item node_operands(Match *m, Item node, int first, int but);
 bool match_present(Match *m, Item item);
+bool match_absent(Match *m, Item item);
 bool match_arity(Match *m, Item node, int positional);
 bool match_distinct(Match *m, Item a, Item b);
 
@@ -285,6 +287,8 @@ bool match_search(Match *m, int solutions, Item anchor, const OpId *ops, int dep
 
 // The attribute or input of that name, or its default. Axes come back negative where the rank is known.
 Item node_argument(Match *m, Item node, const char *name);
+// The same, but absent unless the node states it or its default is fixed.
+Item node_member(Match *m, Item node, const char *name);
 bool match_argument(Match *m, Item node, const char *name, Item expected);
 // Every input, and if asked every attribute, holds its default, but the `positional` first and the
 // `mentioned`.

@@ -40,23 +40,33 @@ static bool rewrite(Subject *subject, const RuleTest *test, size_t *fired, Error
     return true;
 }
 
-static bool fail_unfired(Subject *subject, Error *error) {
+// What `--why-not` would say, a line for each place; only those that hold `words`.
+static const char *refusals(Subject *subject, const char *words, Arena *arena) {
     size_t count;
+    Text text = {.arena = arena};
     const RuleRecord *rules = engine_rules(subject->engine, &count);
-    for (size_t i = 0; i < count; i++) {
-        const NearMiss *miss = rules[i].misses.count ? &vec_last(&rules[i].misses) : NULL;
-        if (miss)
-            return fail(error, "the rule does not fire: %s:%d: %s%s%s", miss->file, miss->line, miss->detail,
-                        miss->remedy ? "; " : "", miss->remedy ? miss->remedy : "");
-    }
-    return fail(error, "the rule does not fire, and nothing in the graph comes near it");
+    for (size_t i = 0; i < count; i++)
+        vec_each(miss, &rules[i].misses) {
+            const char *why = arena_printf(arena, "%s%s%s", miss->detail, miss->remedy ? "; " : "",
+                                           miss->remedy ? miss->remedy : "");
+            if (strstr(why, words))
+                text_add(&text, "%s%s:%d: %s", text.length ? "; elsewhere, " : "", miss->file, miss->line,
+                         why);
+        }
+    return text.length ? text.chars : NULL;
 }
 
 static bool meets_expectation(Subject *subject, const RuleTest *test, size_t fired, Error *error) {
-    if (!test->changes)
-        return !fired || fail(error, "the rule fires, but the graph should stay unchanged");
+    if (fired && !test->changes)
+        return fail(error, "the rule fires, but the graph should stay unchanged");
+    if (!test->changes && (!test->reason || refusals(subject, test->reason, error->arena)))
+        return true;
+    const char *why = fired ? NULL : refusals(subject, "", error->arena);
+    if (why)
+        return fail(error, "the rule does not fire%s: %s", test->changes ? "" : ", but for another reason",
+                    why);
     if (!fired)
-        return fail_unfired(subject, error);
+        return fail(error, "the rule does not fire, and nothing in the graph comes near it");
     return !test->expect.run || routine_match_outputs(subject->engine, &test->expect, subject->inputs, error);
 }
 

@@ -79,6 +79,11 @@ bool match_present(Match *m, Item item) {
            MISS(state_of(m), "structure", "%s, but it is omitted", state_of(m)->routine->steps[m->step].text);
 }
 
+bool match_absent(Match *m, Item item) {
+    return !is_present(item) || MISS(state_of(m), "structure", "expected an absent operand, found %s",
+                                     item_text(state_of(m), item));
+}
+
 bool match_arity(Match *m, Item node, int positional) {
     return node.node->input_count == positional ||
            MISS(state_of(m), "structure", "%s has %d operands, not %d", item_text(state_of(m), node),

@@ -145,7 +145,10 @@ static Piece *draw_any(Sketch *s, Scope scope, const Term *term, bool may_be_abs
         return draw_chain(s, scope, term);
     case TERM_EITHER:
         choose_at(s->chooser, key_of(scope, term), 0);
-        return draw_term(s, scope, term->args[choose(s->chooser, term->count)], false);
+        term = term->args[choose(s->chooser, term->count)];
+        return draw_term(s, scope, term, may_be_absent && term->kind == TERM_LITERAL);
+    case TERM_LITERAL: // absent
+        return NULL;
     case TERM_NUMBER:
         piece = new_scalar(s, key_of(scope, term), var_any(&s->solver));
         add_claim(s, (Claim){scope, piece, NULL, term->args[0]});
