@@ -48,6 +48,13 @@ def test_the_words_of_targets_are_keywords_only_where_they_are_not_names():
     assert not words & set(named)
 
 
+def test_the_words_of_rules_are_keywords_only_where_they_are_not_names():
+    words = {"private", "else", "because"}
+    declared = scopes('private pattern p(v) = v if c else -v; expect unchanged because "why";')
+    assert {word for word in words if declared[word] == "keyword.control"} == words
+    assert not words & set(scopes("else = Relu(private); because => else;"))
+
+
 def test_the_extension_names_the_grammar():
     (entry,) = json.loads((EDITORS / "package.json").read_text())["contributes"]["grammars"]
     assert json.loads((EDITORS / entry["path"]).read_text())["scopeName"] == entry["scopeName"]

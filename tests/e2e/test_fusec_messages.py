@@ -91,7 +91,10 @@ MISTAKES = {
     # Operators
     "op Swish2(x) -> (y);": "1:4: an operator is declared with its domain, as in acme.Swish2",
     "op Relu(x) -> (y);": "1:4: Relu is a standard operator, and needs no declaration",
-    "op a.F(x: T) {k: number} -> (y: T);": "1:15: an attribute's type is int, float, string, ints or floats; attributes(Conv) stands for all those of a standard operator",
+    "op a.F(x: T) {k: number} -> (y: T);": (
+        "1:15: an attribute's type is int, float, string, ints or floats; "
+        "attributes(Conv) stands for all those of a standard operator"
+    ),
     "op a.F(x) -> (y) = a.F(x);": "1:20: the body of an operator can only use operators declared above it",
     "op a.F(x) -> (y, z) = x;": "1:4: the body must return 2 values, one for each output",
     "op a.F(x) -> (y) since 1;\nop a.G(x) -> (y) since 2;": (
