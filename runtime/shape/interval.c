@@ -11,7 +11,7 @@ enum { MAX_VISITS = 256, MAX_DEPTH = 40, MAX_SCANNED = 1 << 18 };
 // No tensor has more elements, and doubles count exactly well beyond it.
 #define LARGEST_SIZE 0x1p48
 
-// A value that may be NaN has ANYTHING as its interval, and is neither finite nor nonnegative.
+// A value that may be NaN has ANYTHING as its interval.
 typedef struct {
     double low, high;
 } Interval;
@@ -250,7 +250,9 @@ bool value_is_finite(Value *value) {
     return is_finite(interval_of(&(Walk){.model = value->graph->model}, value));
 }
 
-bool value_is_nonnegative(Value *value) {
+bool value_bounds(Value *value, double *low, double *high) {
     Interval interval = interval_of(&(Walk){.model = value->graph->model}, value);
-    return is_known(interval) && interval.low >= 0;
+    *low = interval.low;
+    *high = interval.high;
+    return is_known(interval);
 }

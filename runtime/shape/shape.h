@@ -42,6 +42,9 @@ Value *shape_compute(Node *before, const Dim *dims, int count, Value *const *sou
 
 // What is proved of every element of a value, from how it was computed.
 bool value_is_finite(Value *value);
+// False if an element may be NaN.
+bool value_bounds(Value *value, double *low, double *high);
+// No element is below zero. One may be NaN or -0.
 bool value_is_nonnegative(Value *value);
 
 enum { MAX_FEW_VALUES = 8 };
