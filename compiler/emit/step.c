@@ -60,9 +60,11 @@ static const char *chain_code(const Writer *writer, const Term *chain, bool shar
         terms.length ? FORMAT("(const ChainTerm[]){%s}", terms.chars) : "NULL");
 }
 
-static const char *binding_code(const Writer *writer, const Binding *binding) {
+static const char *binding_code(Writer *writer, const Binding *binding) {
     const Variable *variable = binding->variable;
-    const char *slot = writer->slots[binding->slot], *from = place_code(writer, binding->from);
+    const char *slot = writer->slots[binding->slot], *from = binding->from.kind == PLACE_ARGUMENT
+                                                                 ? bound_argument_code(writer, binding)
+                                                                 : place_code(writer, binding->from);
     if (!variable)
         return FORMAT("match_list(m, %s, %s, %d, %s)", slot, from, binding->length, c_bool(binding->open));
     if (variable->member && binding->from.kind == PLACE_ARGUMENT)
@@ -75,7 +77,7 @@ static const char *binding_code(const Writer *writer, const Binding *binding) {
                                                     : FORMAT("%s && match_present(m, s[%s])", bind, slot);
 }
 
-static const char *bindings_code(const Writer *writer) {
+static const char *bindings_code(Writer *writer) {
     Text code = {.arena = writer->arena};
     vec_each(binding, &writer->step->bindings)
         text_add(&code, "%s%s", code.length ? " &&\n        " : "", binding_code(writer, binding));
@@ -208,6 +210,18 @@ static const char *structure_code(Writer *writer, const Step *step, const char *
     }
 }
 
+static const char *comparison_code(Writer *writer, const Step *step, const char *from) {
+    const Term *term = step->term;
+    if (step->type)
+        return FORMAT("match_guard(m, CALL(%s, %s, %s))", term->kind == TERM_EITHER ? "in" : "equal", from,
+                      computed(writer, term));
+    const char *node = slot_code(writer, step->subject), *name = c_string(writer->arena, step->from.name);
+    return step->from.kind == PLACE_ARGUMENT
+               ? FORMAT("match_argument(m, %s, %s, %s)", node, name, options_code(writer, term))
+               : FORMAT("match_argument_item(m, %s, %s, %s, %s)", node, name, from,
+                        options_code(writer, term));
+}
+
 static const char *check_code(Writer *writer, const Step *step, const char *slot, const char *from) {
     const Term *term = step->term;
     switch (step->kind) {
@@ -217,11 +231,8 @@ static const char *check_code(Writer *writer, const Step *step, const char *slot
     case STEP_TYPE_PARTS:
         return bindings_code(writer);
     case STEP_ARGUMENT:
-        return FORMAT("match_argument(m, %s, %s, %s)", slot_code(writer, step->from.slot),
-                      c_string(writer->arena, step->from.name), computed(writer, term));
     case STEP_PART:
-        return FORMAT("match_guard(m, CALL(%s, %s, %s))", term->kind == TERM_EITHER ? "in" : "equal", from,
-                      computed(writer, term));
+        return comparison_code(writer, step, from);
     case STEP_CONSTANT:
         return FORMAT("match_constant(m, %s)", from);
     case STEP_SCALAR:

@@ -34,6 +34,12 @@ const char *value_code(Writer *writer, const Term *term);
 const char *call_code(Writer *writer, const Term *call, size_t count, const char *wanted);
 const char *list_code(Writer *writer, const Terms *terms);
 
+// argument.c
+// A list of what an argument, or a part of one, may be.
+const char *options_code(Writer *writer, const Term *term);
+// The argument that a binding of the step being written reads.
+const char *bound_argument_code(Writer *writer, const Binding *binding);
+
 // step.c: what the step does, or the condition under which it succeeds or jumps; NULL if there is none.
 const char *step_code(Writer *writer);
 

@@ -56,9 +56,10 @@ static void bind_list(Lowering *lowering, Step *check, const Term *list, Place f
     for (int i = 0; i < count; i++)
         if (i == run)
             bind(lowering, check, list->args.items[i]->args.items[0],
-                 (Place){.kind = PLACE_ITEMS, .slot = slot, .index = i, .but = count - 1 - i});
+                 (Place){PLACE_ITEMS, slot, .index = i, .but = count - 1 - i, .name = from.name});
         else
-            bind(lowering, check, list->args.items[i], part_of(slot, PLACE_ITEM, i < run ? i : i - count));
+            bind(lowering, check, list->args.items[i],
+                 (Place){PLACE_ITEM, slot, .index = i < run ? i : i - count, .name = from.name});
 }
 
 // Binds the names in `term` to the parts of `from`. Whatever must be computed is put off again, until all

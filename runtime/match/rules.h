@@ -289,7 +289,15 @@ bool match_search(Match *m, int solutions, Item anchor, const OpId *ops, int dep
 Item node_argument(Match *m, Item node, const char *name);
 // The same, but absent unless the node states it or its default is fixed.
 Item node_member(Match *m, Item node, const char *name);
-bool match_argument(Match *m, Item node, const char *name, Item expected);
+// The argument is one of a list of `options`. In an option that is a list, an unbound item stands for any.
+bool match_argument(Match *m, Item node, const char *name, Item options);
+// The same for `found`, a part of the argument.
+bool match_argument_item(Match *m, Item node, const char *name, Item found, Item options);
+// The argument to take apart. A set comes in an order that fits `pattern`, where a list stands for
+// alternatives, and any number of items may come before the one at `run` unless that is negative.
+Item argument_by_parts(Match *m, Item node, const char *name, Item pattern, int run);
+// The argument to give a name that may hold something already.
+Item argument_for_name(Match *m, Item node, const char *name, Item held, bool required);
 // Every input, and if asked every attribute, holds its default, but the `positional` first and the
 // `mentioned`.
 bool match_defaults(Match *m, Item node, int positional, const char *const *mentioned, bool attributes);

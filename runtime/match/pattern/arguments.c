@@ -1,7 +1,7 @@
-// A node's named arguments, whether its opset makes them attributes or inputs, and their defaults.
+// A node's named arguments, whether its opset makes them attributes or inputs, and how they are compared.
+#include "match/pattern/arguments.h"
 #include "graph/attr.h"
 #include "match/functions/formulas.h"
-#include "match/state.h"
 #include "ops/traits.h"
 
 static Item item_of_attr(State *state, const Attr *attr) {
@@ -47,49 +47,10 @@ static Item item_of_input(State *state, Value *value) {
     return type->rank ? list : items[0];
 }
 
-static Item sequence(State *state, int count, int first, int step) {
-    if (count < 0 || count > MAX_LIST)
-        return UNKNOWN;
-    Item *items, list = item_new_list(state, count, &items);
-    for (int i = 0; i < count; i++)
-        items[i] = INTEGER(first + i * step);
-    return list;
-}
-
-static int input_rank(const Node *node) {
-    return node_input(node, 0) ? type_of(node_input(node, 0))->rank : RANK_UNKNOWN;
-}
-
-static int slice_count(Match *m, Node *node) {
-    Item starts = node_argument(m, item_of_node(node), "starts");
-    return starts.kind == ITEM_LIST ? starts.count : -1;
-}
-
-// The defaults that the standard gives in prose, which the operator table does not hold.
-static Item implied_default(State *state, Node *node, const char *name) {
-    int rank = input_rank(node), spatial = rank < 2 ? -1 : rank - 2;
-    if (node->op == OP_Slice && text_equal(name, "steps"))
-        return sequence(state, slice_count(&state->head, node), 1, 0);
-    if (node->op == OP_Slice && text_equal(name, "axes"))
-        return sequence(state, slice_count(&state->head, node), 0, 1);
-    if (node->op == OP_Transpose)
-        return sequence(state, rank, rank - 1, -1);
-    if (node->op == OP_Pad && text_equal(name, "constant_value"))
-        return INTEGER(0);
-    if (node->op >= OP_STANDARD_COUNT || !schema_attr(node->schema, "kernel_shape"))
-        return ABSENT;
-    if (text_equal(name, "strides") || text_equal(name, "dilations"))
-        return sequence(state, spatial, 1, 0);
-    return text_equal(name, "pads") ? sequence(state, 2 * spatial, 0, 0) : ABSENT;
-}
-
-static Item default_of(State *state, Node *node, const char *name) {
-    const AttrSchema *schema = schema_attr(node->schema, name);
-    if (!schema || schema->presence != ATTR_DEFAULTED)
-        return implied_default(state, node, name);
-    if (schema->kind == ATTR_STRING)
-        return TEXT(schema->text);
-    return schema->kind == ATTR_INT ? INTEGER((int64_t)schema->number) : REAL((float)schema->number);
+Item written_argument(State *state, const Node *node, const char *name) {
+    const Attr *attr = node_attr(node, name);
+    Value *input = attr ? NULL : node_named_input(node, name);
+    return attr ? item_of_attr(state, attr) : input ? item_of_input(state, input) : ABSENT;
 }
 
 static Item from_the_end(State *state, Item axes, int rank) {
@@ -107,45 +68,171 @@ bool names_axes(const char *name) {
     return text_equal(name, "axis") || text_equal(name, "axes");
 }
 
-static Item normalized(State *state, const Node *node, const char *name, Item item) {
-    if (node->op >= OP_STANDARD_COUNT || !names_axes(name))
+// One argument of one node.
+typedef struct {
+    State *state;
+    Node *node;
+    const char *name;
+} Subject;
+
+static Item normalized(Subject of, Item item) {
+    if (of.node->op >= OP_STANDARD_COUNT || !names_axes(of.name))
         return item;
-    bool of_output = op_has(node->op, TRAIT_OUTPUT_AXES);
-    return from_the_end(state, item, of_output ? type_of(node->outputs[0])->rank : input_rank(node));
+    Value *counted = op_has(of.node->op, TRAIT_OUTPUT_AXES) ? of.node->outputs[0] : node_input(of.node, 0);
+    return counted ? from_the_end(of.state, item, type_of(counted)->rank) : item;
 }
 
 Item node_argument(Match *m, Item node, const char *name) {
-    State *state = state_of(m);
-    const Attr *attr = node_attr(node.node, name);
-    Value *input = attr ? NULL : node_named_input(node.node, name);
-    Item item = attr    ? item_of_attr(state, attr)
-                : input ? item_of_input(state, input)
-                        : default_of(state, node.node, name);
-    return trace_argument(state, node.node, name, normalized(state, node.node, name, item));
+    Subject of = {state_of(m), node.node, name};
+    Item item = written_argument(of.state, of.node, name);
+    item = is_present(item) ? item : argument_default(of.state, of.node, name);
+    return trace_argument(of.state, of.node, name, normalized(of, item));
 }
 
-bool match_argument(Match *m, Item node, const char *name, Item expected) {
-    State *state = state_of(m);
+// A target's clause is about what a runtime finds in the file, and not about what that means.
+static bool is_for_clause(const State *state) {
+    return !state->rule && state->root->op != OP_RETURN;
+}
+
+static bool is_set(Subject of) {
+    return !is_for_clause(of.state) && argument_is_set(of.node, of.name);
+}
+
+static Item implied(Subject of) {
+    return is_for_clause(of.state) ? ABSENT : normalized(of, argument_implied(of.state, of.node, of.name));
+}
+
+// Of a number or string. What is wanted may be unbound, for anything, or a list of alternatives.
+static bool item_fits(Subject of, Item found, Item wanted) {
+    for (int i = 0; wanted.kind == ITEM_LIST && i < wanted.count; i++)
+        if (item_fits(of, found, wanted.items[i]))
+            return true;
+    if (found.kind == ITEM_REAL && item_is_number(wanted))
+        return (float)found.real == (float)item_real(wanted);
+    return wanted.kind == ITEM_UNBOUND || is_true(item_equal(of.state, found, normalized(of, wanted)));
+}
+
+// Swaps the items from `first` on until each fits what is wanted in its place; else leaves them as they were.
+static bool arrange(Subject of, Item *items, Item wanted, int first, int *budget) {
+    for (int i = first; i < wanted.count && --*budget > 0; i++) {
+        Item chosen = items[i];
+        if (!item_fits(of, chosen, wanted.items[first]))
+            continue;
+        items[i] = items[first];
+        items[first] = chosen;
+        if (arrange(of, items, wanted, first + 1, budget))
+            return true;
+        items[first] = items[i];
+        items[i] = chosen;
+    }
+    return first == wanted.count;
+}
+
+// A set, in an order that fits if there is one.
+static Item arranged(Subject of, Item found, Item wanted) {
+    enum { MAX_SWAPS = 4096 };
+    if (found.kind != ITEM_LIST || wanted.kind != ITEM_LIST || found.count != wanted.count || !is_set(of))
+        return found;
+    Item *items = arena_copy(of.state->scratch, found.items, (size_t)found.count, sizeof(Item));
+    found.items = arrange(of, items, wanted, 0, &(int){MAX_SWAPS}) ? items : found.items;
+    return found;
+}
+
+static bool fits(Subject of, Item found, Item wanted) {
+    if (found.kind != ITEM_LIST || wanted.kind != ITEM_LIST)
+        return wanted.kind != ITEM_LIST && item_fits(of, found, wanted);
+    found = arranged(of, found, wanted);
+    for (int i = 0; found.count == wanted.count && i < found.count; i++)
+        if (!item_fits(of, found.items[i], wanted.items[i]))
+            return false;
+    return found.count == wanted.count;
+}
+
+// Whether the node would mean the same without the argument.
+static bool is_needless(Subject of, Item found) {
+    Item usual = normalized(of, argument_default(of.state, of.node, of.name));
+    return is_true(item_equal(of.state, found, usual)) || argument_is_idle(of.state, of.node, of.name) ||
+           fits(of, found, implied(of));
+}
+
+static bool holds_anyway(Subject of, Item found, Item wanted) {
+    Item usual = implied(of);
+    return is_present(usual) && fits(of, usual, wanted) && is_needless(of, found);
+}
+
+static bool miss_argument(Subject of, Item found, Item options) {
+    State *state = of.state;
+    if (!miss_is_wanted(state, "attribute"))
+        return false;
+    Text wanted = {.arena = state->scratch};
+    for (int i = 0; i < options.count; i++) {
+        text_add(&wanted, "%s%s", i ? " or " : "", item_text(state, options.items[i]));
+        found.kind =
+            options.items[i].kind == ITEM_ELEM && found.kind == ITEM_INTEGER ? ITEM_ELEM : found.kind;
+    }
+    return miss_describe(state, "%s has %s=%s; the rule wants %s", item_text(state, item_of_node(of.node)),
+                         of.name, item_text(state, found), text_string(&wanted));
+}
+
+bool match_argument(Match *m, Item node, const char *name, Item options) {
+    Subject of = {state_of(m), node.node, name};
     Item found = node_argument(m, node, name);
-    bool same = found.kind == ITEM_REAL && item_is_number(expected)
-                    ? (float)found.real == (float)item_real(expected)
-                    : is_true(item_equal(state, found, normalized(state, node.node, name, expected)));
-    if (expected.kind == ITEM_ELEM && found.kind == ITEM_INTEGER)
-        found.kind = ITEM_ELEM;
-    return same || MISS(state, "attribute", "%s has %s=%s; the rule wants %s", item_text(state, node), name,
-                        item_text(state, found), item_text(state, expected));
+    for (int i = 0; i < options.count; i++)
+        if (fits(of, found, options.items[i]) || holds_anyway(of, found, options.items[i]))
+            return true;
+    return miss_argument(of, found, options);
 }
 
-// An argument that the node gives must be mentioned by the rule, or be the default.
+bool match_argument_item(Match *m, Item node, const char *name, Item found, Item options) {
+    Subject of = {state_of(m), node.node, name};
+    for (int i = 0; i < options.count; i++)
+        if (fits(of, found, options.items[i]))
+            return true;
+    return MISS(of.state, "attribute", "%s has %s=%s; in the place of %s the rule wants %s%s",
+                item_text(of.state, node), name, item_text(of.state, node_argument(m, node, name)),
+                item_text(of.state, found), options.count > 1 ? "one of " : "",
+                item_text(of.state, options.count > 1 ? options : options.items[0]));
+}
+
+// The items of a pattern before and after its run, with as many places between as make `count`.
+static Item stretched(State *state, Item pattern, int run, int count) {
+    if (run < 0 || count < pattern.count)
+        return pattern;
+    Item *items, list = item_new_list(state, count, &items);
+    for (int i = 0, skipped = count - pattern.count; i < count; i++)
+        items[i] = i < run ? pattern.items[i] : i < run + skipped ? (Item){0} : pattern.items[i - skipped];
+    return list;
+}
+
+Item argument_by_parts(Match *m, Item node, const char *name, Item pattern, int run) {
+    Subject of = {state_of(m), node.node, name};
+    Item found = node_argument(m, node, name);
+    found = is_present(found) ? found : implied(of);
+    return found.kind == ITEM_LIST ? arranged(of, found, stretched(of.state, pattern, run, found.count))
+                                   : found;
+}
+
+// A rule that names the axes of Pad or Resize is there to take them away.
+Item argument_for_name(Match *m, Item node, const char *name, Item held, bool required) {
+    Subject of = {state_of(m), node.node, name};
+    Item found = node_argument(m, node, name);
+    if (!is_present(found) && required && (!names_axes(name) || is_set(of)))
+        found = implied(of);
+    return arranged(of, found, held);
+}
+
+// An argument that the node gives must be mentioned by the rule, or be needless.
 static bool is_accounted_for(State *state, Item node, const char *name, const char *const *mentioned) {
     for (; mentioned && *mentioned; mentioned++)
         if (text_equal(*mentioned, name))
             return true;
+    Subject of = {state, node.node, name};
     Item found = node_argument(&state->head, node, name);
-    Item usual = normalized(state, node.node, name, default_of(state, node.node, name));
-    return is_true(item_equal(state, found, usual)) ||
+    return is_needless(of, found) ||
            MISS(state, "attribute", "%s has %s=%s; the rule leaves it at its default, %s",
-                item_text(state, node), name, item_text(state, found), item_text(state, usual));
+                item_text(state, node), name, item_text(state, found),
+                item_text(state,
+                          or_else(normalized(of, argument_default(state, of.node, name)), implied(of))));
 }
 
 bool match_defaults(Match *m, Item item, int positional, const char *const *mentioned, bool attributes) {
