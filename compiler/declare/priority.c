@@ -5,6 +5,18 @@
 #include "compiler/declare/declare.h"
 #include "compiler/declare/order.h"
 
+// An order holds for all the cases of a rule, but among those themselves it is of each alone.
+static void add_order(Program *program, Edges *edges, const RuleDecl *first, const RuleDecl *second) {
+    if (rule_includes(first->whole ? first->whole : first, second)) {
+        vec_push(program->arena, edges, (Edge){first->rank, second->rank});
+        return;
+    }
+    vec_each(a, &program->rules)
+        for (size_t i = 0; rule_includes(first, *a) && i < program->rules.count; i++)
+            if (rule_includes(second, program->rules.items[i]))
+                vec_push(program->arena, edges, (Edge){(*a)->rank, program->rules.items[i]->rank});
+}
+
 static void add_edges(Program *program, Edges *edges, const RuleDecl *rule, const Exprs *others,
                       bool before) {
     vec_each(name, others) {
@@ -17,8 +29,7 @@ static void add_edges(Program *program, Edges *edges, const RuleDecl *rule, cons
         bool comparable =
             other->stage == rule->stage || other->stage == IN_EVERY_STAGE || rule->stage == IN_EVERY_STAGE;
         if (comparable)
-            vec_push(program->arena, edges,
-                     before ? (Edge){rule->rank, other->rank} : (Edge){other->rank, rule->rank});
+            add_order(program, edges, before ? rule : other, before ? other : rule);
         else if (!rule->file->in_library || other->file->in_library)
             report(&program->diagnostics, (*name)->span,
                    "'%s' is in stage %s; only the rules of one stage are ordered", other->name,

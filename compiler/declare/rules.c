@@ -32,14 +32,37 @@ static void register_rule(Program *program, RuleDecl *rule) {
     if (known && known->file->in_library == rule->file->in_library)
         report(&program->diagnostics, rule->decl->name->span, "rule '%s' is already defined at %s:%d",
                rule->name, known->file->source->name, span_line(known->decl->span));
-    if (known)
-        known->dropped = true;
+    for (size_t i = 0; known && i < program->rules.count; i++)
+        program->rules.items[i]->dropped |= rule_includes(known, program->rules.items[i]);
     vec_push(program->arena, &program->rules, rule);
+}
+
+// `rule whole.part` is a further case of the rule `whole`, and shares its stage and options.
+static RuleDecl *declare_case(Program *program, RuleDecl *rule, const char *dot) {
+    const Decl *decl = rule->decl;
+    const char *name = arena_strndup(program->arena, rule->name, (size_t)(dot - rule->name));
+    const RuleDecl *whole = map_get_text(&program->rule_names, name);
+    if (!whole || whole->file != rule->file || strchr(dot + 1, '.')) {
+        report(&program->diagnostics, decl->name->span,
+               "a name with one dot is a further case of a rule; this needs 'rule %s' above it", name);
+        return rule;
+    }
+    if (decl->value || decl->options.count)
+        report(&program->diagnostics, decl->name->span, "a case has the stage and the options of '%s'", name);
+    rule->whole = whole;
+    rule->stage = whole->stage;
+    rule->enabled = whole->enabled;
+    rule->always = whole->always;
+    rule->dropped = whole->dropped;
+    register_rule(program, rule);
+    return rule;
 }
 
 static RuleDecl *declare_rule(Program *program, File *file, const Decl *decl) {
     RuleDecl *rule = NEW(program->arena, RuleDecl);
     *rule = (RuleDecl){.decl = decl, .file = file, .name = decl->name->text};
+    if (strchr(rule->name, '.'))
+        return declare_case(program, rule, strchr(rule->name, '.'));
     int attempt = begin_attempt(program, file);
     rule->stage = find_stage(program, file, decl->value ? decl->value : &(Expr){.text = "custom"});
     check_options(program, decl, (const char *const[]){"default", NULL});

@@ -196,7 +196,7 @@ static bool show_target(Program *program, const char *name, Error *error) {
 static bool test(Program *program, const Options *options, const RuleDecl *only, Error *error) {
     size_t kept = 0;
     vec_each(each, &program->tests)
-        if (!only || (*each)->rule == only)
+        if (!only || rule_includes(only, (*each)->rule))
             program->tests.items[kept++] = *each;
     program->tests.count = kept;
     Strings arguments = {0};

@@ -60,7 +60,9 @@ const char *op_symbol(Arena *arena, const Op *op) {
 }
 
 const char *rule_symbol(Arena *arena, const RuleDecl *rule) {
-    return arena_printf(arena, "%srule_%s", rule->file->in_library ? "" : "own_", rule->name);
+    const char *owner = rule->file->in_library ? "" : "own_";
+    return rule->whole ? symbol_of(arena, arena_printf(arena, "%scase_", owner), rule->name)
+                       : arena_printf(arena, "%srule_%s", owner, rule->name);
 }
 
 const char *target_symbol(Arena *arena, const TargetDecl *target) {

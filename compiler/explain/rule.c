@@ -4,7 +4,7 @@
 #include "compiler/ir/heads.h"
 
 bool is_shown(const RuleDecl *rule, const RuleDecl *only) {
-    return only ? rule == only : rule->file->is_input;
+    return only ? rule_includes(only, rule) : rule->file->is_input;
 }
 
 static bool leads_to(const Branch *branch, const RuleDecl *rule) {

@@ -31,6 +31,10 @@ bool same_question(const Probe *a, const Probe *b) {
     return a->kind == b->kind && a->depth == b->depth && a->index == b->index;
 }
 
+bool rule_includes(const RuleDecl *rule, const RuleDecl *other) {
+    return other && (other == rule || other->whole == rule);
+}
+
 bool target_is_hidden(const TargetDecl *target) {
     return target->replaced || *target->name == '_';
 }

@@ -32,6 +32,7 @@ typedef struct RuleDecl {
     File *file;
     const char *name;
     struct RuleDecl *standard; // the library's of this name, if that stays under another
+    const struct RuleDecl *whole; // of which it is a further case, or NULL
     int stage, rank;
     bool enabled, always;
     bool reads_version;
@@ -183,6 +184,8 @@ Program *program_new(Arena *arena, FILE *errors);
 const char *stage_name(const Program *program, int stage);
 Branch *stage_tree(const Program *program, int stage);
 bool same_question(const Probe *a, const Probe *b);
+// Whether `other` is the rule itself, or one of its cases.
+bool rule_includes(const RuleDecl *rule, const RuleDecl *other);
 bool target_is_hidden(const TargetDecl *target);
 // Closes the gaps that dropped rules leave, and sets each rule's rank.
 void number_rules(Program *program);

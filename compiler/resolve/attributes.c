@@ -22,6 +22,18 @@ void add_member(Resolver *resolver, Scope *scope, Variable *group, Variable *mem
         (Entry){.name = arena_printf(arena, "%s.%s", group->name, member->name), .variable = member};
 }
 
+const Expr *member_of_argument(Resolver *resolver, Scope **scope, const Expr *name) {
+    Arena *arena = resolver->program->arena;
+    const char *dot = strchr(name->text, '.');
+    Expr whole = {.kind = EXPR_NAME, .span = name->span, .text = arena_strndup(arena, name->text, dot ? (size_t)(dot - name->text) : 0)};
+    Group group = group_named(*scope, &whole);
+    if (!group.entry || group.scope == *scope)
+        return NULL;
+    *scope = group.scope;
+    whole.text = arena_printf(arena, "%s%s", group.entry->name, dot);
+    return arena_copy(arena, &whole, 1, sizeof whole);
+}
+
 static Variable *member_named(Resolver *resolver, Group group, const char *name) {
     Variable *whole = group.entry->variable;
     vec_each(member, &whole->members)

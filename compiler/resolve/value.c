@@ -42,6 +42,10 @@ static Term *value_of_name(Resolver *resolver, Scope *scope, const Expr *name) {
     Entry *entry = scope_find(scope, name->text);
     if (entry && !entry->variable)
         return value_of_argument(resolver, entry, name->span);
+    Scope *home = scope;
+    const Expr *member = entry ? NULL : member_of_argument(resolver, &home, name);
+    if (member)
+        return value_of_name(resolver, home, member);
     // A dimension may be read above the type that binds it.
     if (!entry && isupper((unsigned char)*name->text) && !strchr(name->text, '.')) {
         entry = scope_add(resolver, scope, name->text, name->span);

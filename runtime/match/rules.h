@@ -90,6 +90,7 @@ typedef struct {
     const Rule *rule;
     int stage;
     bool in_library;
+    int whole; // the place of the rule of which it is a case, or else its own
 } RuleEntry;
 
 typedef struct {

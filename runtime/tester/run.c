@@ -9,13 +9,18 @@
 // Between these, attributes become inputs and fused operators appear.
 static const int OPSETS[] = {13, 18, 23};
 
+// The name of a case stands for its whole rule.
+static bool is_called(const RuleRecord *rule, const char *name) {
+    return strlen(rule->name) == strcspn(name, ".") && !strncmp(rule->name, name, strlen(rule->name));
+}
+
 static bool is_under_test(const RuleTest *test, const RuleRecord *rule) {
-    return test->rule ? text_equal(test->rule, rule->name) : rule->enabled;
+    return test->rule ? is_called(rule, test->rule) : rule->enabled;
 }
 
 static bool is_also_run(const RuleTest *test, const RuleRecord *rule) {
     for (const char *const *name = test->also; *name; name++)
-        if (text_equal(*name, rule->name))
+        if (is_called(rule, *name))
             return true;
     return false;
 }

@@ -95,7 +95,8 @@ Item fuse_halves_equal(Match *m, const Item *args) {
 
 Item fuse_name(Match *m, const Item *args) {
     (void)m;
-    return args[0].kind == ITEM_NODE ? TEXT(args[0].node->kind->name) : ABSENT;
+    const Node *node = args[0].kind == ITEM_NODE ? args[0].node : args[0].kind == ITEM_VALUE ? args[0].value->producer : NULL;
+    return node ? TEXT(node->kind->name) : args[0].kind == ITEM_UNKNOWN ? UNKNOWN : ABSENT;
 }
 
 Item fuse_relettered(Match *m, const Item *args) {
