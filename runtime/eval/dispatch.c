@@ -27,7 +27,8 @@ bool eval_has_kernel(const Node *node) {
     if (node->op >= OP_STANDARD_COUNT || !KERNELS[node->op].run)
         return false;
     int version = node->schema->since;
-    return version >= KERNELS[node->op].first && version <= KERNELS[node->op].last && node_is_pure(node);
+    return version >= KERNELS[node->op].first && version <= KERNELS[node->op].last &&
+           (node_is_pure(node) || node->op == OP_Dropout);
 }
 
 static bool can_handle(Call *call, Handling handling, const Tensor *tensor) {

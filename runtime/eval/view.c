@@ -1,4 +1,4 @@
-// Operators that change at most the shape, so that the output shares the input's data.
+// Operators that change at most the shape, so that the output shares the input's data; and Dropout.
 #include "eval/kernel.h"
 
 bool eval_identity(Call *call) {
@@ -6,7 +6,31 @@ bool eval_identity(Call *call) {
     return call_view(call, &extent);
 }
 
+// Any draw is right, so this one is no result to fold: it keeps the same places every time.
+static bool drop_some(Call *call) {
+    const Tensor *x = call->inputs[0], *given = call_named_input(call, "ratio");
+    REQUIRE(!given || given->count == 1);
+    double ratio = given ? get(given, 0) : node_float(call->node, "ratio", 0.5);
+    REQUIRE(ratio >= 0 && ratio < 1 && call_dispute(call));
+    bool has_mask = node_output(call->node, 1);
+    SUPPORTED(call, !has_mask || call->node->schema->since >= 10);
+    Tensor *y = call_output_like(call, x->elem, x),
+           *mask = has_mask ? call_output(call, 1, ELEM_BOOL, (Extent[]){extent_of(x)}) : NULL;
+    REQUIRE(y && (mask || !has_mask));
+    for (int64_t i = 0; i < count_of(x); i++) {
+        bool kept = (double)(hash_bytes(&i, sizeof i, 0) >> 56) / 256 >= ratio;
+        put(y, i, get(x, i) * kept / (1 - ratio));
+        if (mask)
+            put_int(mask, i, kept);
+    }
+    return true;
+}
+
 bool eval_dropout(Call *call) {
+    const Tensor *training = call_named_input(call, "training_mode");
+    REQUIRE(!training || training->count == 1);
+    if (training ? get_int(training, 0) : !node_is_pure(call->node))
+        return drop_some(call);
     REQUIRE(eval_identity(call));
     if (!node_output(call->node, 1))
         return true;
