@@ -57,6 +57,13 @@ static Example *make_example(Arena *arena, const Search *search, const Origin *o
     return example;
 }
 
+static bool lacks(const Example *example, OpId op) {
+    vec_each(each, &example->lacking)
+        if (*each == op)
+            return true;
+    return false;
+}
+
 // While an earlier arm fires, the target loses one of the operators that it made.
 static void force_arm(Attempt *attempt, int arm) {
     Trial *trial = &attempt->trial;
@@ -66,7 +73,10 @@ static void force_arm(Attempt *attempt, int arm) {
            example->lacking.count < MAX_LACKING) {
         choose_at(attempt->chooser, AT_LACKING, example->lacking.count);
         size_t from_end = (size_t)choose(attempt->chooser, (int)trial->made.count);
-        vec_push(example->arena, &example->lacking, trial->made.items[trial->made.count - 1 - from_end]);
+        OpId op = trial->made.items[trial->made.count - 1 - from_end];
+        if (lacks(example, op)) // the arm gets by all the same
+            return;
+        vec_push(example->arena, &example->lacking, op);
         apply_rule(trial, NULL);
     }
 }

@@ -11,15 +11,24 @@ static Names unusual_assumptions(const Trial *trial) {
     return names;
 }
 
+static Names withdrawn_defaults(const Trial *trial) {
+    const RuleSet *rules = trial->brief->rules;
+    Names names = {0};
+    for (int i = 0; i < rules->assumption_count; i++)
+        if (rules->assumptions[i].granted && trial->trust->withdrawn[i])
+            vec_push(trial->example->arena, &names, rules->assumptions[i].name);
+    return names;
+}
+
 static void report_counterexample(const Search *search, Origin origin, Text *report, Error *error) {
     Attempt attempt = shrink(search, origin);
     const Example *example = attempt.trial.example;
     const Outline *outline = search->brief.outline;
-    Names assumed = unusual_assumptions(&attempt.trial);
+    Names assumed = unusual_assumptions(&attempt.trial), withdrawn = withdrawn_defaults(&attempt.trial);
     text_add(report, "REFUTED, by the arm on line %d (opset %d, target %s)\n  %s\n\n%s\n",
              outline->arms[__builtin_ctzll(attempt.trial.arms)].line, example->opset,
              text_printable(search->arena, example->target->name), attempt.finding.text,
-             example_as_test(example, search->brief.rules, &assumed));
+             example_as_test(example, search->brief.rules, &assumed, &withdrawn));
     if (search->options->save)
         save_example(&attempt.trial, search->options->save, 0, error);
 }

@@ -53,13 +53,14 @@ static int neglected_arm(Hunt *hunt) {
     return -1;
 }
 
-// Any target may lack what a lowering rule makes. Other rules are held to the targets that there are, unless
-// those never let an arm fire.
+// Any target may lack what a lowering rule makes, and the library's rules serve targets that nobody has
+// written yet. Other rules are held to the targets that there are, unless those never let an arm fire.
 static bool is_forced(Hunt *hunt, int arm) {
     const Search *search = hunt->search;
-    bool lowers = search->brief.rules->rules[search->brief.outline->rule].stage == LOWER_STAGE;
+    const RuleEntry *entry = &search->brief.rules->rules[search->brief.outline->rule];
     bool is_starved = !hunt->outcome.arms[arm].compared && hunt->outcome.tried > search->options->budget / 2;
-    return arm && (lowers || is_starved);
+    return arm && (entry->stage == LOWER_STAGE || is_starved ||
+                   (entry->in_library && !random_below(&hunt->random, 3)));
 }
 
 static Origin next_origin(Hunt *hunt, Arena *arena) {

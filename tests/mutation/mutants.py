@@ -53,12 +53,13 @@ def mutant_of(library: Library, rule: Declaration, deletion: Deletion | None = N
     return Mutant(name, rule.file, (*lines, *rule.tests), operator, key, digest(*rule.tests))
 
 
-def replay_of(library: Library, rule: Declaration, mutant: Mutant, report: str) -> Mutant | None:
-    """The whole rule, with a mutant's counterexample as its test. None if that needs a target of its own."""
-    test = re.search(r"^test .*?^}", report, re.MULTILINE | re.DOTALL)
-    if not test or re.search(r"^target ", report, re.MULTILINE):
-        return None
-    copy = mutant_of(library, replace(rule, tests=[" ".join(test[0].split())]))
-    name = f"{rule.name}_{digest(mutant.key)[:8]}"
-    lines = (renamed_rule(rule, rule.text, name), copy.lines[-1])
+def replay_of(library: Library, rule: Declaration, mutant: Mutant, report: str) -> Mutant:
+    """The whole rule, with a mutant's counterexample as its test."""
+    name = f"{rule.name}_{digest(mutant.key, report)[:8]}"
+    if target := re.search(r'^target ("[^"]*")', report, re.MULTILINE):
+        report = report.replace(target[1], f'"{name}"')  # another counterexample may declare the same
+    targets = re.findall(r"^target .*", report, re.MULTILINE)
+    (test,) = re.findall(r"^test .*?^}", report, re.MULTILINE | re.DOTALL)
+    copy = mutant_of(library, replace(rule, tests=[" ".join(test.split())]))
+    lines = (*targets, renamed_rule(rule, rule.text, name), copy.lines[-1])
     return replace(copy, name=name, lines=lines, key=digest(copy.key, copy.tests_key))

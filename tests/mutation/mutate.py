@@ -112,17 +112,16 @@ def compiling(library: Library, chosen: dict[Deletion, list[Declaration]], resul
     return {deletion: found[deletion] for deletion in chosen if deletion in found}
 
 
-def wrong_anyway(library: Library, refuted: dict[Mutant, Declaration], results: Results) -> set[Mutant]:
+Search = tuple[Mutant, str]  # with its step
+
+
+def wrong_anyway(library: Library, refuted: dict[Search, Declaration], results: Results) -> set[Search]:
     """Those on whose counterexample the whole rule is wrong too."""
-    replays = {
-        mutant: replay
-        for mutant, rule in refuted.items()
-        if (replay := replay_of(library, rule, mutant, results.get(mutant, "refute") or ""))
-    }
+    replays = {each: replay_of(library, rule, each[0], results.get(*each) or "") for each, rule in refuted.items()}
     results.require((replay, "test") for replay in replays.values())
-    wrong = {mutant for mutant in replays if "the numbers change" in (results.get(replays[mutant], "test") or "")}
-    for name in sorted({refuted[mutant].name for mutant in wrong}):
-        print(f"{name} is wrong on a mutant's counterexample with nothing deleted, so that one does not count")
+    wrong = {each for each in replays if "the numbers change" in (results.get(replays[each], "test") or "")}
+    for name, step in sorted({(refuted[each].name, each[1]) for each in wrong}):
+        print(f"{name} is wrong on a counterexample of the step '{step}' with nothing deleted, so that does not count")
     return wrong
 
 
@@ -150,12 +149,18 @@ def outcomes_of(library: Library, mutants: Mutants, results: Results) -> dict[De
         if results.options.verbose:
             print(objection(copies[rule], step))
 
-    found = [(rule, mutant) for _, rule, mutant, step in trials if step == "refute" and not objection(mutant, "test")]
-    undeserved = wrong_anyway(library, {mutant: rule for rule, mutant in found if objection(mutant, "refute")}, results)
+    # Outside --strict the library is right, so a mutant that a test has caught needs no second look.
+    doubtful = {
+        (mutant, step): rule
+        for _, rule, mutant, step in trials
+        if step != "test" and (rule, step) not in void and objection(mutant, step)
+        if step == "strict" or not objection(mutant, "test")
+    }
+    undeserved = wrong_anyway(library, doubtful, results)
 
     outcomes = {deletion: Outcome("", "", False) for deletion in mutants}
     for deletion, rule, mutant, step in trials:
-        counts = (rule, step) not in void and not (step == "refute" and mutant in undeserved)
+        counts = (rule, step) not in void and (mutant, step) not in undeserved
         outcome, said = outcomes[deletion], objection(mutant, step) if counts else ""
         if step == "test":
             outcome.tests = f"{outcome.tests}\n{said}".strip()

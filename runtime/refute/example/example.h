@@ -139,5 +139,6 @@ void choose_symbols(Example *example, Chooser *chooser);
 
 // print.c
 // As a `test` block that expects the rule to fire, after a target if it needs one.
-const char *example_as_test(const Example *example, const RuleSet *rules, const Names *assumed);
+const char *example_as_test(const Example *example, const RuleSet *rules, const Names *assumed,
+                            const Names *withdrawn);
 const char *number_text(Arena *arena, double number, ElemType elem);

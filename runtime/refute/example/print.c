@@ -193,7 +193,18 @@ static void add_body(Printer *printer) {
     text_add(text, ";\n  expect rewritten;\n}\n");
 }
 
-const char *example_as_test(const Example *example, const RuleSet *rules, const Names *assumed) {
+static void add_assumptions(Text *options, const char *option, const Names *names) {
+    vec_each(name, names) {
+        if (name == names->items)
+            text_add(options, ", %s=[", option);
+        for (const char *c = *name; *c; c++)
+            text_add(options, "%c", *c == '-' ? '_' : *c);
+        text_add(options, name == &vec_last(names) ? "]" : ", ");
+    }
+}
+
+const char *example_as_test(const Example *example, const RuleSet *rules, const Names *assumed,
+                            const Names *withdrawn) {
     Printer printer = {{.arena = example->arena}, example, rules};
     Text *text = &printer.text, options = {.arena = example->arena};
     const char *target = target_text(&printer);
@@ -201,12 +212,8 @@ const char *example_as_test(const Example *example, const RuleSet *rules, const 
         text_add(&options, ", opset=%d", example->opset);
     if (target)
         text_add(&options, ", target=%s", target);
-    vec_each(name, assumed) {
-        text_add(&options, name == assumed->items ? ", assume=[" : ", ");
-        for (const char *c = *name; *c; c++)
-            text_add(&options, "%c", *c == '-' ? '_' : *c);
-    }
-    text_add(&options, assumed->count ? "]" : "");
+    add_assumptions(&options, "assume", assumed);
+    add_assumptions(&options, "no_assume", withdrawn);
     text_add(text, "test \"a counterexample\" (");
     add_inputs(&printer, &options);
     text_add(text, ")%s%s {\n", options.length ? " with" : "", options.length ? options.chars + 1 : "");
