@@ -42,7 +42,9 @@ static RuleDecl *declare_rule(Program *program, File *file, const Decl *decl) {
     *rule = (RuleDecl){.decl = decl, .file = file, .name = decl->name->text};
     int attempt = begin_attempt(program, file);
     rule->stage = find_stage(program, file, decl->value ? decl->value : &(Expr){.text = "custom"});
-    check_options(program, decl, (const char *const[]){"default", NULL});
+    check_options(program, decl, (const char *const[]){"default", "repeat", NULL});
+    const Expr *repeat = find_option(decl, "repeat");
+    rule->once = repeat && !option_is(program, repeat, "on", "off");
     const Expr *enabled = find_option(decl, "default");
     const char *word = !enabled ? "on" : enabled->kind == EXPR_NAME ? enabled->text : "";
     rule->always = text_equal(word, "always");

@@ -74,6 +74,7 @@ void emit_rule(Program *program, Text *c, const RuleDecl *rule) {
     emit_number_field(c, "operators", operators);
     emit_number_field(c, "enabled", rule->enabled);
     emit_number_field(c, "always", rule->always);
+    emit_number_field(c, "once", rule->once);
     emit_number_field(c, "reads_version", rule->reads_version);
     text_add(c, "};\n\n");
 }

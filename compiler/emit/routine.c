@@ -38,6 +38,8 @@ static void emit_statement(const Writer *writer, Text *c, const char *code, size
         text_add(c, "%sCHECK(%zu, %s);\n", indent, number, code);
     else if (code)
         text_add(c, "%s%s;\n", indent, code);
+    if (step->kind == STEP_GATHER)
+        text_add(c, "%sif (match_is_item(m))\n%s    return true;\n", indent, indent);
     if (step_ends_routine(step->kind))
         text_add(c, "%sreturn true;\n", indent);
     if (braces)

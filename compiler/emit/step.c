@@ -15,7 +15,10 @@ static const char *place_code(const Writer *writer, Place place) {
         return FORMAT("node_operand(%s, %sis_true(%s))", whole, place.index ? "!" : "",
                       slot_code(writer, place.order));
     case PLACE_OPERANDS:
-        return FORMAT("node_operands(m, %s, %d, %d)", whole, place.index, place.but);
+        return FORMAT("node_operands(m, %s, %d, %d, %s)", whole, place.index, place.but,
+                      c_bool(place.any_length));
+    case PLACE_RESULTS:
+        return FORMAT("node_results(m, %s)", whole);
     case PLACE_RESULT:
         return FORMAT("node_result(%s, %d)", whole, place.index);
     case PLACE_ARGUMENT:
@@ -84,7 +87,7 @@ static const char *bindings_code(Writer *writer) {
     return text_string(&code);
 }
 
-static const char *defaults_code(const Writer *writer, const Term *call, const char *node) {
+static const char *labels_code(const Writer *writer, const Term *call) {
     Text names = {.arena = writer->arena};
     int operands = positional_count(call);
     vec_each(arg, &call->args) {
@@ -92,8 +95,24 @@ static const char *defaults_code(const Writer *writer, const Term *call, const c
             text_add(&names, "%s%s", names.length ? ", " : "", c_string(writer->arena, (*arg)->label));
         operands = (*arg)->kind == TERM_REPEAT ? MAX_OPERANDS : operands;
     }
-    return FORMAT("match_defaults(m, %s, %d, %s, %s)", node, operands,
-                  names.length ? FORMAT("NAMES(%s)", names.chars) : "NULL", c_bool(!call->variable));
+    return names.length ? FORMAT("NAMES(%s)", names.chars) : "NULL";
+}
+
+static const char *defaults_code(const Writer *writer, const Term *call, const char *node) {
+    return FORMAT("match_defaults(m, %s, %d, %s, %s)", node, positional_count(call),
+                  labels_code(writer, call), c_bool(!call->variable));
+}
+
+static const char *gathering_code(const Writer *writer, const Step *step) {
+    Text lists = {.arena = writer->arena}, shared = {.arena = writer->arena};
+    vec_each(list, &step->bindings)
+        text_add(&lists, "%s, ", writer->slots[list->slot]);
+    vec_each(mention, &step->mentions)
+        text_add(&shared, "%s, ", writer->slots[mention->slot]);
+    return FORMAT("match_gather(m, &(const Gathering){.anchor = %s, .depth = %d, .ops = %s, .keeps = %s,\n"
+                  "        .lists = (const int[]){%s0}, .shared = (const int[]){%s0}})",
+                  writer->slots[step->from.slot], step->count, ops_code(writer, &step->ops),
+                  c_bool(step->shared), text_string(&lists), text_string(&shared));
 }
 
 // An absent term is unknown.
@@ -121,7 +140,19 @@ static const char *replaced_code(Writer *writer, const Arm *arm) {
     return hold(writer, FORMAT("build_list(m, ARGUMENTS(%s))", text_string(&items)));
 }
 
+static const char *list_arm_code(Writer *writer, const Arm *arm) {
+    const char *old = variable_code(writer, arm->outputs.items[0]);
+    const Term *value = arm->values.items[0];
+    add_lets(writer, value);
+    const char *values = value->kind == TERM_OP
+                             ? call_code(writer, value, FORMAT("(Outputs){%s.count, UINT64_MAX}", old))
+                             : value_code(writer, value);
+    return FORMAT("match_commit(m, %s, one_for_each(m, %s, %s), %s)", old, old, values, c_bool(arm->keeps));
+}
+
 static const char *arm_code(Writer *writer, const Arm *arm) {
+    if (arm->outputs.items[0] && arm->outputs.items[0]->list)
+        return list_arm_code(writer, arm);
     const char *old = replaced_code(writer, arm);
     Text wanted = {.arena = writer->arena};
     for (size_t i = 0; i < arm->outputs.count; i++)
@@ -132,9 +163,10 @@ static const char *arm_code(Writer *writer, const Arm *arm) {
         add_lets(writer, *value);
     bool one_call = arm->values.count < arm->outputs.count;
     const char *values =
-        one_call ? call_code(writer, arm->values.items[0], arm->outputs.count, text_string(&wanted))
+        one_call ? call_code(writer, arm->values.items[0],
+                             FORMAT("(Outputs){%zu, %s}", arm->outputs.count, text_string(&wanted)))
                  : list_code(writer, &arm->values);
-    return FORMAT("match_commit(m, %s, %s)", old, values);
+    return FORMAT("match_commit(m, %s, %s, %s)", old, values, c_bool(arm->keeps));
 }
 
 static const char *return_code(Writer *writer, const Terms *values) {
@@ -192,7 +224,8 @@ static const char *structure_code(Writer *writer, const Step *step, const char *
         return FORMAT("match_present(m, %s)", slot_code(writer, step->slot));
     case STEP_BIND:
     case STEP_SAME:
-        return FORMAT("match_same(m, %s, %s)", slot, from);
+        return step->term ? FORMAT("match_alike(m, %s, %s, %s)", slot, from, labels_code(writer, step->term))
+                          : FORMAT("match_same(m, %s, %s)", slot, from);
     case STEP_OMITTED:
         return FORMAT("match_same(m, %s, ABSENT)", slot);
     case STEP_ARITY:
@@ -248,6 +281,8 @@ static const char *check_code(Writer *writer, const Step *step, const char *slot
         return FORMAT("match_guard(m, TRUTH(!is_false(%s)))", computed(writer, term));
     case STEP_HAS_OUTPUT:
         return FORMAT("match_guard(m, CALL(has, %s))", slot_code(writer, step->slot));
+    case STEP_GATHER:
+        return gathering_code(writer, step);
     case STEP_ARM:
         return arm_code(writer, step->arm);
     case STEP_RETURN:

@@ -79,9 +79,7 @@ static const char *repeat_code(Writer *writer, const Term *repeat) {
     add_line(writer, 1,
              FORMAT("for (int %s = 0; %s < CALL(len, %s).integer; %s++) {", index, index, first, index));
     const char *item = value_code(writer, each);
-    add_line(writer, 0,
-             FORMAT("%s = build_list(m, ARGUMENTS({.item = %s, .spread = true}, {.item = %s}));", list, list,
-                    item));
+    add_line(writer, 0, FORMAT("%s = list_append(m, %s, %s);", list, list, item));
     add_line(writer, -1, "}");
     writer->index = outer;
     return list;
@@ -107,8 +105,7 @@ const char *list_code(Writer *writer, const Terms *terms) {
     return hold(writer, FORMAT("build_list(m, %s)", arguments_code(writer, terms, NULL)));
 }
 
-const char *call_code(Writer *writer, const Term *call, size_t count, const char *wanted) {
-    const char *outputs = count == 1 ? "ONE_OUTPUT" : FORMAT("(Outputs){%zu, %s}", count, wanted);
+const char *call_code(Writer *writer, const Term *call, const char *outputs) {
     if (call->variable) {
         const char *arguments = arguments_code(writer, &call->args, NULL);
         return hold(writer, FORMAT("build_like(m, %s, %s, %s)", variable_code(writer, call->variable),
@@ -169,7 +166,7 @@ const char *value_code(Writer *writer, const Term *term) {
     case TERM_VARIABLE:
         return use_code(writer, term);
     case TERM_OP:
-        return call_code(writer, term, 1, NULL);
+        return call_code(writer, term, "ONE_OUTPUT");
     case TERM_BUILTIN:
         return builtin_code(writer, term);
     case TERM_WHEN:
@@ -187,8 +184,9 @@ static void add_let(Writer *writer, const Definition *let) {
     for (size_t i = 0; i < let->names.count; i++)
         wanted |= (unsigned long long)(let->names.items[i] != NULL) << i;
     bool several = let->names.count > 1;
-    const char *value = several ? call_code(writer, let->value, let->names.count, FORMAT("%#llx", wanted))
-                                : value_code(writer, let->value);
+    const char *value =
+        several ? call_code(writer, let->value, FORMAT("(Outputs){%zu, %#llx}", let->names.count, wanted))
+                : value_code(writer, let->value);
     for (size_t i = 0; i < let->names.count; i++) {
         const Variable *variable = let->names.items[i];
         if (!variable)

@@ -30,8 +30,8 @@ const char *hold(Writer *writer, const char *code);
 // Computes the `let` lines that a term needs; call it ahead of the term's code.
 void add_lets(Writer *writer, const Term *term);
 const char *value_code(Writer *writer, const Term *term);
-// A call for which `count` outputs are listed, and those of `wanted`, a C mask, are needed.
-const char *call_code(Writer *writer, const Term *call, size_t count, const char *wanted);
+// `outputs` is the C for its Outputs.
+const char *call_code(Writer *writer, const Term *call, const char *outputs);
 const char *list_code(Writer *writer, const Terms *terms);
 
 // argument.c

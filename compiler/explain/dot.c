@@ -154,8 +154,9 @@ static void begin_cluster(Drawing *drawing, const char *label, const char *fill)
 }
 
 static void draw_output(Drawing *drawing, int from, const Variable *output) {
-    add_edge(drawing, from, add_node(drawing, output->name, "shape=plaintext, fontname=\"Helvetica-Bold\""),
-             "", false);
+    const char *name = arena_printf(drawing->dot.arena, "%s%s", output->name, output->list ? "..." : "");
+    add_edge(drawing, from, add_node(drawing, name, "shape=plaintext, fontname=\"Helvetica-Bold\""), "",
+             false);
 }
 
 static void draw_arm(Drawing *drawing, const Arm *arm, size_t number) {

@@ -59,9 +59,9 @@ static void explain_sharing(Program *program, Text *text, const Branch *branch, 
 static void explain_rule(Program *program, Text *text, const RuleDecl *rule) {
     Arena *arena = program->arena;
     Ops roots = root_heads(program, rule->roots.items[0]->value);
-    text_add(text, "%s%s   stage %s   root %s%s\n", text->length ? "\n" : "", rule->name,
+    text_add(text, "%s%s   stage %s   root %s%s%s\n", text->length ? "\n" : "", rule->name,
              stage_name(program, rule->stage), ops_text(arena, &roots),
-             rule->enabled ? "" : "   off by default");
+             rule->enabled ? "" : "   off by default", rule->once ? "   passes over its own nodes" : "");
     size_t before = text->length;
     explain_sharing(program, text, stage_tree(program, rule->stage), rule, "", "");
     if (text->length == before)

@@ -34,6 +34,7 @@ typedef struct RuleDecl {
     struct RuleDecl *standard; // the library's of this name, if that stays under another
     int stage, rank;
     bool enabled, always;
+    bool once; // it has `repeat=off`
     bool reads_version;
     bool searched; // by `fusec refute`
     bool dropped;  // it is the library's, and is replaced or does not fit what a user has replaced

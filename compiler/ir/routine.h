@@ -17,6 +17,7 @@ typedef enum {
     PLACE_SWAPPED,  // operand `index` of two, or the other if the slot `order` is set
     PLACE_OPERANDS, // from `index`, less the last `but`
     PLACE_RESULT,
+    PLACE_RESULTS,
     PLACE_ARGUMENT, // the attribute or operand `name`
     // Of the tensor:
     PLACE_ELEM,
@@ -31,6 +32,7 @@ typedef struct {
     PlaceKind kind;
     int slot, index, but, order;
     const char *name;
+    bool any_length; // of PLACE_OPERANDS: no limit holds
 } Place;
 
 // Part of matching a type or an argument: a variable takes a place's contents, or a list is taken apart.
@@ -70,12 +72,12 @@ typedef enum {
 
     // Checks of structure
     STEP_NODE,      // the root, which goes to `slot`, is the operator of `term`
-    STEP_PRODUCER,  // `from` is made by the call `term`, of `count` outputs; the node goes to `slot`
+    STEP_PRODUCER,  // `from` is made by the call `term`, of `count` outputs if not 0; the node goes to `slot`
     STEP_GIVEN,     // the operand `from` is present
     STEP_ABSENT,    // or is not
     STEP_MATCHED,   // `variable`, in `slot`, is present
     STEP_BIND,      // `variable`, in `slot`, takes `from` or holds the same already
-    STEP_SAME,      // likewise, where it is sure to be bound
+    STEP_SAME,      // likewise, where it is sure to be bound. With a call `term`, attributes must agree
     STEP_OMITTED,   // the operator variable in `slot` is absent
     STEP_ARITY,     // the node `from` has `count` operands
     STEP_MIN_ARITY, // the operands `from` are not empty, so the node has at least `count`
@@ -95,6 +97,9 @@ typedef enum {
     STEP_GUARD,       // `term` is proved
     STEP_NOT_REFUTED, // `term` is not proved false
     STEP_HAS_OUTPUT,  // `variable`, in `slot`, which an arm replaces, was matched
+    // The steps so far have matched one root of a list. Finds the rest, among the `ops` within `count` nodes
+    // below `from`, and fills the lists in `bindings`. All else that it mentions is the same for each.
+    STEP_GATHER,
 
     // Ends
     STEP_ARM,    // makes the rewrite `arm`, number `count`, if that is legal

@@ -155,6 +155,7 @@ typedef struct {
     Vec(bool) optional;
     Terms values;
     Term *condition;
+    bool keeps; // it uses a value that it replaces
 } Arm;
 
 // NULL when there is none.

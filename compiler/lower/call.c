@@ -30,12 +30,24 @@ static bool is_variadic(const Term *call) {
     return false;
 }
 
+// The outputs of a node may be any number, so then may these operands.
+static bool takes_defined_list(const Term *repeat) {
+    vec_each(list, &repeat->lists)
+        if ((*list)->definition)
+            return true;
+    return false;
+}
+
 static void lower_operands(Lowering *lowering, const Term *call, int node, int first) {
     int count = positional_count(call), repeat = count;
     for (int i = 0; i < count; i++)
         repeat = call->args.items[i]->kind == TERM_REPEAT ? i : repeat;
     if (repeat < count) {
-        Place list = {.kind = PLACE_OPERANDS, .slot = node, .index = repeat, .but = count - 1 - repeat};
+        Place list = {.kind = PLACE_OPERANDS,
+                      .slot = node,
+                      .index = repeat,
+                      .but = count - 1 - repeat,
+                      .any_length = takes_defined_list(call->args.items[repeat])};
         ADD_STEP(STEP_MIN_ARITY, .span = call->span, .from = list, .count = count);
         lower_repeat(lowering, call->args.items[repeat], list);
     } else if (is_variadic(call) && !call->open) {
@@ -58,14 +70,20 @@ static int find_own_node(Lowering *lowering, const Term *call) {
     return node;
 }
 
+// Each use of an operator variable but a sole one has checks of its own, and so a slot of its own.
 static int find_producer(Lowering *lowering, const Term *call, int subject, size_t outputs) {
-    // Alternatives may share an operator variable, but each has checks of its own, and so a slot of its own.
-    bool apart = call->variable && lowering->depth && !call->variable->in_repeat;
-    int node = call->variable && !apart ? mention(lowering, call->variable) : slot_new(lowering, NULL);
+    Progress *progress = call->variable ? progress_of(lowering, call->variable) : NULL;
+    bool again = progress && progress->reached && !lowering->depth;
+    bool apart = again || (progress && lowering->depth && !call->variable->in_repeat);
+    int node = progress && !apart ? mention(lowering, call->variable) : slot_new(lowering, NULL);
     ADD_STEP(STEP_PRODUCER, .span = call->span, .slot = node, .from = place_of(subject), .term = call,
              .count = (int)outputs, .shared = lowering->shared);
     if (apart)
         bind_variable(lowering, call->variable, call->span, place_of(node));
+    if (apart && (again || lowering->repeating))
+        vec_last(&lowering->routine->steps).term = call;
+    if (progress)
+        progress->reached = true;
     return node;
 }
 
@@ -113,5 +131,15 @@ void lower_outputs(Lowering *lowering, const Definition *definition, int subject
         if (definition->names.items[i])
             bind_variable(lowering, definition->names.items[i], definition->span,
                           part_of(node, PLACE_RESULT, (int)i));
+    lower_operands(lowering, definition->value, node, 0);
+}
+
+void lower_all_outputs(Lowering *lowering, const Definition *definition, int list) {
+    const Variable *name = definition->names.items[0];
+    int first = slot_new(lowering, NULL);
+    ADD_STEP(STEP_OPERAND, .span = definition->span, .slot = first, .from = part_of(list, PLACE_ITEM, 0));
+    int node = lower_node(lowering, definition->value, first, 0);
+    ADD_STEP(STEP_SAME, .span = definition->span, .variable = name, .slot = mention(lowering, name),
+             .from = part_of(node, PLACE_RESULTS, 0));
     lower_operands(lowering, definition->value, node, 0);
 }

@@ -140,14 +140,15 @@ void lower_guard(Lowering *lowering, StepKind kind, const Term *guard) {
     ADD_STEP(kind, .span = guard->span, .term = guard);
 }
 
-static bool is_of_list(const Step *check) {
-    return check->kind == STEP_TYPE_PARTS && check->variable && check->variable->list;
+static bool is_of_list(Lowering *lowering, const Step *check) {
+    return check->kind == STEP_TYPE_PARTS && check->variable && check->variable->list &&
+           !progress_of(lowering, check->variable)->itemwise;
 }
 
 static void lower_node_check(Lowering *lowering, Step check) {
     if (check.kind == STEP_DEFAULTS && has_other_arguments(check.term))
         add_check(lowering, STEP_DEFAULTS, check);
-    else if (check.kind == STEP_TYPE_PARTS && !is_of_list(&check) && check.type->constant)
+    else if (check.kind == STEP_TYPE_PARTS && !is_of_list(lowering, &check) && check.type->constant)
         add_check(lowering, STEP_CONSTANT, check);
 }
 
@@ -157,13 +158,13 @@ static void lower_binding(Lowering *lowering, Step check) {
     } else if (check.kind == STEP_SCALAR) {
         check.slot = mention(lowering, check.term->variable);
         add_check(lowering, STEP_SCALAR, check);
-    } else if (check.kind == STEP_TYPE_PARTS && !is_of_list(&check)) {
+    } else if (check.kind == STEP_TYPE_PARTS && !is_of_list(lowering, &check)) {
         bind_type(lowering, check);
     }
 }
 
 static void lower_list_binding(Lowering *lowering, Step check) {
-    if (is_of_list(&check))
+    if (is_of_list(lowering, &check))
         lower_list_type(lowering, check);
 }
 

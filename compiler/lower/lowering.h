@@ -11,6 +11,7 @@
 typedef struct {
     int slot;              // 0 until it has one
     bool reached, certain; // bound on some path, and on every path
+    bool itemwise;         // a list that goes along with a list of roots
 } Progress;
 
 typedef struct {
@@ -23,7 +24,8 @@ typedef struct {
     Map lets_mentioned;    // likewise
     Gate gate;             // of the steps being added
     int labels, depth;
-    bool shared;
+    bool shared, repeating;
+    Vec(const Variable *) itemwise; // a list of roots, and the lists that go along with it
 } Lowering;
 
 static inline Place place_of(int slot) {
@@ -81,9 +83,18 @@ void lower_operand(Lowering *lowering, const Term *term, Place from, bool may_be
 void lower_call(Lowering *lowering, const Term *call, int subject);
 // The call of a definition that names several outputs, any of which may be the subject.
 void lower_outputs(Lowering *lowering, const Definition *definition, int subject);
+// The same where one list names them all.
+void lower_all_outputs(Lowering *lowering, const Definition *definition, int list);
 
 // repeat.c
 void lower_repeat(Lowering *lowering, const Term *repeat, Place list);
+// The definition of a list.
+void lower_list(Lowering *lowering, const Definition *definition, int subject);
+
+// roots.c
+void lower_roots(Lowering *lowering, const RuleDecl *rule);
+// Once one root of a list has passed all its checks.
+void lower_gathering(Lowering *lowering, const RuleDecl *rule);
 
 // rule.c
 void lower_rule(Program *program, RuleDecl *rule);

@@ -138,7 +138,9 @@ void lower_definition(Lowering *lowering, const Definition *definition) {
     if (!certain)
         ADD_STEP(STEP_IF_MET, .span = definition->span, .label = end, .from = place_of(subject));
     lowering->depth += !certain;
-    if (definition->names.count == 1)
+    if (definition->names.count == 1 && definition->names.items[0]->list)
+        lower_list(lowering, definition, subject);
+    else if (definition->names.count == 1)
         lower_pattern(lowering, definition->value, subject);
     else
         lower_outputs(lowering, definition, subject);

@@ -42,8 +42,13 @@ void lower_repeat(Lowering *lowering, const Term *repeat, Place list) {
     for (size_t i = 0; i < count; i++)
         gathered[i] = slot_new(lowering, NULL);
     Loop loop = begin_loop(lowering, repeat->span, list);
+    lowering->repeating = true;
     for (size_t i = 0; i < count; i++) {
         Progress *progress = progress_of(lowering, repeat->lists.items[i]);
+        if (progress->itemwise)
+            report(&lowering->program->diagnostics, repeat->span,
+                   "'%s' has one item for each root, so it cannot be matched here too",
+                   repeat->lists.items[i]->name);
         whole[i] = progress->slot;
         progress->slot = slot_new(lowering, repeat->lists.items[i]->name);
     }
@@ -54,8 +59,19 @@ void lower_repeat(Lowering *lowering, const Term *repeat, Place list) {
         ADD_STEP(STEP_COLLECT, .span = repeat->span, .slot = gathered[i], .from = place_of(progress->slot));
         progress->slot = whole[i];
     }
+    lowering->repeating = false;
     end_loop(lowering, repeat->span, loop);
     for (size_t i = 0; i < count; i++)
         bind_variable(lowering, repeat->lists.items[i], repeat->span,
                       part_of(gathered[i], PLACE_GATHERED, 0));
+}
+
+void lower_list(Lowering *lowering, const Definition *definition, int subject) {
+    const Term *value = definition->value;
+    if (value->kind != TERM_REPEAT)
+        lower_all_outputs(lowering, definition, subject);
+    else if (progress_of(lowering, definition->names.items[0])->itemwise)
+        lower_pattern(lowering, value->args.items[0], subject);
+    else
+        lower_repeat(lowering, value, place_of(subject));
 }

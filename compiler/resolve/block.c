@@ -4,6 +4,7 @@
 static Variable *define_name(Resolver *resolver, Scope *scope, const Binder *name, Definition *definition) {
     Variable *variable = variable_new(resolver, name->name, name->span, SORT_TENSOR);
     variable->definition = definition;
+    variable->list = variable->gathered = name->list;
     variable->type = name->type ? resolve_type(resolver, scope, name->type, false) : NULL;
     if (variable->type && !definition->names.count)
         check_result_type(resolver->program, definition->value, variable->type);
@@ -12,9 +13,40 @@ static Variable *define_name(Resolver *resolver, Scope *scope, const Binder *nam
     return scope_add(resolver, scope, name->name, name->span)->variable = variable;
 }
 
+bool names_a_list(Resolver *resolver, const Statement *statement) {
+    bool is_list = false;
+    vec_each(name, &statement->names) {
+        is_list |= name->list;
+        if (name->list && statement->names.count > 1)
+            ERROR(resolver, name->span, "a list is the only name on the left of its line");
+    }
+    return is_list;
+}
+
+bool gives_any_number(const Term *value) {
+    vec_each(op, &value->ops)
+        if (!schema_output(newest_version(*op), MAX_OPERANDS))
+            return false;
+    return value->kind == TERM_OP && !value->optional;
+}
+
+static void check_list(Resolver *resolver, const Statement *statement, const Term *value) {
+    bool is_list = names_a_list(resolver, statement), repeats = value->kind == TERM_REPEAT;
+    if (repeats && !is_list)
+        ERROR(resolver, statement->span,
+              "a pattern with '...' after it matches a list; name it as in 'ys... ='");
+    else if (is_list && !repeats && resolver->repeat)
+        ERROR(resolver, statement->span, "a pattern that names a list cannot be used inside '...'");
+    else if (is_list && !repeats && value->kind != TERM_WILDCARD && !gives_any_number(value))
+        ERROR(resolver, value->span,
+              "a list names the outputs of an operator that has any number, such as Split; for one item from "
+              "each of several nodes, put '...' after this");
+}
+
 static Definition *resolve_definition(Resolver *resolver, Scope *scope, const Statement *statement) {
-    Definition *definition = definition_new(resolver, statement->span,
-                                            resolve_pattern(resolver, scope, statement->values.items[0]));
+    Definition *definition =
+        definition_new(resolver, statement->span, resolve_item(resolver, scope, statement->values.items[0]));
+    check_list(resolver, statement, definition->value);
     bool named = false;
     vec_each(name, &statement->names) {
         named |= name->name != NULL;

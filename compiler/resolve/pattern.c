@@ -95,7 +95,7 @@ static Term *match_repeat(Resolver *resolver, Scope *scope, const Expr *expr) {
     return repeat;
 }
 
-static Term *match_item(Resolver *resolver, Scope *scope, const Expr *expr) {
+Term *resolve_item(Resolver *resolver, Scope *scope, const Expr *expr) {
     return expr->kind == EXPR_REPEAT ? match_repeat(resolver, scope, expr)
                                      : resolve_pattern(resolver, scope, expr);
 }
@@ -147,7 +147,7 @@ static Term *match_chain(Resolver *resolver, Scope *scope, const Expr *expr) {
     Term *chain = term_new(resolver, TERM_CHAIN, expr->span, SORT_TENSOR);
     chain->product = *expr->text != '+' && !text_equal(expr->text, "sum");
     vec_each(arg, &expr->args)
-        add_term(resolver, chain, match_item(resolver, scope, *arg),
+        add_term(resolver, chain, resolve_item(resolver, scope, *arg),
                  *expr->text == '/' && arg != expr->args.items);
     check_one_repeat(resolver, chain);
     return chain;
@@ -180,7 +180,7 @@ static void match_arguments(Resolver *resolver, Scope *scope, Term *call, const 
                             : is_list_argument(scope, arg) ? operand_name(call->ops.items[0], i)
                                                            : NULL;
         Term *term = label ? resolve_argument(resolver, scope, arg, sort_of_label(call->ops.items[0], label))
-                           : match_item(resolver, scope, arg);
+                           : resolve_item(resolver, scope, arg);
         term = call->open && !label ? as_clause_operand(term) : term;
         if (!i && term->kind == TERM_VARIABLE && term->variable->sort == SORT_NUMBER && term->variable->list)
             ERROR(resolver, arg->span,

@@ -95,8 +95,14 @@ void add_member(Resolver *resolver, Scope *scope, Variable *group, Variable *mem
 
 // pattern.c
 Term *resolve_pattern(Resolver *resolver, Scope *scope, const Expr *expr);
+// The same, or a pattern with `...` after it.
+Term *resolve_item(Resolver *resolver, Scope *scope, const Expr *expr);
 
 // block.c
+// Whether the left of a definition or an arm is a list, which must stand alone there.
+bool names_a_list(Resolver *resolver, const Statement *statement);
+// Whether it is a call of an operator that has any number of outputs.
+bool gives_any_number(const Term *value);
 // The definitions, lets and guards of a rule or pattern. Returns what a pattern returns.
 Term *resolve_match_block(Resolver *resolver, Scope *scope, const Decl *decl, Block *block);
 

@@ -148,13 +148,23 @@ static bool holds_default(const Node *node, const Attr *attr) {
                                       : text_equal(attr->s, schema->text);
 }
 
-static bool attrs_hold_in(const Node *node, const Node *other) {
+static bool is_named(const char *name, const char *const *names) {
+    while (names && *names && !text_equal(*names, name))
+        names++;
+    return names && *names;
+}
+
+static bool attrs_hold_in(const Node *node, const Node *other, const char *const *except) {
     for (int i = 0; i < node->attr_count; i++) {
         const Attr *attr = &node->attrs[i], *twin = node_attr(other, attr->name);
-        if (twin ? !attr_equal(attr, twin) : !holds_default(other, attr))
+        if (!is_named(attr->name, except) && (twin ? !attr_equal(attr, twin) : !holds_default(other, attr)))
             return false;
     }
     return true;
+}
+
+bool nodes_agree(const Node *a, const Node *b, const char *const *except) {
+    return a == b || (a->schema == b->schema && attrs_hold_in(a, b, except) && attrs_hold_in(b, a, except));
 }
 
 bool node_same_operation(const Node *a, const Node *b) {
@@ -163,7 +173,7 @@ bool node_same_operation(const Node *a, const Node *b) {
     for (int i = 0; i < a->output_count; i++)
         if (!a->outputs[i] != !b->outputs[i])
             return false;
-    return attrs_hold_in(a, b) && attrs_hold_in(b, a);
+    return nodes_agree(a, b, NULL) && tags_equal(a->tags, b->tags);
 }
 
 void node_remove_attr(Node *node, const char *name) {

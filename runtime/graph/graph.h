@@ -14,6 +14,7 @@
 //   over what we do not model.
 #pragma once
 
+#include "graph/tags.h"
 #include "graph/tensor.h"
 #include "ops/schema.h"
 #include "support/map.h"
@@ -127,6 +128,8 @@ struct Node {
     bool queued;         // on the rule engine's worklist
     bool fused;          // made and named by a rule
     const Node *part_of; // the node, now removed, that a user's rule took apart to make this one
+    const Tag *tags;     // metadata that rules have set, which overrules the origin's
+    const Tag *finished; // its keys name the rules that pass over it
     const void *origin;
 };
 
@@ -168,7 +171,7 @@ typedef struct {
     bool granted, used;
 } Premise;
 
-enum { IR_WITH_FUNCTIONS = 8 };
+enum { IR_WITH_FUNCTIONS = 8, IR_WITH_METADATA = 10 };
 
 struct Model {
     Arena *arena;

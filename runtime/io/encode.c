@@ -17,6 +17,16 @@ static char *name_of(const Value *value) {
     return value ? (char *)value->name : "";
 }
 
+static void encode_tags(Encoder *encoder, const Tag *tags, Onnx__NodeProto *proto) {
+    Messages entries = {0};
+    for (size_t i = 0; i < proto->n_metadata_props; i++)
+        if (!proto->metadata_props[i]->key || !tag_value(tags, proto->metadata_props[i]->key))
+            vec_push(encoder->arena, &entries, proto->metadata_props[i]);
+    for (; tags; tags = tags->next)
+        vec_push(encoder->arena, &entries, encode_entry(encoder, tags->key, tags->value));
+    SET_LIST(proto, metadata_props, entries);
+}
+
 static Onnx__NodeProto *encode_node(Encoder *encoder, const Node *node) {
     Onnx__NodeProto *proto = encode_from(encoder, &onnx__node_proto__descriptor, node->origin);
     proto->name = or_absent(node->name);
@@ -33,6 +43,8 @@ static Onnx__NodeProto *encode_node(Encoder *encoder, const Node *node) {
         NEW_ARRAY(encoder->arena, Onnx__AttributeProto *, proto->n_attribute = (size_t)node->attr_count);
     for (int i = 0; i < node->attr_count; i++)
         proto->attribute[i] = encode_attr(encoder, &node->attrs[i]);
+    if (node->tags)
+        encode_tags(encoder, node->tags, proto);
     return proto;
 }
 

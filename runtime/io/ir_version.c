@@ -14,7 +14,6 @@ enum {
     IR_OPTIONALS = 8,
     IR_DEFAULTS = 9,
     IR_OVERLOADS = 10,
-    IR_METADATA = 10,
     IR_DEVICES = 11
 };
 
@@ -65,7 +64,7 @@ static bool visit_declared(const Walk *walk, const Declared *declared, const cha
     if (!declared)
         return true;
     const Onnx__ValueInfoProto *info = declared->origin;
-    STRIP(walk, Onnx__ValueInfoProto, info, metadata_props, IR_METADATA);
+    STRIP(walk, Onnx__ValueInfoProto, info, metadata_props, IR_WITH_METADATA);
     return allow_elem(walk, (int32_t)declared->elem, name) && (!info || visit_type(walk, info->type, name));
 }
 
@@ -78,7 +77,7 @@ static bool visit_tensor(const Walk *walk, const Tensor *tensor, const char *nam
         if (!allow(walk, IR_SPARSE, "the value", name, "a sparse tensor"))
             return false;
     }
-    STRIP(walk, Onnx__TensorProto, proto, metadata_props, IR_METADATA);
+    STRIP(walk, Onnx__TensorProto, proto, metadata_props, IR_WITH_METADATA);
     return allow_elem(walk, proto && !tensor->elem ? proto->data_type : (int32_t)tensor->elem, name);
 }
 
@@ -110,11 +109,12 @@ static bool visit_attr(const Walk *walk, const Attr *attr) {
 }
 
 static bool visit_node(const Walk *walk, const Node *node) {
-    STRIP(walk, Onnx__NodeProto, node->origin, metadata_props, IR_METADATA);
+    STRIP(walk, Onnx__NodeProto, node->origin, metadata_props, IR_WITH_METADATA);
     STRIP(walk, Onnx__NodeProto, node->origin, device_configurations, IR_DEVICES);
     bool fits =
         allow(walk, *node->kind->overload ? IR_OVERLOADS : 0, "the call of", node->kind->name,
               "an overload") &&
+        allow(walk, node->tags ? IR_WITH_METADATA : 0, "the node", node->name, "a tag") &&
         allow(walk, node->op == OP_Optional ? IR_OPTIONALS : 0, "the node", node->name, "an optional");
     for (int i = 0; fits && i < node->input_count; i++)
         fits =
@@ -130,7 +130,7 @@ static bool visit_node(const Walk *walk, const Node *node) {
 }
 
 static bool visit_graph(const Walk *walk, const Graph *graph) {
-    STRIP(walk, Onnx__GraphProto, graph->origin, metadata_props, IR_METADATA);
+    STRIP(walk, Onnx__GraphProto, graph->origin, metadata_props, IR_WITH_METADATA);
     vec_each(input, &graph->inputs)
         if (!visit_value(walk, *input))
             return false;
@@ -156,8 +156,8 @@ static void strip_value_info(Graph *body) {
 
 static bool visit_function(const Walk *walk, const Function *function) {
     const Operator *kind = function->kind;
-    STRIP(walk, Onnx__FunctionProto, function->origin, metadata_props, IR_METADATA);
-    if (walk->strips && walk->ir < IR_METADATA)
+    STRIP(walk, Onnx__FunctionProto, function->origin, metadata_props, IR_WITH_METADATA);
+    if (walk->strips && walk->ir < IR_WITH_METADATA)
         strip_value_info(function->body);
     vec_each(attr, &function->defaults)
         if (!allow(walk, IR_DEFAULTS, "the function", kind->name, "an attribute's default") ||

@@ -80,6 +80,7 @@ typedef struct {
     int operators; // in the shortest graph that matches
     bool enabled;
     bool always;        // it runs even where others were chosen, unless it is disabled itself
+    bool once;          // it passes over the nodes that it made
     bool reads_version; // so it is trusted with operators whose meaning has changed
 } Rule;
 
@@ -242,6 +243,8 @@ void match_next(Match *m, int label, int solutions, int first, int count);
 bool match_each(Match *m, int list, int element, int end);
 // Moves what `element` holds to the end of `list`.
 void match_collect(Match *m, int list, int element);
+// For a list that was made by nothing but this, from an empty one. Only the longer list may be appended to.
+Item list_append(Match *m, Item list, Item item);
 // Marks the end of the structural steps: a failure from here on is a near miss.
 void match_structure_done(Match *m);
 
@@ -251,12 +254,15 @@ void match_structure_done(Match *m);
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 // Binds `slot` to the node that makes `value`, if it is one of `ops`. With `outputs` 1 the value must be its
-// first. A `shared` node may outlive the rewrite.
+// first; with 0 the node may have any number. A `shared` node may outlive the rewrite.
 bool match_producer(Match *m, int slot, Item value, const OpId *ops, int outputs, bool shared);
+// Like match_same for a node, which must also agree on the attributes that are not `mentioned`.
+bool match_alike(Match *m, int slot, Item node, const char *const *mentioned);
+Item node_results(Match *m, Item node);
 Item node_result(Item node, int index);
 Item node_operand(Item node, int index);
 // The operands from `first`, less the last `but`; absent if there are none.
-Item node_operands(Match *m, Item node, int first, int but);
+Item node_operands(Match *m, Item node, int first, int but, bool any_length);
 bool match_present(Match *m, Item item);
 bool match_absent(Match *m, Item item);
 bool match_arity(Match *m, Item node, int positional);
@@ -282,6 +288,19 @@ typedef struct {
 bool match_chain(Match *m, int solutions, Item value, const Chain *chain);
 // Finds the values made by `ops` within `depth` steps downstream of `anchor`.
 bool match_search(Match *m, int solutions, Item anchor, const OpId *ops, int depth);
+
+// How to find the other roots of a list. The lists of slots end with 0.
+typedef struct {
+    int anchor, depth; // they lie within so many steps downstream of what this slot holds
+    const OpId *ops;
+    const int *lists;  // each holds one item, and will hold those of all the roots
+    const int *shared; // each must be the same for all
+    bool keeps;        // an arm may use their nodes, which may therefore have other readers
+} Gathering;
+
+bool match_gather(Match *m, const Gathering *plan);
+// Whether match_gather is running this matcher for one more root, so that it has nothing left to do.
+bool match_is_item(Match *m);
 
 // ---- Attributes, constants and types
 
@@ -353,7 +372,7 @@ typedef struct {
 
 typedef struct {
     int count;
-    uint64_t wanted; // a bit for each that must be produced
+    uint64_t wanted; // a bit for each that must be produced; those beyond the bits are
 } Outputs;
 
 #define ONE_OUTPUT ((Outputs){1, 1})
@@ -363,9 +382,12 @@ Item build_op(Match *m, OpId op, Outputs outputs, const Argument *arguments, int
 // The same with the operator and attributes of a matched node; the first argument if that is absent.
 Item build_like(Match *m, Item node, Outputs outputs, const Argument *arguments, int count);
 Item build_list(Match *m, const Argument *arguments, int count);
+// The replacements for a list, which must be as many.
+Item one_for_each(Match *m, Item old, Item values);
 bool is_read_outside(Match *m, Item value);
-// Checks the rewrite and makes it. Where `old` is absent, nothing is replaced.
-bool match_commit(Match *m, Item old, Item replacements);
+// Checks the rewrite and makes it. Where `old` is absent, nothing is replaced. An arm that `keeps` may
+// use the old values.
+bool match_commit(Match *m, Item old, Item replacements, bool keeps);
 // The result of an operator's body or a test's graph.
 bool match_return(Match *m, Item values);
 // `shape` is a list of dimensions, in which an unknown stands for any size; or itself unknown.

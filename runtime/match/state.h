@@ -43,6 +43,11 @@ typedef struct {
     const char *reason, *detail, *remedy; // the last two only when tracing
 } Miss;
 
+typedef struct {
+    Value *made; // by the node to tag
+    const char *key, *value;
+} Tagging;
+
 // What the arm being built has run into.
 typedef struct {
     const char *failure;
@@ -51,6 +56,9 @@ typedef struct {
     Vec(Value *) folds;
     bool in_range;      // they must stay so
     Vec(Value *) spent; // the constants that those read and made
+    Vec(Tagging) tags;
+    bool keeps; // it uses a value that it replaces
+    bool idle;  // it was committed, and gave each value in place of itself
 } Plan;
 
 // How a rule or a body is being tried.
@@ -78,7 +86,8 @@ typedef struct State {
     Arena *scratch;       // emptied for each attempt
     struct State *nested; // for the signatures and bodies that this one calls
     const Routine *routine;
-    const RuleEntry *rule; // NULL for any other routine
+    const RuleEntry *rule;          // NULL for any other routine
+    const struct State *first_item; // of the list of roots that this match may join, or NULL
     Manner manner;
     Refusal refusal;
     Node *root;
@@ -112,13 +121,14 @@ struct Engine {
     Targets targets;
     State *state, *active; // the outermost, and the innermost that is running
     Nodes worklist;
-    Vec(int) candidates;       // a stack, with a run of rules for each attempt in progress
-    Names assumed;             // what the attempts in progress rely on
-    int trials;                // of lowering, for the present node
-    Map misses;                // see misses_in
-    struct Formulas *formulas; // of the function being built, or NULL
-    Map folds;                 // see fold_memory
-    size_t moved_reads;        // how many operands the rewrites of this stage have replaced
+    Vec(int) candidates;           // a stack, with a run of rules for each attempt in progress
+    Names assumed;                 // what the attempts in progress rely on
+    int trials;                    // of lowering, for the present node
+    Map misses;                    // see misses_in
+    struct Formulas *formulas;     // of the function being built, or NULL
+    Map folds;                     // see fold_memory
+    struct Gatherings *gatherings; // see gather.c
+    size_t moved_reads;            // how many operands the rewrites of this stage have replaced
     bool unsorted, limit_hit;
     bool was_queued; // a rewrite touched the node last dequeued
 };
@@ -153,6 +163,12 @@ bool is_among(OpId op, const OpId *ops);
 bool has_old_meaning(State *state, Node *node);
 // Whether one name stands for all the outputs of the node, as it does for a Split that is being lowered.
 bool lowers_all_parts(const State *state, const Node *node);
+// The nodes of `ops` within `depth` steps downstream of a value, as far as `limit` visits reach.
+Nodes nodes_below(State *state, Item anchor, const OpId *ops, int depth, size_t limit, size_t *visits);
+
+// gather.c
+// Call it at the start of a sweep over so many nodes.
+void forget_gatherings(Engine *engine, size_t nodes);
 
 // arguments.c
 bool names_axes(const char *name);
@@ -229,9 +245,11 @@ Value **fold_memory(State *state, const Value *value);
 void **body_memory(Map *bodies, const Graph *body);
 
 // safety.c: `old` and `newer` are lists of values, absent where nothing is replaced.
+bool may_replace(State *state, Item old);
 bool keeps_types(State *state, Item old, Item newer);
 bool forms_no_cycle(State *state, Item old, Item newer);
 bool frees_interior(State *state, Item old, Item newer);
+const char *outside_use_text(State *state, const Use *use);
 
 // commit.c
 // `replacements` with its literals made values of the types in `old`; unknown if one is missing.
@@ -241,6 +259,15 @@ void prune_new_nodes(State *state, Item old, Item newer);
 void replace_values(State *state, Item old, Item newer);
 // The same, if the assumptions and the target allow it and this is no trial.
 bool commit_values(State *state, Item old, Item newer);
+
+// tags.c
+void apply_tags(State *state);
+// The running rule passes over a node that it is done with.
+bool is_done_with(const State *state, const Node *node);
+void finish_with(State *state, Node *node);
+// Once the replaced nodes are removed: each new one takes what those of its operator agree on, or else what
+// all of them do.
+void inherit_tags(State *state, const Nodes *made);
 
 // admit.c
 bool admit_new_nodes(State *state);

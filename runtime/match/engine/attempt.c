@@ -81,7 +81,7 @@ bool attempt_rule(Engine *engine, int rule, Node *node, Manner manner, State *as
     // A mere simplification is no reason to raise the opset.
     if (entry->stage == EVERY_STAGE)
         state->max_opset = model_opset(engine->model);
-    bool fired = entry->rule->routine.run(&state->head);
+    bool fired = !is_done_with(state, node) && entry->rule->routine.run(&state->head);
     if (manner.trial)
         discard_new_nodes(state);
     state_leave(engine, state);

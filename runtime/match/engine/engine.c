@@ -84,8 +84,9 @@ static void record_miss(Run *run, const State *state, int rule) {
 static bool try_rule(Run *run, Node *node, int index) {
     Engine *engine = run->engine;
     const RuleEntry *entry = &engine->rules->rules[index];
+    // A rule that changes nothing leaves the node to the others, and sets nothing else going.
     if (attempt_rule(engine, index, node, (Manner){0}, NULL))
-        return true;
+        return !engine->state->plan.idle;
     bool wanted = entry->stage != EVERY_STAGE || (engine->records[index].traced && run->stage == 0);
     if (wanted && miss_is_near(engine->state, entry->rule))
         record_miss(run, engine->state, index);
@@ -138,6 +139,7 @@ static void sweep(Run *run) {
     Engine *engine = run->engine;
     forget_misses(run);
     fill_worklist(engine, run->graph);
+    forget_gatherings(engine, engine->worklist.count);
     if (!run->limit) {
         run->limit = REWRITES_AT_LEAST + REWRITES_PER_NODE * engine->worklist.count;
         run->patience = REWRITES_AT_LEAST + PATIENCE_PER_NODE * engine->worklist.count;

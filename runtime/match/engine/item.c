@@ -124,8 +124,19 @@ static const char *value_text(State *state, Value *value) {
                         value->constant ? "const " : "", type);
 }
 
-const char *item_text(State *state, Item item) {
+enum { TENSORS_SHOWN = 8 };
+
+static const char *list_text(State *state, Item list) {
     Text text = {.arena = state->scratch};
+    for (int i = 0; i < list.count; i++) {
+        if (i >= TENSORS_SHOWN && list.items[i].kind == ITEM_VALUE)
+            return arena_printf(state->scratch, "[%s and %d more]", text_string(&text), list.count - i);
+        text_add(&text, "%s%s", i ? "," : "", item_text(state, list.items[i]));
+    }
+    return arena_printf(state->scratch, "[%s]", text_string(&text));
+}
+
+const char *item_text(State *state, Item item) {
     switch (item.kind) {
     case ITEM_UNBOUND:
     case ITEM_ABSENT:
@@ -149,8 +160,7 @@ const char *item_text(State *state, Item item) {
     case ITEM_NODE:
         return arena_printf(state->scratch, "%s \"%s\"", item.node->kind->name, node_label(item.node));
     case ITEM_LIST:
-        for (int i = 0; i < item.count; i++)
-            text_add(&text, "%s%s", i ? "," : "", item_text(state, item.items[i]));
+        break;
     }
-    return arena_printf(state->scratch, "[%s]", text_string(&text));
+    return list_text(state, item);
 }

@@ -20,6 +20,7 @@ State *state_enter(Engine *engine, const Routine *routine, Node *root) {
     state->max_opset = engine->options->max_opset;
     state->stated_opset = engine->options->max_opset;
     state->rule = NULL;
+    state->first_item = NULL;
     state->manner = (Manner){0};
     state->refusal = (Refusal){0};
     state->tracing = outer && outer->tracing;
@@ -49,9 +50,12 @@ void discard_new_nodes(State *state) {
     state->plan = (Plan){0};
 }
 
+// Only a long list makes a match longer, and then a node that is listed twice does less harm than the search.
+enum { SEARCHED_NODES = 256 };
+
 void add_matched(State *state, Node *node, bool shared) {
-    vec_each(known, &state->matched)
-        if (known->node == node)
+    for (size_t i = 0; i < state->matched.count && i < SEARCHED_NODES; i++)
+        if (state->matched.items[i].node == node)
             return;
     vec_push(state->model->arena, &state->matched, (Matched){node, shared});
 }
@@ -164,13 +168,20 @@ bool match_each(Match *m, int list, int element, int end) {
     return true;
 }
 
+// It has room up to the next power of two. What lay there belongs to a match that was given up.
+Item list_append(Match *m, Item list, Item item) {
+    Item *items = (Item *)list.items;
+    if (!(list.count & (list.count - 1))) {
+        item_new_list(state_of(m), list.count ? 2 * list.count : 1, &items);
+        for (int i = 0; i < list.count; i++)
+            items[i] = list.items[i];
+    }
+    items[list.count] = item;
+    return (Item){.kind = ITEM_LIST, .count = list.count + 1, .items = items};
+}
+
 void match_collect(Match *m, int list, int element) {
-    Item shorter = m->slots[list], *items;
-    Item longer = item_new_list(state_of(m), shorter.count + 1, &items);
-    for (int i = 0; i < shorter.count; i++)
-        items[i] = shorter.items[i];
-    items[shorter.count] = is_present(m->slots[element]) ? m->slots[element] : ABSENT;
-    match_set(m, list, longer);
+    match_set(m, list, list_append(m, m->slots[list], or_else(m->slots[element], ABSENT)));
     match_set(m, element, (Item){0});
 }
 

@@ -1,4 +1,5 @@
 // Walking from values to the nodes that make them, and on to their operands and readers.
+#include "graph/attr.h"
 #include "match/state.h"
 
 bool is_among(OpId op, const OpId *ops) {
@@ -15,6 +16,8 @@ static const char *ops_text(State *state, const OpId *ops) {
 }
 
 static bool outputs_are_listed(const Node *node, const Value *value, int outputs) {
+    if (!outputs)
+        return true;
     if (outputs == 1 && node->outputs[0] != value)
         return false;
     // The count says into how many parts a Split cuts, and whether an old BatchNormalization is training.
@@ -56,6 +59,20 @@ bool match_producer(Match *m, int slot, Item value, const OpId *ops, int outputs
     return match_same(m, slot, item_of_node(node));
 }
 
+bool match_alike(Match *m, int slot, Item node, const char *const *mentioned) {
+    State *state = state_of(m);
+    return match_same(m, slot, node) && (nodes_agree(m->slots[slot].node, node.node, mentioned) ||
+                                         MISS(state, "attribute", "%s and %s differ in their attributes",
+                                              item_text(state, m->slots[slot]), item_text(state, node)));
+}
+
+Item node_results(Match *m, Item node) {
+    Item *items, list = item_new_list(state_of(m), node.node->output_count, &items);
+    for (int i = 0; i < list.count; i++)
+        items[i] = node_result(node, i);
+    return list;
+}
+
 Item node_result(Item node, int index) {
     return item_of_value(node_output(node.node, index));
 }
@@ -64,9 +81,9 @@ Item node_operand(Item node, int index) {
     return item_of_value(node_input(node.node, index < 0 ? node.node->input_count + index : index));
 }
 
-Item node_operands(Match *m, Item node, int first, int but) {
+Item node_operands(Match *m, Item node, int first, int but, bool any_length) {
     int count = node.node->input_count - first - but;
-    if (count < 1 || count > MAX_LIST)
+    if (count < 1 || (count > MAX_LIST && !any_length))
         return ABSENT;
     Item *items, list = item_new_list(state_of(m), count, &items);
     for (int i = 0; i < count; i++)
@@ -97,47 +114,56 @@ bool match_distinct(Match *m, Item a, Item b) {
 
 typedef struct {
     State *state;
-    const OpId *ops;
     uint32_t seen;
-    int visits;
-    Vec(Item) found;
+    size_t visits, limit;
+    Nodes nodes;
 } Search;
 
-enum { MAX_SEARCH_VISITS = 4096 };
-
-static void visit_readers(Search *search, const Value *value, Nodes *next) {
+static void visit_readers(Search *search, const Value *value) {
     State *state = search->state;
-    for (const Use *use = value->uses; use && ++search->visits <= MAX_SEARCH_VISITS; use = use->next) {
+    for (const Use *use = value->uses; use && ++search->visits <= search->limit; use = use->next) {
         Node *reader = use->node;
         if (reader->mark == search->seen || reader->graph != state->root->graph || reader->op == OP_RETURN)
             continue;
         reader->mark = search->seen;
-        vec_push(state->scratch, next, reader);
-        if (!is_among(reader->op, search->ops))
-            continue;
-        Item *items, solution = item_new_list(state, 1, &items);
-        items[0] = item_of_value(reader->outputs[0]);
-        vec_push(state->scratch, &search->found, solution);
+        vec_push(state->scratch, &search->nodes, reader);
     }
 }
 
+Nodes nodes_below(State *state, Item anchor, const OpId *ops, int depth, size_t limit, size_t *visits) {
+    Search search = {.state = state, .seen = model_new_mark(state->model), .limit = limit};
+    if (anchor.kind == ITEM_VALUE)
+        visit_readers(&search, anchor.value);
+    for (size_t next = 0; --depth > 0;)
+        for (size_t end = search.nodes.count; next < end; next++)
+            for (int i = 0; i < search.nodes.items[next]->output_count; i++)
+                if (search.nodes.items[next]->outputs[i])
+                    visit_readers(&search, search.nodes.items[next]->outputs[i]);
+    *visits = search.visits;
+    Nodes found = {0};
+    vec_each(node, &search.nodes)
+        if (is_among((*node)->op, ops))
+            vec_push(state->scratch, &found, *node);
+    return found;
+}
+
+enum { MAX_SEARCH_VISITS = 4096 };
+
 bool match_search(Match *m, int solutions, Item anchor, const OpId *ops, int depth) {
     State *state = state_of(m);
-    Search search = {.state = state, .ops = ops, .seen = model_new_mark(state->model)};
-    Nodes nodes = {0};
-    if (anchor.kind == ITEM_VALUE)
-        visit_readers(&search, anchor.value, &nodes);
-    for (size_t next = 0; --depth > 0;)
-        for (size_t end = nodes.count; next < end; next++)
-            for (int i = 0; i < nodes.items[next]->output_count; i++)
-                if (nodes.items[next]->outputs[i])
-                    visit_readers(&search, nodes.items[next]->outputs[i], &nodes);
-    if (search.visits > MAX_SEARCH_VISITS)
+    size_t visits;
+    Nodes found = nodes_below(state, anchor, ops, depth, MAX_SEARCH_VISITS, &visits);
+    if (visits > MAX_SEARCH_VISITS)
         miss_limit(state, "readers", MAX_SEARCH_VISITS);
-    if (!search.found.count)
+    if (!found.count)
         return MISS(state, "structure", "no %s reads %s", ops_text(state, ops), item_text(state, anchor));
-    match_set(m, solutions,
-              (Item){.kind = ITEM_LIST, .count = (int)search.found.count, .items = search.found.items});
+    Item *each, list = item_new_list(state, (int)found.count, &each);
+    for (size_t i = 0; i < found.count; i++) {
+        Item *solution;
+        each[i] = item_new_list(state, 1, &solution);
+        *solution = item_of_value(found.items[i]->outputs[0]);
+    }
+    match_set(m, solutions, list);
     return true;
 }
 

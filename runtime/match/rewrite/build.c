@@ -196,7 +196,7 @@ static bool set_attrs(State *state, const Call *call, Node *node) {
 
 static bool is_produced(const OpSchema *schema, Outputs outputs, int index) {
     const OperandSchema *output = schema_output(schema, index);
-    return (index < outputs.count && (outputs.wanted >> index & 1)) ||
+    return (index < outputs.count && (index >= 64 || outputs.wanted >> index & 1)) ||
            (output && output->arity != OPERAND_OPTIONAL);
 }
 

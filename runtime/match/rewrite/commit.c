@@ -78,13 +78,34 @@ static void remove_if_dead(State *state, Node *start, Site *site) {
     }
 }
 
-static void take_over(State *state, Value *old, Value *newer) {
-    for_each_use(use, old) {
-        enqueue(state->engine, use->node);
-        state->engine->moved_reads++;
+typedef struct {
+    Use *use;
+    Value *value;
+} Move;
+
+// The new nodes go on reading what they were given. All moves are listed first, since one value that is
+// replaced may replace another.
+static void move_readers(State *state, Item old, Item newer, const Nodes *made) {
+    uint32_t is_new = model_new_mark(state->model);
+    vec_each(node, made)
+        (*node)->mark = is_new;
+    Vec(Move) moves = {0};
+    for (int i = 0; i < old.count; i++)
+        if (is_present(old.items[i]) && old.items[i].value != newer.items[i].value)
+            for_each_use(use, old.items[i].value)
+                if (use->node->mark != is_new)
+                    vec_push(state->scratch, &moves, (Move){use, newer.items[i].value});
+    vec_each(move, &moves) {
+        Node *reader = move->use->node;
+        enqueue(state->engine, reader);
+        node_set_input(reader, (int)(move->use - reader->inputs), move->value);
     }
-    value_replace(old, newer);
-    if (newer->name)
+    state->engine->moved_reads += moves.count;
+}
+
+// A value that is kept keeps its name. The writer sees to those of the graph's outputs.
+static void pass_name(Value *old, Value *newer) {
+    if (newer->name || old->uses)
         return;
     newer->name = old->name;
     newer->declared = newer->constant ? NULL : old->declared;
@@ -95,10 +116,55 @@ static void take_over(State *state, Value *old, Value *newer) {
 
 // Whether a user's rule says one node in other operators.
 static bool takes_apart(const State *state) {
-    if (!state->rule || state->rule->in_library || state->matched.count != 1)
+    if (!state->rule || state->rule->in_library || state->matched.count != 1 || state->plan.keeps)
         return false;
     for (const Node *node = first_new_node(state); node != state->root; node = node->next)
         if (node->kind == state->root->kind)
+            return false;
+    return true;
+}
+
+static Nodes adopt_new_nodes(State *state, Site *site) {
+    name_new_nodes(state);
+    const Node *whole = takes_apart(state) ? state->root : state->root->part_of;
+    Nodes made = {0};
+    for (Node *node = first_new_node(state); node != state->root; node = node->next) {
+        node->part_of = whole;
+        enqueue(state->engine, node);
+        vec_push(state->scratch, &made, node);
+        if (site)
+            vec_push(state->model->arena, &site->created, node->name);
+    }
+    return made;
+}
+
+// Whether a new node may read, or be read by, one on the wrong side of it.
+static bool upsets_order(const State *state, Item old) {
+    bool late = state->plan.keeps;
+    for (int i = 0; i < old.count; i++)
+        late |= is_present(old.items[i]) && old.items[i].value->producer != state->root;
+    vec_each(matched, &state->matched)
+        late |= matched->node != state->root && matched->node->order >= state->root->order;
+    return late;
+}
+
+// A site names such a node on both of its sides.
+static void finish_with_kept(State *state, Item old, Site *site) {
+    for (int i = 0; i < old.count; i++) {
+        Node *node = is_present(old.items[i]) ? old.items[i].value->producer : NULL;
+        if (!node || !node->graph || is_done_with(state, node))
+            continue;
+        finish_with(state, node);
+        if (site) {
+            vec_push(state->model->arena, &site->replaced, node_label(node));
+            vec_push(state->model->arena, &site->created, node_label(node));
+        }
+    }
+}
+
+static bool changes_nothing(Item old, Item newer) {
+    for (int i = 0; i < old.count; i++)
+        if (is_present(old.items[i]) && old.items[i].value != newer.items[i].value)
             return false;
     return true;
 }
@@ -107,43 +173,36 @@ void replace_values(State *state, Item old, Item newer) {
     Engine *engine = state->engine;
     Site site = {0}, *recorded = state->rule && engine->options->record_sites ? &site : NULL;
     prune_new_nodes(state, old, newer);
-    name_new_nodes(state);
-    const Node *whole = takes_apart(state) ? state->root : state->root->part_of;
-    for (Node *node = first_new_node(state); node != state->root; node = node->next) {
-        node->part_of = whole;
-        enqueue(engine, node);
-        if (recorded)
-            vec_push(state->model->arena, &site.created, node->name);
-    }
-    bool late = false;
-    for (int i = 0; i < old.count; i++)
-        if (is_present(old.items[i])) {
-            late |= old.items[i].value->producer != state->root;
-            take_over(state, old.items[i].value, newer.items[i].value);
-        }
-    vec_each(matched, &state->matched)
-        late |= matched->node != state->root && matched->node->order >= state->root->order;
-    if (late)
+    Nodes made = adopt_new_nodes(state, recorded);
+    state->plan.idle = changes_nothing(old, newer);
+    move_readers(state, old, newer, &made);
+    if (!state->plan.idle && upsets_order(state, old))
         restore_order(state, newer);
     for (int i = 0; i < old.count; i++)
         if (is_present(old.items[i]))
+            pass_name(old.items[i].value, newer.items[i].value);
+    for (int i = 0; i < old.count; i++)
+        if (is_present(old.items[i]))
             remove_if_dead(state, old.items[i].value->producer, recorded);
+    inherit_tags(state, &made);
+    apply_tags(state);
+    if (state->plan.keeps)
+        finish_with_kept(state, old, recorded);
+    for (size_t i = 0; state->rule && state->rule->rule->once && i < made.count; i++)
+        finish_with(state, made.items[i]);
     release_spent_constants(state);
     if (recorded)
         vec_push(state->model->arena, &engine->records[state->rule - engine->rules->rules].sites, site);
 }
 
-static bool is_wanted(const Node *node, Item old, Item newer) {
-    for (int i = 0; i < old.count; i++)
-        if (is_present(old.items[i]) && newer.items[i].value->producer == node)
-            return true;
-    return node_is_used(node);
-}
-
 void prune_new_nodes(State *state, Item old, Item newer) {
+    uint32_t wanted = model_new_mark(state->model);
+    for (int i = 0; i < old.count; i++)
+        if (is_present(old.items[i]) && newer.items[i].value->producer)
+            newer.items[i].value->producer->mark = wanted;
     for (Node *node = state->root->prev, *earlier; node != state->boundary; node = earlier) {
         earlier = node->prev;
-        if (!is_wanted(node, old, newer))
+        if (node->mark != wanted && !node_is_used(node))
             node_remove(node);
     }
 }
@@ -162,6 +221,13 @@ Item replacement_values(State *state, Item old, Item replacements) {
             return UNKNOWN;
         values[i] = item_of_value(value);
     }
+    return list;
+}
+
+Item one_for_each(Match *m, Item old, Item values) {
+    Item list = values.kind == ITEM_VALUE ? build_list(m, ARGUMENTS({.item = values})) : values;
+    if (list.kind == ITEM_LIST && list.count != old.count)
+        return UNBUILT(state_of(m), "the replacement has %d items in place of %d", list.count, old.count);
     return list;
 }
 
@@ -185,8 +251,9 @@ bool commit_values(State *state, Item old, Item newer) {
     return true;
 }
 
-bool match_commit(Match *m, Item old, Item replacements) {
+bool match_commit(Match *m, Item old, Item replacements, bool keeps) {
     State *state = state_of(m);
+    state->plan.keeps = keeps;
     if (old.count == 1 && lowers_all_parts(state, state->root)) {
         old = root_outputs(state);
         if (replacements.count && replacements.items[0].kind == ITEM_LIST)
@@ -197,6 +264,6 @@ bool match_commit(Match *m, Item old, Item replacements) {
         return MISS(state, "arm", "%s",
                     state->plan.failure ? state->plan.failure : "the replacement is absent or not known");
     prune_new_nodes(state, old, newer);
-    return keeps_types(state, old, newer) && forms_no_cycle(state, old, newer) &&
+    return may_replace(state, old) && keeps_types(state, old, newer) && forms_no_cycle(state, old, newer) &&
            frees_interior(state, old, newer) && commit_values(state, old, newer);
 }

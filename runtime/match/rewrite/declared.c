@@ -25,10 +25,7 @@ void declare_output(Match *m, int index, Item elem, Item shape) {
 }
 
 Item root_outputs(State *state) {
-    Item *items, list = item_new_list(state, state->root->output_count, &items);
-    for (int i = 0; i < list.count; i++)
-        items[i] = item_of_value(state->root->outputs[i]);
-    return list;
+    return node_results(&state->head, item_of_node(state->root));
 }
 
 Item declared_build_body(State *state, const DeclaredOp *op) {

@@ -1,11 +1,13 @@
 // What the engine checks of every rewrite, so that no rule has to.
-#include "match/state.h"
+#include "match/rewrite/ancestry.h"
 
-static bool is_listed(Item list, const Value *value) {
-    for (int i = 0; i < list.count; i++)
-        if (is_present(list.items[i]) && list.items[i].value == value)
-            return true;
-    return false;
+// Gives a new mark to the values whose readers will read something else.
+static uint32_t mark_replaced(State *state, Item old, Item newer) {
+    uint32_t mark = model_new_mark(state->model);
+    for (int i = 0; i < old.count; i++)
+        if (is_present(old.items[i]) && (!state->plan.keeps || old.items[i].value != newer.items[i].value))
+            old.items[i].value->mark = mark;
+    return mark;
 }
 
 // Nothing but its signature says what an operator without a body gives, so an open signature is believed.
@@ -44,48 +46,26 @@ bool keeps_types(State *state, Item old, Item newer) {
     return true;
 }
 
-typedef struct {
-    State *state;
-    Item old;
-    uint32_t earliest, seen;
-    Nodes pending;
-    bool found;
-} CycleSearch;
-
-static void reach(CycleSearch *search, const Value *value) {
-    Node *node = value ? value->producer : NULL;
-    search->found |= node && is_listed(search->old, value);
-    if (!node || node->graph != search->state->root->graph || node->order < search->earliest ||
-        node->mark == search->seen)
-        return;
-    node->mark = search->seen;
-    vec_push(search->state->scratch, &search->pending, node);
-}
-
-static void reach_inputs(CycleSearch *search, const Node *node) {
-    for (int i = 0; i < node->input_count; i++)
-        reach(search, node_input(node, i));
-    Graph *inner;
-    for (int i = 0; (inner = node_subgraph(node, i)); i++) {
-        reach_inputs(search, inner->sink);
-        for_each_node(nested, inner)
-            reach_inputs(search, nested);
-    }
-}
-
 // No replacement may depend on a replaced value. Only nodes as late as the earliest of those can.
+// An arm that names such a value may read it, for its own nodes are not led to the replacement.
 bool forms_no_cycle(State *state, Item old, Item newer) {
-    CycleSearch search = {
-        .state = state, .old = old, .earliest = state->root->order, .seen = model_new_mark(state->model)};
+    uint32_t earliest = state->root->order;
     for (int i = 0; i < old.count; i++)
-        if (is_present(old.items[i]) && old.items[i].value->producer->order < search.earliest)
-            search.earliest = old.items[i].value->producer->order;
+        if (is_present(old.items[i]) && old.items[i].value->producer->order < earliest)
+            earliest = old.items[i].value->producer->order;
+    Ancestry search = ancestry_start(state, earliest);
+    uint32_t replaced = mark_replaced(state, old, newer);
+    search.sought = state->plan.keeps ? 0 : replaced;
+    for (Node *node = first_new_node(state); node != state->root; node = node->next)
+        node->mark = search.seen;
+    for (Node *node = first_new_node(state); node != state->root; node = node->next)
+        ancestry_add_inputs(&search, node);
     for (int i = 0; i < old.count; i++)
         if (is_present(old.items[i]))
-            reach(&search, newer.items[i].value);
-    while (search.pending.count && !search.found)
-        reach_inputs(&search, vec_pop(&search.pending));
-    return !search.found || MISS(state, "cycle", "the replacement would depend on a value that it replaces");
+            ancestry_add(&search, newer.items[i].value);
+    search.sought = replaced;
+    return !ancestry_finds(&search) ||
+           MISS(state, "cycle", "the replacement would depend on a value that it replaces");
 }
 
 typedef struct {
@@ -135,15 +115,18 @@ static void mark_kept(Interior *interior, Item old, Item newer) {
             keep(interior, newer.items[i].value->producer);
 }
 
+const char *outside_use_text(State *state, const Use *use) {
+    const char *value = item_text(state, item_of_value(use->value));
+    return use->node->op == OP_RETURN ? arena_printf(state->scratch, "%s is also a graph output", value)
+                                      : arena_printf(state->scratch, "%s is also read by %s", value,
+                                                     item_text(state, item_of_node(use->node)));
+}
+
 static bool is_freed(Interior *interior, Value *value) {
-    State *state = interior->state;
     for_each_use(use, value) {
         interior->visits = 0;
-        if (use->node->op == OP_RETURN)
-            return MISS(state, "reader", "%s is also a graph output", item_text(state, item_of_value(value)));
         if (!dies(interior, use->node))
-            return MISS(state, "reader", "%s is also read by %s", item_text(state, item_of_value(value)),
-                        item_text(state, item_of_node(use->node)));
+            return MISS(interior->state, "reader", "%s", outside_use_text(interior->state, use));
     }
     return true;
 }
@@ -164,13 +147,25 @@ bool frees_interior(State *state, Item old, Item newer) {
     Interior interior = {.state = state, .dying = model_new_mark(state->model)};
     interior.kept = model_new_mark(state->model);
     mark_kept(&interior, old, newer);
+    uint32_t replaced = mark_replaced(state, old, newer);
     vec_each(matched, &state->matched) {
         const Node *node = matched->node;
         for (int i = 0; node->mark == interior.dying && i < node->output_count; i++)
-            if (node->outputs[i] && !is_listed(old, node->outputs[i]) &&
+            if (node->outputs[i] && node->outputs[i]->mark != replaced &&
                 !is_freed(&interior, node->outputs[i]))
                 return false;
     }
+    return true;
+}
+
+// A trial asks whether a node can be got rid of, which keeping it does not answer.
+bool may_replace(State *state, Item old) {
+    if (state->plan.keeps && state->manner.trial)
+        return MISS(state, "arm", "the arm keeps the node");
+    for (int i = 0; i < old.count; i++)
+        if (is_present(old.items[i]) && is_done_with(state, old.items[i].value->producer))
+            return MISS(state, "arm", "the rule has made or kept %s already",
+                        item_text(state, item_of_node(old.items[i].value->producer)));
     return true;
 }
 

@@ -6,7 +6,17 @@
 enum { TRIES_FOR_STEP = 4 };
 
 // Places of choices that belong to no term.
-enum { AT_HABITS = 20, AT_RANK, AT_ELEM, AT_SIZE, AT_BROADCAST, AT_ARGUMENT, AT_ARM, AT_STEP = 40 };
+enum {
+    AT_HABITS = 20,
+    AT_RANK,
+    AT_ELEM,
+    AT_SIZE,
+    AT_BROADCAST,
+    AT_ARGUMENT,
+    AT_ARM,
+    AT_SHARING,
+    AT_STEP = 40
+};
 
 // A step that fails may succeed with other axes or another permutation.
 static void demand_step(Sketch *s) {
@@ -186,13 +196,49 @@ static void decide_sizes(Sketch *s) {
     }
 }
 
+static bool is_free_attribute(const Step *step, const Given *given) {
+    return !given->term && schema_attr(step->schema, given->label);
+}
+
+// The nodes of one operator variable match only if they agree on their attributes.
+static void share_attributes(Sketch *s, Step *step, Step *first) {
+    size_t kept = 0;
+    vec_each(given, &step->arguments)
+        if (!is_free_attribute(step, given))
+            step->arguments.items[kept++] = *given;
+    step->arguments.count = kept;
+    vec_each(given, &first->arguments) {
+        if (!is_free_attribute(first, given))
+            continue;
+        AttrKind kind = schema_attr(first->schema, given->label)->kind;
+        if (!given->list && (kind == ATTR_INTS || kind == ATTR_FLOATS))
+            given->list = new_list(s, kind == ATTR_INTS ? OF_INTEGERS : OF_REALS);
+        else if (!given->list && !given->var)
+            given->var = var_any(&s->solver);
+        vec_push(s->arena, &step->arguments, *given);
+    }
+}
+
+// Now and then the items of a `...` are left to differ, which the matcher must notice.
+static void draw_step_arguments(Sketch *s, Step *step) {
+    draw_arguments(s, step);
+    if (!step->call || !step->call->variable || step->scope.item < 2)
+        return;
+    Step **first = s->steps.items;
+    while ((*first)->call != step->call)
+        first++;
+    choose_at(s->chooser, (*first)->key, AT_SHARING);
+    if (*first != step && !choose_rarely(s->chooser, 6))
+        share_attributes(s, step, *first);
+}
+
 static void draw_nodes(Sketch *s, int arm) {
     draw_structure(s);
     if (!s->solver.failed)
         choose_opset(s);
     vec_each(step, &s->steps)
         if (!s->solver.failed)
-            draw_arguments(s, *step);
+            draw_step_arguments(s, *step);
     const Term *condition = s->brief->outline->arms[arm].condition;
     if (condition)
         vec_push(s->arena, &s->claims, (Claim){s->scope, NULL, NULL, condition});

@@ -72,7 +72,7 @@ static Pieces draw_operands(Sketch *s, Scope scope, const Term *call, const OpSc
 }
 
 // The call's outputs, of which the pattern names `named`.
-static Pieces draw_call(Sketch *s, Scope scope, const Term *call, int named) {
+static Pieces draw_call(Sketch *s, Scope scope, const Term *call, int named, bool names_all) {
     OpId op = choose_op(s, scope, call);
     if (!op) {
         Pieces alone = {0};
@@ -83,7 +83,7 @@ static Pieces draw_call(Sketch *s, Scope scope, const Term *call, int named) {
     Pieces inputs = draw_operands(s, scope, call, schema);
     int outputs = named > schema->min_outputs ? named : schema->min_outputs;
     choose_at(s->chooser, key_of(scope, call), 3);
-    if (named == 1 && schema->outputs[0].arity == OPERAND_VARIADIC)
+    if (named == 1 && !names_all && schema->outputs[0].arity == OPERAND_VARIADIC)
         outputs += choose(s->chooser, 2) ? choose(s->chooser, 3) : 0;
     Step *step = new_step(s, key_of(scope, call), op, inputs, outputs);
     for (int i = 1; i < outputs; i++)
@@ -98,10 +98,23 @@ static Pieces draw_call(Sketch *s, Scope scope, const Term *call, int named) {
     return step->outputs;
 }
 
+// The lists in a `...` go along with each other.
+static void set_repeats(Scope scope, const Term *term, int count) {
+    const Variable *variable = term->kind == TERM_VARIABLE ? term->variable : NULL;
+    if (variable && variable->gathered && !binding_of(scope, variable, false)->met)
+        *binding_of(scope, variable, false) = (Binding){.met = true, .repeats = count};
+    if (variable && variable->in_repeat && variable->value)
+        set_repeats(scope, variable->value, count);
+    for (int i = 0; i < term->count; i++)
+        set_repeats(scope, term->args[i], count);
+    if (term->coefficient)
+        set_repeats(scope, term->coefficient, count);
+}
+
 static void draw_definition(Sketch *s, Scope scope, const Variable *variable, bool may_be_absent) {
     Pieces pieces = {0};
     if (variable->name_count > 1 && variable->value->kind == TERM_OP)
-        pieces = draw_call(s, scope, variable->value, variable->name_count);
+        pieces = draw_call(s, scope, variable->value, variable->name_count, true);
     else
         vec_push(s->arena, &pieces, draw_term(s, scope, variable->value, may_be_absent));
     for (int i = 0; i < variable->name_count; i++) {
@@ -113,10 +126,28 @@ static void draw_definition(Sketch *s, Scope scope, const Variable *variable, bo
     }
 }
 
+// The items of a list that a line defines: one from each node, or all the outputs of one.
+static void draw_items(Sketch *s, Scope scope, const Variable *list) {
+    const Term *value = list->value;
+    int count = binding_of(scope, list, false)->repeats;
+    Pieces outputs = {0};
+    if (value->kind == TERM_REPEAT)
+        set_repeats(scope, value, count);
+    else
+        outputs = draw_call(s, (Scope){scope.frame, 0}, value, count, true);
+    for (int item = 1; item <= count; item++) {
+        Scope own = {scope.frame, item};
+        Piece *piece = outputs.count ? outputs.items[item - 1] : draw_term(s, own, value->args[0], false);
+        *binding_of(own, list, true) = (Binding){.met = true, .piece = typed(s, own, piece, list->type)};
+    }
+}
+
 static Piece *draw_variable(Sketch *s, Scope scope, const Term *term, bool may_be_absent) {
     const Variable *variable = term->variable;
     Binding *binding = binding_of(scope, variable, term->element);
-    if (!binding->met && variable->value)
+    if (!binding->met && variable->value && variable->gathered)
+        draw_items(s, scope, variable);
+    else if (!binding->met && variable->value)
         draw_definition(s, scope, variable, may_be_absent);
     if (!binding->met &&
         !(variable->optional && !variable->list && may_be_absent && is_left_out(s, scope, term, 2))) {
@@ -140,7 +171,7 @@ static Piece *draw_any(Sketch *s, Scope scope, const Term *term, bool may_be_abs
     case TERM_VARIABLE:
         return draw_variable(s, scope, term, may_be_absent);
     case TERM_OP:
-        return draw_call(s, scope, term, 1).items[0];
+        return draw_call(s, scope, term, 1, false).items[0];
     case TERM_CHAIN:
         return draw_chain(s, scope, term);
     case TERM_EITHER:
@@ -185,17 +216,9 @@ void draw_each(Sketch *s, Scope scope, const Term *term, bool may_be_absent, Pie
                             ? 0
                             : CHOOSE_FROM(s->chooser, REPEATS);
     list->met = true;
+    set_repeats(scope, term, list->repeats);
     for (int item = 1, count = list->repeats; item <= count; item++)
         vec_push(s->arena, pieces, draw_term(s, (Scope){scope.frame, item}, term->args[0], false));
-}
-
-// The lists that go along with the first of a `...` are as long as that one.
-static void count_repeats(Sketch *s) {
-    Frame *frame = s->scope.frame;
-    for (int i = 0; i < frame->outline->variable_count; i++)
-        for (int item = 1; frame->outline->variables[i].gathered && item <= MAX_REPEATS; item++)
-            if (frame->bindings[i][item].met)
-                frame->bindings[i][0] = (Binding){.met = true, .repeats = item};
 }
 
 static bool is_read(const Sketch *s, const Piece *piece) {
@@ -217,6 +240,8 @@ static void add_output(Sketch *s, Piece *piece) {
 static void choose_outputs(Sketch *s) {
     const Outline *outline = s->brief->outline;
     for (const Variable *const *root = outline->roots; *root; root++) {
+        for (int item = 1; item <= binding_of(s->scope, *root, false)->repeats; item++)
+            add_output(s, binding_of((Scope){s->scope.frame, item}, *root, true)->piece);
         Piece *piece = binding_of(s->scope, *root, false)->piece;
         add_output(s, piece);
         for (size_t i = 0; piece && piece->maker && i < piece->maker->outputs.count; i++) {
@@ -234,14 +259,23 @@ static void choose_outputs(Sketch *s) {
         give_up(s);
 }
 
+static void draw_root_list(Sketch *s, const Variable *list) {
+    int least = list->value->kind == TERM_REPEAT ? 2 : 1;
+    choose_at(s->chooser, key_of(s->scope, list->value), 5);
+    *binding_of(s->scope, list, false) =
+        (Binding){.met = true, .repeats = least + choose(s->chooser, MAX_REPEATS - least + 1)};
+    draw_items(s, s->scope, list);
+}
+
 void draw_structure(Sketch *s) {
     const Outline *outline = s->brief->outline;
     for (const Variable *const *root = outline->roots; *root; root++)
-        if (!binding_of(s->scope, *root, false)->met)
+        if ((*root)->gathered)
+            draw_root_list(s, *root);
+        else if (!binding_of(s->scope, *root, false)->met)
             draw_definition(s, s->scope, *root, false);
     if (s->solver.failed)
         return;
-    count_repeats(s);
     add_guards(s, s->scope, outline->guards);
     choose_outputs(s);
 }
