@@ -35,6 +35,7 @@ typedef struct RuleDecl {
     const struct RuleDecl *whole; // of which it is a further case, or NULL
     int stage, rank;
     bool enabled, always;
+    bool once; // it has `repeat=off`
     bool reads_version;
     bool searched; // by `fusec refute`
     bool dropped;  // it is the library's, and is replaced or does not fit what a user has replaced
