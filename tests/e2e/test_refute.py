@@ -15,11 +15,11 @@ NEGATION = "rule twice(x: float) {\n  y = Neg(Neg(x));\n  y => x;\n}\n"
 
 
 def rules_in(text):
-    return re.findall(r"(?m)^rule (\w+)", text)
+    return re.findall(r"(?m)^rule ([\w.]+)", text)
 
 
 def verdicts(output):
-    return dict(re.findall(r"(?m)^\S+:\d+: (\w+): (REFUTED|UNCHECKED|none found)", output))
+    return dict(re.findall(r"(?m)^\S+:\d+: ([\w.]+): (REFUTED|UNCHECKED|none found)", output))
 
 
 @pytest.fixture

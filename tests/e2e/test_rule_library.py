@@ -21,7 +21,7 @@ def expectations_by_rule():
     for path in FILES:
         expectations = []
         text = re.sub(r"//.*", "", path.read_text())
-        for rule, expected in re.findall(r"^rule\s+(\w+)|\bexpect\s+([^;]+);", text, re.MULTILINE):
+        for rule, expected in re.findall(r"^rule\s+([\w.]+)|\bexpect\s+([^;]+);", text, re.MULTILINE):
             if rule:
                 expectations = rules[rule] = []
             else:
@@ -53,7 +53,7 @@ def saved(tmp_path_factory):
 
 @pytest.mark.parametrize("rule", RULES)
 def test_rule_has_a_test_that_fires_and_a_near_miss(rule):
-    kinds = {expected == "unchanged" for expected in RULES[rule]}
+    kinds = {expected.startswith("unchanged") for expected in RULES[rule]}
     assert kinds == {True, False} or (kinds == {False} and LOWERING.get(rule) is False)
 
 

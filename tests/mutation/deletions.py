@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from library import CALL, Declaration, Library, Span, inside, outermost, parameters, split
 
 FOLDERS = ("simplify/", "recognize/", "select/", "lower/")
-NOT_TENSORS = {"scalar", "int", "ints", "floats", "string", "op"}
+NOT_TENSORS = {"scalar", "int", "ints", "floats", "string", "op", "attributes"}
 TYPE = re.compile(r": (?P<const>const\b ?)?(?P<element>\w+|\([\w| ]+\))?(?P<shape>\[)?")
 
 
@@ -94,7 +94,8 @@ def guards(owner: Declaration) -> Iterator[tuple[str, Span]]:
             yield from (("where", span) for span in split(text, ",", (start + len("where "), end)))
         elif "=>" in text[start:end]:
             arms += 1
-            yield from ((f"arm {arms} if", span) for span in split(text, " if ", (start, end))[1:])
+            last = split(text, " else ", (start, end))[-1]
+            yield from ((f"arm {arms} if", span) for span in split(text, " if ", last)[1:])
 
 
 def conjuncts(text: str, span: Span) -> list[Span]:

@@ -62,6 +62,18 @@ def type_each_parameter(text: str) -> str:
     return text[: span[0]] + ", ".join(typed) + text[span[1] :]
 
 
+def stage_of(text: str) -> str:
+    """The words after a rule's parameters that name its stage, if any do."""
+    stage = re.match(r" in \w+", text[parameters(text)[1] + 1 :])
+    return stage[0] if stage else ""
+
+
+def with_stage_of(earlier: Declaration, case: str) -> str:
+    """A further case of a rule does not repeat the stage."""
+    end = parameters(case)[1] + 1
+    return case[:end] + stage_of(earlier.text) + case[end:]
+
+
 def without_comments(text: str) -> str:
     return re.sub(rf"({STRING})|//.*", lambda found: found[1] or "", text)
 
@@ -70,7 +82,8 @@ class Library:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.sources = {
-            path.relative_to(folder).as_posix(): without_comments(path.read_text())
+            # Mutants stand in a file of their own, from which they must see every pattern.
+            path.relative_to(folder).as_posix(): re.sub(r"(?m)^private ", "", without_comments(path.read_text()))
             for path in sorted(folder.rglob("*.fuse"))
         }
         self.declarations: list[Declaration] = []
@@ -92,6 +105,7 @@ class Library:
             if text.startswith("test ") and rule:
                 rule.tests.append(text)
             elif head := re.match(r"(rule|pattern|op) ([\w.]+)", text):
+                text = with_stage_of(rule, text) if rule and head[1] == "rule" and "." in head[2] else text
                 each = Declaration(head[1], head[2], file, type_each_parameter(text), written)
                 self.declarations.append(each)
                 rule = each if each.kind == "rule" else rule

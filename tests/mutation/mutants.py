@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 from deletions import Deletion
-from library import CALL, Declaration, Library, parameters
+from library import CALL, Declaration, Library, parameters, stage_of
 
 
 def digest(*parts: str) -> str:
@@ -26,11 +26,15 @@ class Mutant:
         return self.lines[-1].startswith("test ")
 
 
+def plain_name(rule: Declaration) -> str:
+    """The mutant of a case is a rule by itself."""
+    return rule.name.replace(".", "_")
+
+
 def renamed_rule(rule: Declaration, text: str, name: str) -> str:
     """It is off, so that no other mutant meets it, and goes before the original, which may run always."""
     end = parameters(text)[1] + 1
-    stage = re.match(r" in \w+", text[end:])
-    head = f"rule {name}{text[text.index('(') : end]}{stage[0] if stage else ''}"
+    head = f"rule {name}{text[text.index('(') : end]}{stage_of(text)}"
     return f"{head} before {rule.name} with default=off {text[text.index('{', end) :]}"
 
 
@@ -38,7 +42,7 @@ def mutant_of(library: Library, rule: Declaration, deletion: Deletion | None = N
     """Without a deletion, or with one from an operator, the rule is a plain copy."""
     owner, text = (deletion.owner, deletion.texts[form]) if deletion else (rule, rule.text)
     operator = (owner, text) if owner.kind == "op" else None
-    name = f"{rule.name}_{digest(deletion.key)[:8] if deletion and not operator else 'copy'}"
+    name = f"{plain_name(rule)}_{digest(deletion.key)[:8] if deletion and not operator else 'copy'}"
     used = library.used_by(rule)
     copied = [each for each in used if each == owner or owner in library.used_by(each)]
 
@@ -55,7 +59,7 @@ def mutant_of(library: Library, rule: Declaration, deletion: Deletion | None = N
 
 def replay_of(library: Library, rule: Declaration, mutant: Mutant, report: str) -> Mutant:
     """The whole rule, with a mutant's counterexample as its test."""
-    name = f"{rule.name}_{digest(mutant.key, report)[:8]}"
+    name = f"{plain_name(rule)}_{digest(mutant.key, report)[:8]}"
     if target := re.search(r'^target ("[^"]*")', report, re.MULTILINE):
         report = report.replace(target[1], f'"{name}"')  # another counterexample may declare the same
     targets = re.findall(r"^target .*", report, re.MULTILINE)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-RULE = re.compile(r"^(?P<comment>(?://.*\n)*)rule\s+(?P<name>\w+)(?P<head>[^{]*)\{", re.MULTILINE)
+RULE = re.compile(r"^(?P<comment>(?://.*\n)*)rule\s+(?P<name>\w+)(?P<head>\([^{]*)\{", re.MULTILINE)
 INTRODUCTION = """# The standard rules
 
 The rules of `patterns/`, by [stage](language.md#stages-and-order). `fuseopt --disable NAME` turns one off,
