@@ -54,20 +54,25 @@ static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-// Levenshtein distance, ignoring case.
+static bool same_letter(char a, char b) {
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+// Each letter added, dropped or changed counts one, and so do two neighbours swapped. Case is ignored.
 static size_t edit_distance(const char *a, const char *b, size_t b_length) {
-    size_t row[LONGEST_COMPARED + 1];
+    size_t rows[3][LONGEST_COMPARED + 1] = {{0}}, i = 0;
     for (size_t j = 0; j <= b_length; j++)
-        row[j] = j;
-    for (; *a; a++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= b_length; j++) {
-            size_t changed = diagonal + (tolower((unsigned char)*a) != tolower((unsigned char)b[j - 1]));
-            diagonal = row[j];
-            row[j] = smaller(changed, smaller(row[j], row[j - 1]) + 1);
+        rows[0][j] = j;
+    for (; a[i]; i++) {
+        size_t *row = rows[(i + 1) % 3], *last = rows[i % 3], *older = rows[(i + 2) % 3];
+        row[0] = i + 1;
+        for (size_t j = 0; j < b_length; j++) {
+            row[j + 1] = smaller(last[j] + !same_letter(a[i], b[j]), smaller(last[j + 1], row[j]) + 1);
+            if (i && j && same_letter(a[i], b[j - 1]) && same_letter(a[i - 1], b[j]))
+                row[j + 1] = smaller(row[j + 1], older[j - 1] + 1);
         }
     }
-    return row[b_length];
+    return rows[i % 3][b_length];
 }
 
 void suggestion_offer(Suggestion *suggestion, const char *candidate) {
@@ -75,7 +80,11 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate) {
     if (length > LONGEST_COMPARED)
         return;
     size_t distance = edit_distance(candidate, suggestion->wanted, length);
-    if (distance <= (length + 1) / 3 && (!suggestion->best || distance < suggestion->distance)) {
+    // Tahn is as near to Tan as to Tanh, but a slip seldom adds a letter.
+    bool nearer = !suggestion->best || distance < suggestion->distance ||
+                  (distance == suggestion->distance && strlen(candidate) == length &&
+                   strlen(suggestion->best) != length);
+    if (distance <= (length + 1) / 3 && nearer) {
         suggestion->best = candidate;
         suggestion->distance = distance;
     }

@@ -60,6 +60,13 @@ void emit_op(Program *program, Text *c, const OpDecl *op) {
     text_add(c, "};\n\n");
 }
 
+static void emit_roots(Program *program, Text *c, const RuleDecl *rule) {
+    Ops roots = root_heads(program, rule->roots.items[0]->value);
+    vec_each(op, &roots)
+        text_add(c, "%s%s", op == roots.items ? " .roots = OPS(" : ", ", op_symbol(c->arena, *op));
+    text_add(c, "),");
+}
+
 void emit_rule(Program *program, Text *c, const RuleDecl *rule) {
     const char *symbol = rule_symbol(c->arena, rule);
     emit_quote(c, rule->decl->span);
@@ -71,6 +78,7 @@ void emit_rule(Program *program, Text *c, const RuleDecl *rule) {
     emit_text_field(c, "name", rule->name);
     emit_text_field(c, "summary", decl_summary(c->arena, rule->decl));
     text_add(c, "\n    .routine = %s,\n   ", routine);
+    emit_roots(program, c, rule);
     emit_number_field(c, "operators", operators);
     emit_number_field(c, "enabled", rule->enabled);
     emit_number_field(c, "always", rule->always);

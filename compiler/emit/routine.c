@@ -1,5 +1,6 @@
 // A routine as C functions, and the table that describes its steps.
 #include "compiler/emit/writer.h"
+#include "compiler/ir/demand.h"
 
 // The prefixes keep a user's names apart from C's words and from ours.
 static const char **slot_symbols(Arena *arena, const Routine *routine) {
@@ -26,6 +27,9 @@ static void emit_statement(const Writer *writer, Text *c, const char *code, size
     const Step *step = writer->step;
     bool braces = writer->prelude.length || step->gate.kind != GATE_OPEN;
     const char *indent = braces ? "        " : "    ", *gate = slot_code(writer, step->gate.slot);
+    // A probe must not spend what the search for lists of roots may, so it never sees a whole list.
+    if (step->kind == STEP_ARM || step->kind == STEP_GATHER)
+        text_add(c, "    if (m->probing)\n        return %s;\n", c_bool(step->kind == STEP_ARM));
     if (step->gate.kind != GATE_OPEN)
         text_add(c,
                  step->gate.kind == GATE_IF_BOUND ? "    if (%s.kind != ITEM_UNBOUND) {\n"
@@ -105,11 +109,11 @@ static void emit_step_info(const Writer *writer, Text *c, size_t number) {
     Text names = {.arena = arena};
     vec_each(mention, &step->mentions)
         text_add(&names, "%s%d:%s", names.length ? " " : "", mention->slot, mention->variable->name);
-    text_add(c,
-             "    [%zu] = {.file = %s, .line = %d, .column = %d, .source = %s, .text = %s, .names = %s},\n",
-             number, c_string(arena, step->span.source->name), span_line(step->span), span_column(step->span),
-             c_string(arena, span_line_text(arena, step->span)),
-             c_string(arena, step_text(arena, writer->routine, step)), c_string(arena, text_string(&names)));
+    text_add(
+        c, "    [%zu] = {.file = %s, .line = %d, .column = %d, .source = %s, .text = %s, .names = %s},\n",
+        number, c_string(arena, step->span.source->name), span_line(step->span), span_column(step->span),
+        c_string(arena, span_line_text(arena, step->span)),
+        c_string(arena, step_demand(arena, writer->routine, step)), c_string(arena, text_string(&names)));
 }
 
 const char *emit_routine(Program *program, Text *c, const Routine *routine, const char *symbol) {

@@ -123,6 +123,15 @@ static const char *computed(Writer *writer, const Term *term) {
     return term->kind == TERM_EITHER ? list_code(writer, &term->args) : value_code(writer, term);
 }
 
+static const char *guard_code(Writer *writer, const Term *guard) {
+    if (!term_compares(guard))
+        return FORMAT("match_guard(m, %s)", computed(writer, guard));
+    add_lets(writer, guard);
+    const char *left = value_code(writer, guard->args.items[0]);
+    return FORMAT("match_comparison(m, fuse_%s, (const Item[]){%s, %s})", function_of(guard->builtin), left,
+                  value_code(writer, guard->args.items[1]));
+}
+
 static const char *output_type_code(Writer *writer, const Step *step) {
     const char *elem = computed(writer, step->type ? step->type->elem : NULL);
     const char *dims = computed(writer, step->type ? step->type->dims : NULL);
@@ -246,8 +255,8 @@ static const char *structure_code(Writer *writer, const Step *step, const char *
 static const char *comparison_code(Writer *writer, const Step *step, const char *from) {
     const Term *term = step->term;
     if (step->type)
-        return FORMAT("match_guard(m, CALL(%s, %s, %s))", term->kind == TERM_EITHER ? "in" : "equal", from,
-                      computed(writer, term));
+        return FORMAT("match_part(m, %s, %s, %s)", from, computed(writer, term),
+                      c_bool(term->kind == TERM_EITHER));
     const char *node = slot_code(writer, step->subject), *name = c_string(writer->arena, step->from.name);
     return step->from.kind == PLACE_ARGUMENT
                ? FORMAT("match_argument(m, %s, %s, %s)", node, name, options_code(writer, term))
@@ -276,7 +285,7 @@ static const char *check_code(Writer *writer, const Step *step, const char *slot
         return FORMAT("match_number(m, %s, %s, %s)", from, computed(writer, term->args.items[0]),
                       c_double(writer->arena, term->tolerance));
     case STEP_GUARD:
-        return FORMAT("match_guard(m, %s)", computed(writer, term));
+        return guard_code(writer, term);
     case STEP_NOT_REFUTED:
         return FORMAT("match_guard(m, TRUTH(!is_false(%s)))", computed(writer, term));
     case STEP_HAS_OUTPUT:

@@ -48,7 +48,7 @@ static const char *literal_code(const Writer *writer, const Literal *literal) {
     }
 }
 
-static const char *function_of(const Builtin *builtin) {
+const char *function_of(const Builtin *builtin) {
     static const char *const FUNCTIONS[] = {
 #define BUILTIN(name, function, result, arguments) #function,
 #include "ops/builtins.inc"

@@ -23,6 +23,8 @@ typedef struct {
 #define FORMAT(...) arena_printf(writer->arena, __VA_ARGS__)
 
 // value.c: C expressions, with any statements that they need added to the prelude.
+// The name of its C function, less the prefix.
+const char *function_of(const Builtin *builtin);
 const char *slot_code(const Writer *writer, int slot);
 const char *variable_code(const Writer *writer, const Variable *variable);
 // A variable that holds `code`.

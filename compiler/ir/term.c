@@ -139,6 +139,15 @@ bool term_calls(const Term *term, BuiltinId builtin) {
     return term->kind == TERM_BUILTIN && term->builtin->id == builtin;
 }
 
+bool term_compares(const Term *term) {
+    static const BuiltinId COMPARISONS[] = {BUILTIN_equal,   BUILTIN_not_equal, BUILTIN_less, BUILTIN_at_most,
+                                            BUILTIN_greater, BUILTIN_at_least,  BUILTIN_in};
+    for (size_t i = 0; i < COUNT_OF(COMPARISONS); i++)
+        if (term_calls(term, COMPARISONS[i]))
+            return true;
+    return false;
+}
+
 bool chain_needs_coefficient(const Term *chain) {
     const Term *coefficient = chain->coefficient;
     if (!coefficient || coefficient->kind == TERM_VARIABLE)

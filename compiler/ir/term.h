@@ -188,6 +188,8 @@ bool term_is_optional(const Term *term);
 bool term_offers_absent(const Term *term);
 bool call_gives(const Term *call, const char *label);
 bool term_calls(const Term *term, BuiltinId builtin);
+// Whether it is `a == b`, `a < b`, `a in b` or the like.
+bool term_compares(const Term *term);
 int positional_count(const Term *call);
 bool call_commutes(const Term *call);
 // The value of a number that is known while compiling.

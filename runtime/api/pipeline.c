@@ -15,7 +15,10 @@ void pipeline_start(Run *run, const RuleSet *rules) {
     const Settings *settings = run->settings;
     measure_start(run);
     run->model = model_new(run->arena);
-    run->engine_options = (EngineOptions){.record_sites = settings->details};
+    run->engine_options =
+        (EngineOptions){.record_sites = settings->details,
+                        .folds = step_is_enabled(settings, &settings->steps.items[PASS_FOLD]),
+                        .fold_limit = settings->fold_limit};
     legalize_configure(run);
     run->engine = engine_new(run->model, rules, &run->engine_options);
     run->model->strict = settings->strict;
@@ -27,7 +30,9 @@ void pipeline_start(Run *run, const RuleSet *rules) {
         const Step *step = &settings->steps.items[PASS_COUNT + i];
         records[i].enabled = step_is_enabled(settings, step);
         records[i].traced = step->why_not || settings->details;
+        records[i].asked = step->why_not;
     }
+    engine_start_inquiries(run->engine);
 }
 
 static bool is_enabled(const Run *run, Pass pass) {
@@ -36,6 +41,7 @@ static bool is_enabled(const Run *run, Pass pass) {
 
 static size_t record(Run *run, Pass pass, size_t changes) {
     run->pass_changes[pass] += changes;
+    engine_note_removals(run->engine, "pass", run->settings->steps.items[pass].name);
     measure_lap(run, run->settings->steps.items[pass].name);
     return changes;
 }
@@ -60,6 +66,7 @@ static size_t sweep(Run *run, Graph *graph) {
 
 static size_t clean(Run *run, Graph *graph) {
     size_t changes = fold(run, graph);
+    engine_probe(run->engine, graph, true);
     changes += apply(run, PASS_MERGE_CONSTANTS, merge_equal_constants, graph);
     if (is_enabled(run, PASS_SHAPE_ARITHMETIC))
         changes +=
@@ -74,6 +81,7 @@ static bool run_stage(Run *run, Graph *graph, size_t stage, size_t *fired) {
     if (stage >= count)
         return true;
     bool succeeded = engine_run_stage(run->engine, graph, stage, fired, run->error);
+    engine_note_removals(run->engine, "stage", names[stage]);
     measure_lap(run, arena_printf(run->arena, "stage:%s", names[stage]));
     return succeeded;
 }
@@ -104,6 +112,7 @@ static bool fuse(Run *run, Graph *graph, size_t *changes) {
         *changes += fired;
     }
     bool succeeded = engine_expand_internal(run->engine, graph, &expanded, run->error);
+    engine_note_removals(run->engine, "expansion of", "internal operators");
     measure_lap(run, "expand");
     *changes += expanded;
     return succeeded;
@@ -200,6 +209,7 @@ static size_t lower(Run *run, Graphs graphs) {
         legalize_convert_down(run, *graph);
         lowered += engine_lower(run->engine, *graph, false);
     }
+    engine_note_removals(run->engine, "stage", "lower");
     measure_lap(run, "lower");
     return lowered;
 }
@@ -252,6 +262,7 @@ static bool rewrite(Run *run) {
         return false;
     Graphs graphs = root_graphs(run);
     vec_each(graph, &graphs) {
+        engine_probe(run->engine, *graph, false);
         apply(run, PASS_DEAD_CODE, remove_dead_nodes, *graph);
         clean(run, *graph);
         legalize_convert_down(run, *graph);
@@ -268,6 +279,7 @@ static bool rewrite(Run *run) {
     graphs = root_graphs(run);
     vec_each(graph, &graphs)
         engine_find_misses(run->engine, *graph);
+    engine_answer_inquiries(run->engine);
     measure_lap(run, "near misses");
     if (obstacle && wants_opset(run))
         model_note(run->model, "the opset cannot rise above %d: %s", run->engine_options.max_opset, obstacle);

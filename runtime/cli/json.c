@@ -54,8 +54,9 @@ static json_t *rule_entry(const fusec_step *rule) {
             sites, json_pack("{so so}", "replaced", texts(site->replaced), "created", texts(site->created)));
     for_each_item(miss, rule->near_misses)
         misses = append(misses, near_miss(miss));
-    return json_pack("{so sb sI so so}", "stage", text(rule->stage), "enabled", rule->enabled, "fired",
-                     (json_int_t)rule->fired, "sites", sites, "near_misses", misses);
+    return json_pack("{so sb sI so so so}", "stage", text(rule->stage), "enabled", rule->enabled, "fired",
+                     (json_int_t)rule->fired, "sites", sites, "near_misses", misses, "why_not",
+                     texts(rule->why_not));
 }
 
 static json_t *put(json_t *object, const char *name, json_t *value) {

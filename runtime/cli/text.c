@@ -180,12 +180,10 @@ void print_near_misses(const fusec_report *report) {
     for_each_item(rule, report->rules) {
         if (!rule->explained)
             continue;
-        if (!rule->enabled) {
-            printf("\n%s is switched off; see --enable, --disable and --only\n", rule->name);
-            continue;
-        }
         printf("\n%s fired %zu time%s, and had %zu near miss%s\n", rule->name, rule->fired,
                rule->fired == 1 ? "" : "s", rule->near_miss_count, rule->near_miss_count == 1 ? "" : "es");
+        for_each_item(answer, rule->why_not)
+            printf("  %s\n", answer);
         for_each_item(miss, rule->near_misses)
             print_near_miss(miss);
     }

@@ -93,6 +93,7 @@ typedef struct {
     size_t needs_ort, needs_opset;             // the near misses that only the target or opset holds back
     const fusec_site *const *sites;            // empty without "details"
     const fusec_near_miss *const *near_misses; // empty without "details" or "why-not"
+    const char *const *why_not; // what those leave unsaid, as sentences; empty without "why-not"
 } fusec_step;
 
 typedef struct {

@@ -14,6 +14,8 @@ typedef struct {
     int opset_limit;   // the hard one, or 0
     int max_opset;     // the highest that the model can and may be raised to
     bool record_sites; // fill RuleRecord.sites
+    bool folds;        // whether constants are folded, and
+    size_t fold_limit; // how far; both only to explain a miss
 } EngineOptions;
 
 typedef struct {
@@ -37,12 +39,14 @@ typedef struct {
     bool always;  // choosing other rules does not switch it off
     bool lowers;  // it is `in lower`
     bool traced;  // set by the caller: engine_find_misses describes this rule's near misses
+    bool asked;   // likewise, for one that is traced: engine_answer_inquiries says the rest
     size_t fired;
     size_t miss_count;  // near misses, traced or not
     size_t wants_ort;   // of those, how many only --target ort keeps from firing
     size_t wants_opset; // and how many only a higher opset
     Vec(Site) sites;
     Vec(NearMiss) misses;
+    Names answers;
 } RuleRecord;
 
 // Declares the rule set's operators and starts shape inference, so call it before reading the model.
@@ -75,6 +79,17 @@ typedef struct {
 } Fitness;
 
 Fitness engine_fitness(Engine *engine);
+
+// These follow the rules that are `asked` about, and do nothing if there is none. Start once the records are
+// set.
+void engine_start_inquiries(Engine *engine);
+// Looks for the places at which those rules match, or only for their roots until it is `inferred`. Stages do
+// so by themselves.
+void engine_probe(Engine *engine, Graph *graph, bool inferred);
+// Puts the nodes that have gone from such places since the last call down to this "pass" or "stage".
+void engine_note_removals(Engine *engine, const char *kind, const char *name);
+// Call it after engine_find_misses.
+void engine_answer_inquiries(Engine *engine);
 
 // Adds the graph's near misses to the records. Call it once, after the last stage.
 void engine_find_misses(Engine *engine, Graph *graph);

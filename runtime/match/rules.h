@@ -55,6 +55,7 @@ typedef struct Item {
 typedef struct {
     Item *slots; // a rule starts with its root node in slot 0
     int step;
+    bool probing; // reaching an arm counts as success, and nothing is built
 } Match;
 
 typedef bool (*Matcher)(Match *m);
@@ -77,7 +78,8 @@ typedef struct {
 typedef struct {
     const char *name, *summary;
     Routine routine;
-    int operators; // in the shortest graph that matches
+    const OpId *roots; // the operators in which a match may end
+    int operators;     // in the shortest graph that matches
     bool enabled;
     bool always;        // it runs even where others were chosen, unless it is disabled itself
     bool once;          // it passes over the nodes that it made
@@ -332,6 +334,10 @@ bool match_constant(Match *m, Item value);
 bool match_list(Match *m, int slot, Item list, int length, bool open);
 Item list_part(Item list, int first, int but);
 bool match_guard(Match *m, Item condition);
+// The same for a comparison, whose two sides a miss can then show.
+bool match_comparison(Match *m, Item (*compare)(Match *, const Item *), const Item *sides);
+// Whether a part of a type is what is wanted, or `one_of` that list.
+bool match_part(Match *m, Item found, Item wanted, bool one_of);
 
 // ---- Decision trees
 

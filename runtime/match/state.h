@@ -100,7 +100,8 @@ typedef struct State {
     MatchedNodes matched;
     Plan plan;
     Miss miss;
-    Dim unproved[2]; // the last pair that could not be shown equal
+    const char *cut_short; // a limit that made the attempt see less than is there, in words
+    Dim unproved[2];       // the last pair that could not be shown equal
     Item returned;
 } State;
 
@@ -128,6 +129,7 @@ struct Engine {
     struct Formulas *formulas;     // of the function being built, or NULL
     Map folds;                     // see fold_memory
     struct Gatherings *gatherings; // see gather.c
+    struct Inquiries *inquiries;   // NULL without --why-not
     size_t moved_reads;            // how many operands the rewrites of this stage have replaced
     bool unsorted, limit_hit;
     bool was_queued; // a rewrite touched the node last dequeued
@@ -183,6 +185,8 @@ Item scalar_operand(Value *value, const Node *reader);
 #define MISS(state, reason, ...) (miss_is_wanted((state), (reason)) && miss_describe((state), __VA_ARGS__))
 bool miss_is_wanted(State *state, const char *reason);
 bool miss_describe(State *state, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// For the failure just recorded. The bindings are what the names of its step hold.
+void miss_set_detail(State *state, Text *text, bool with_bindings);
 bool miss_limit(State *state, const char *what, int limit);
 // Whether an attempt got far enough to interest anyone.
 bool miss_is_near(const State *state, const Rule *rule);
@@ -192,6 +196,19 @@ RecordedMisses *misses_in(Engine *engine, const Graph *graph);
 const char *failure_text(const State *state);
 // The name that the running step has for a slot, or NULL.
 const char *slot_name(State *state, int slot);
+// Why one of the running step's values is no constant, if a limit on folding is the cause; else NULL.
+const char *folding_remedy(State *state);
+
+// unfolded.c
+// The same for one value.
+const char *unfolded_remedy(State *state, const char *name, Value *value);
+// 0 unless the shape is known as numbers.
+double static_bytes(Value *value);
+
+// inquiry.c: only for an engine that has inquiries.
+void inquiries_at_node(Engine *engine, Node *node);
+void inquiries_after_attempt(Engine *engine, const State *state, bool fired);
+void inquiries_after_stage(Engine *engine, size_t stage);
 
 // remedy.c
 // For the miss just recorded; NULL if there is none.

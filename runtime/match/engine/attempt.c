@@ -87,6 +87,8 @@ bool attempt_rule(Engine *engine, int rule, Node *node, Manner manner, State *as
     state_leave(engine, state);
     engine->assumed.count = assumed;
     record->fired += fired && !manner.trial;
+    if (engine->inquiries && !manner.trial)
+        inquiries_after_attempt(engine, state, fired);
     if (engine->limit_hit)
         model_note(engine->model, "matching %s stopped at a search limit; see --why-not %s", record->name,
                    record->name);

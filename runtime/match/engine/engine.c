@@ -96,6 +96,8 @@ static bool try_rule(Run *run, Node *node, int index) {
 // The first stage has simplified everything, so later ones simplify only around what they change.
 static bool try_node(Run *run, Node *node, bool touched) {
     Engine *engine = run->engine;
+    if (engine->inquiries && touched)
+        inquiries_at_node(engine, node);
     engine->candidates.count = 0;
     bool simplifies = run->stage == 0 || touched;
     find_candidates(engine, node, engine->rules->stages[run->stage].dispatch,
@@ -138,6 +140,7 @@ static void mind_direction(Run *run) {
 static void sweep(Run *run) {
     Engine *engine = run->engine;
     forget_misses(run);
+    engine_probe(engine, run->graph, true);
     fill_worklist(engine, run->graph);
     forget_gatherings(engine, engine->worklist.count);
     if (!run->limit) {
@@ -182,6 +185,8 @@ bool engine_run_stage(Engine *engine, Graph *graph, size_t stage, size_t *fired,
         sweep(&run);
     } while (run.fired > before && run.fired < run.limit);
     arena_free(run.arena);
+    if (engine->inquiries)
+        inquiries_after_stage(engine, stage);
     *fired = run.fired;
     return run.fired < run.limit || fail_endless(&run, error);
 }

@@ -118,6 +118,8 @@ static const char *value_text(State *state, Value *value) {
     const char *type = type_text(state->model, state->scratch, type_of(value));
     if (value->constant && value->constant->count == 1 && elem_is_plain(value->constant->elem))
         return arena_printf(state->scratch, "the constant %g", tensor_float(value->constant, 0));
+    if (!value->name && value->constant)
+        return arena_printf(state->scratch, "a constant (%s)", type);
     if (!value->name && value->producer)
         return arena_printf(state->scratch, "the output of %s (%s)", value->producer->kind->name, type);
     return arena_printf(state->scratch, "\"%s\" (%s%s)", value->name ? value->name : "",

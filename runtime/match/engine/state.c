@@ -29,6 +29,7 @@ State *state_enter(Engine *engine, const Routine *routine, Node *root) {
     state->trail.count = state->choices.count = state->matched.count = 0;
     state->plan = (Plan){0};
     state->miss = (Miss){0};
+    state->cut_short = NULL;
     state->unproved[0] = NULL;
     return engine->active = state;
 }
@@ -124,6 +125,9 @@ bool match_same(Match *m, int slot, Item item) {
         match_set(m, slot, is_present(item) ? item : ABSENT);
         return true;
     }
+    // An attribute gives an element type as an integer, which a message should not.
+    if (held.kind == ITEM_ELEM && item_elem(item))
+        item.kind = ITEM_ELEM;
     bool values = held.kind == ITEM_VALUE && item.kind == ITEM_VALUE;
     Item same = values ? TRUTH(are_duplicates(held.value, item.value, DUPLICATE_DEPTH))
                        : item_equal(state, held, item);
@@ -187,12 +191,6 @@ void match_collect(Match *m, int list, int element) {
 
 void match_structure_done(Match *m) {
     state_of(m)->structure_done = true;
-}
-
-bool match_guard(Match *m, Item condition) {
-    bool unknown = condition.kind != ITEM_TRUTH;
-    return is_true(condition) || MISS(state_of(m), unknown ? "unknown" : "guard", "it %s",
-                                      unknown ? "cannot be proved" : "is false");
 }
 
 bool match_return(Match *m, Item values) {

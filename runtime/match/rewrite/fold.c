@@ -81,6 +81,9 @@ static bool compute(State *state, Node *node) {
     if (!eval_is_affordable(node))
         return MISS(state, "limit", "the weights that %s reads in fold() have been folded too often",
                     node->kind->name);
+    if (node->outputs[0] && state->tracing && static_bytes(node->outputs[0]) > (double)MAX_FOLD_BYTES)
+        return MISS(state, "limit", "%s in fold() would give more than %zu GB", node->kind->name,
+                    MAX_FOLD_BYTES >> 30);
     Value **results = NEW_ARRAY(state->scratch, Value *, (size_t)node->output_count);
     if (!eval_constants(node, results, MAX_FOLD_BYTES, READING_WEIGHT))
         return MISS(state, "arm", "%s in fold() cannot be evaluated", node->kind->name);

@@ -1,7 +1,7 @@
 // Keeps the failure that got furthest in an attempt, and puts it into words for --why-not.
 #include <stdlib.h>
 
-#include "match/state.h"
+#include "match/why_not/inquiry.h"
 
 static bool improves(State *state, const char *reason, int bonus) {
     const Plan *plan = &state->plan;
@@ -82,6 +82,21 @@ static void add_bindings(State *state, Text *text) {
     }
 }
 
+const char *folding_remedy(State *state) {
+    const char *names = state->routine->steps[state->head.step].names, *name, *remedy = NULL;
+    for (int slot; !remedy && (name = next_name(state, &names, &slot));)
+        if (state->head.slots[slot].kind == ITEM_VALUE)
+            remedy = unfolded_remedy(state, name, state->head.slots[slot].value);
+    return remedy;
+}
+
+void miss_set_detail(State *state, Text *text, bool with_bindings) {
+    if (with_bindings)
+        add_bindings(state, text);
+    state->miss.detail = text_string(text);
+    state->miss.remedy = miss_remedy(state);
+}
+
 bool miss_describe(State *state, const char *format, ...) {
     const char *reason = state->miss.reason;
     bool about_bindings =
@@ -94,10 +109,7 @@ bool miss_describe(State *state, const char *format, ...) {
     va_start(args, format);
     text_vadd(&text, format, args);
     va_end(args);
-    if (about_bindings)
-        add_bindings(state, &text);
-    state->miss.detail = text_string(&text);
-    state->miss.remedy = miss_remedy(state);
+    miss_set_detail(state, &text, about_bindings);
     return false;
 }
 
@@ -113,10 +125,11 @@ static NearMiss published(Engine *engine, const RecordedMiss *recorded) {
     const StepInfo *step = &rule->routine.steps[miss->step];
     int matched = (int)miss->matched.count;
     int total = miss->structure_done ? matched : matched < rule->operators ? rule->operators : matched + 1;
-    const char *detail =
-        recorded->root->graph
-            ? miss->detail
-            : arena_printf(engine->model->arena, "%s (another rule then took the node)", miss->detail);
+    const char *taker = taker_of(engine, recorded->root);
+    const char *detail = recorded->root->graph
+                             ? miss->detail
+                             : arena_printf(engine->model->arena, "%s (%s then took the node)", miss->detail,
+                                            taker ? taker : "another rule");
     return (NearMiss){recorded->name, matched,      total,        step->file, step->source,
                       step->line,     step->column, miss->reason, detail,     miss->remedy};
 }

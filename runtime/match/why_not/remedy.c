@@ -38,5 +38,7 @@ const char *miss_remedy(State *state) {
     bool unproved = text_equal(state->miss.reason, "unknown") || text_equal(state->miss.reason, "arm");
     if (unproved && state->unproved[0])
         return dim_remedy(state, state->unproved[0], state->unproved[1]);
-    return NULL;
+    bool wants_constant = text_equal(state->miss.reason, "constant") ||
+                          (state->plan.failure && strstr(state->plan.failure, "fold()"));
+    return wants_constant ? folding_remedy(state) : NULL;
 }
