@@ -134,6 +134,16 @@ static void add_caret(Text *text, Span span, const char *line) {
             text_add(text, "~");
 }
 
+static void print_message(const Diagnostics *diagnostics, Span span, const char *severity,
+                          const char *message) {
+    Arena *arena = diagnostics->arena;
+    const char *line = span_line_text(arena, span);
+    Text caret = {.arena = arena};
+    add_caret(&caret, span, line);
+    fprintf(diagnostics->stream, "%s:%d:%d: %s: %s\n  %s\n  %s\n", text_printable(arena, span.source->path),
+            span_line(span), span_column(span), severity, message, line, caret.chars);
+}
+
 void report(Diagnostics *diagnostics, Span span, const char *format, ...) {
     if (diagnostics->muted || diagnostics->printed.count == MAX_ERRORS) {
         diagnostics->count++;
@@ -151,13 +161,31 @@ void report(Diagnostics *diagnostics, Span span, const char *format, ...) {
         if (text_equal(*earlier, gist))
             return;
     vec_push(arena, &diagnostics->printed, gist);
-    const char *line = span_line_text(arena, span);
-    Text caret = {.arena = arena};
-    add_caret(&caret, span, line);
-    fprintf(diagnostics->stream, "%s:%d:%d: error: %s\n  %s\n  %s\n", path, span_line(span),
-            span_column(span), message, line, caret.chars);
+    print_message(diagnostics, span, "error", message);
     if (diagnostics->printed.count == MAX_ERRORS)
         fprintf(diagnostics->stream, "only the first %d errors are shown\n", MAX_ERRORS);
+}
+
+bool has_enough_warnings(const Diagnostics *diagnostics) {
+    return diagnostics->warnings == MAX_WARNINGS;
+}
+
+void warn(Diagnostics *diagnostics, Span span, const char *format, ...) {
+    if (has_enough_warnings(diagnostics))
+        return;
+    Arena *arena = diagnostics->arena;
+    va_list args;
+    va_start(args, format);
+    const char *message = text_printable(arena, arena_vprintf(arena, format, args));
+    va_end(args);
+    diagnostics->warnings++;
+    diagnostics->count += diagnostics->strict;
+    if (diagnostics->strict)
+        print_message(diagnostics, span, "error", arena_printf(arena, "%s [-Werror]", message));
+    else
+        print_message(diagnostics, span, "warning", message);
+    if (has_enough_warnings(diagnostics))
+        fprintf(diagnostics->stream, "only the first %d warnings are shown\n", MAX_WARNINGS);
 }
 
 void report_unknown(Diagnostics *diagnostics, Span span, const char *what, const Suggestion *suggestion) {

@@ -1,4 +1,4 @@
-// Source files, places in them, and the errors reported at those places.
+// Source files, places in them, and the errors and warnings reported at those places.
 #pragma once
 
 #include <stdio.h>
@@ -22,11 +22,13 @@ typedef struct {
     Arena *arena;
     FILE *stream;
     int count;
-    bool muted; // errors are counted, and not printed
+    bool muted;  // errors are counted, and not printed
+    bool strict; // warnings are errors
+    int warnings;
     Vec(const char *) printed;
 } Diagnostics;
 
-enum { MAX_SOURCE_BYTES = 16 << 20, MAX_ERRORS = 20 };
+enum { MAX_SOURCE_BYTES = 16 << 20, MAX_ERRORS = 20, MAX_WARNINGS = 100 };
 
 Source *source_new(Arena *arena, const char *path, const char *bytes, size_t length);
 // NULL with errno set when the file cannot be read.
@@ -47,5 +49,9 @@ const char *span_comment(Arena *arena, Span span);
 // Prints file:line:column, the message, the line and a caret. A line gets each message once.
 void report(Diagnostics *diagnostics, Span span, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+// The same for what is allowed, but is likely a slip.
+void warn(Diagnostics *diagnostics, Span span, const char *format, ...) __attribute__((format(printf, 3, 4)));
+// Whether no more would be printed.
+bool has_enough_warnings(const Diagnostics *diagnostics);
 // Reports an unknown `what`, with the suggestion if there is one.
 void report_unknown(Diagnostics *diagnostics, Span span, const char *what, const Suggestion *suggestion);

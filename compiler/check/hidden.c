@@ -24,11 +24,6 @@ enum { BUDGET = 1000 };
 
 static bool covers(Comparison *comparison, const Term *wide, const Term *narrow);
 
-static bool same_literal(const Literal *a, const Literal *b) {
-    return a->kind == b->kind && a->integer == b->integer && a->real == b->real &&
-           (a->kind != LITERAL_TEXT || text_equal(a->text, b->text));
-}
-
 static bool same_label(const Term *a, const Term *b) {
     return a->label && b->label ? text_equal(a->label, b->label) : a->label == b->label;
 }
@@ -58,8 +53,9 @@ static bool leaf_covers(Comparison *comparison, const Variable *wide, const Term
                (has_nodes || !narrow->args.count || narrow->sort != SORT_TENSOR);
     if (narrow->kind == TERM_NUMBER)
         return wide->sort == SORT_TENSOR || wide->sort == SORT_NUMBER;
-    bool is_there =
-        has_nodes ? !narrow->optional : narrow->kind == TERM_VARIABLE || narrow->kind == TERM_LITERAL;
+    bool is_there = has_nodes ? !narrow->optional
+                              : narrow->kind == TERM_VARIABLE ||
+                                    (narrow->kind == TERM_LITERAL && !term_offers_absent(narrow));
     return is_there && narrow->sort == (wide->list ? SORT_LIST : wide->sort);
 }
 
@@ -73,7 +69,8 @@ static bool variable_covers(Comparison *comparison, const Variable *wide, const 
         other->fallback || !type_covers(comparison, wide->type, other->type))
         return false;
     if (wide->definition)
-        return wide->definition->names.count == 1 && covers(comparison, wide->definition->value, narrow);
+        return !wide->list && wide->definition->names.count == 1 &&
+               covers(comparison, wide->definition->value, narrow);
     return leaf_covers(comparison, wide, narrow);
 }
 
@@ -96,7 +93,8 @@ static bool parts_cover(Comparison *comparison, const Term *wide, const Term *na
 
 static bool node_covers(Comparison *comparison, const Term *wide, const Term *narrow) {
     bool same = wide->kind == TERM_CHAIN
-                    ? wide->product == narrow->product
+                    ? wide->product == narrow->product &&
+                          chain_needs_coefficient(wide) <= chain_needs_coefficient(narrow)
                     : !wide->variable && !narrow->variable && wide->ops.items[0] == narrow->ops.items[0] &&
                           wide->optional == narrow->optional;
     // A sum or product may have nodes that are above none of its terms.
@@ -109,7 +107,7 @@ static bool node_covers(Comparison *comparison, const Term *wide, const Term *na
 
 // A value that the later rule names and uses again may have other readers, for which the earlier is refused.
 static bool opens(const Comparison *comparison, const Variable *variable) {
-    return variable->definition && variable->definition->names.count == 1 &&
+    return variable->definition && !variable->list && variable->definition->names.count == 1 &&
            (!comparison->depth || (variable->bindings == 1 && !variable->reads));
 }
 
@@ -182,7 +180,7 @@ static bool passes_through(const Term *root, const Term *value) {
 static bool has_arm_for(const Comparison *comparison, const RuleDecl *earlier, const Arm *later) {
     vec_each(arm, &earlier->arms) {
         const Term *value = arm->values.items[0];
-        if (!arm->condition && arm->outputs.count == 1 && later->outputs.count == 1 &&
+        if (!arm->condition && !arm->keeps && arm->outputs.count == 1 && later->outputs.count == 1 &&
             (passes_through(earlier->roots.items[0]->value, value) ||
              same_value(comparison, value, later->values.items[0])))
             return true;
@@ -206,16 +204,19 @@ static bool hides(Comparison *comparison, const RuleDecl *earlier, const RuleDec
 }
 
 // Hiding a rule of the library is how a user overrides it; and the library may grow to hide theirs.
+// A rule that reads `version` also matches old nodes that others leave alone.
 static bool are_rivals(const Program *program, const RuleDecl *earlier, const RuleDecl *later) {
     return later->stage == earlier->stage && later->file->in_library == earlier->file->in_library &&
-           !(later->file->in_library && program->library_altered) && later->always <= earlier->always;
+           !(later->file->in_library && program->library_altered) && later->always <= earlier->always &&
+           later->reads_version <= earlier->reads_version;
 }
 
 void find_hidden_rules(Program *program) {
     Comparison comparison = {.arena = program->arena};
     for (size_t i = 0; i < program->rules.count; i++) {
         const RuleDecl *earlier = program->rules.items[i];
-        bool plain = earlier->enabled && !earlier->block.guards.count && earlier->roots.count == 1;
+        bool plain =
+            earlier->enabled && !earlier->once && !earlier->block.guards.count && earlier->roots.count == 1;
         for (size_t j = i + 1; plain && j < program->rules.count; j++) {
             const RuleDecl *later = program->rules.items[j];
             if (are_rivals(program, earlier, later) && hides(&comparison, earlier, later))

@@ -4,6 +4,7 @@
 
 #include "compiler/declare/declare.h"
 #include "compiler/declare/order.h"
+#include "compiler/declare/priority.h"
 
 static void add_edges(Program *program, Edges *edges, const RuleDecl *rule, const Exprs *others,
                       bool before) {
@@ -83,4 +84,45 @@ void sort_rules(Program *program) {
     for (size_t i = 0; i < count && looping < 0; i++)
         program->rules.items[i] = by_name[order[i]];
     number_rules(program);
+}
+
+typedef struct {
+    Vec(int) later;
+    int visit;
+} Successors;
+
+struct Precedence {
+    Arena *arena;
+    Successors *rules; // by rank
+    Vec(int) pending;
+    int visits;
+};
+
+Precedence *stated_precedence(Program *program) {
+    Precedence *precedence = NEW(program->arena, Precedence);
+    precedence->arena = program->arena;
+    precedence->rules = NEW_ARRAY(program->arena, Successors, program->rules.count);
+    Edges edges = edges_of(program, true, true);
+    vec_each(edge, &edges)
+        if (edge->first < edge->second) // the others have given way
+            vec_push(program->arena, &precedence->rules[edge->first].later, edge->second);
+    return precedence;
+}
+
+bool state_order(Precedence *precedence, const RuleDecl *earlier, const RuleDecl *later) {
+    int visit = ++precedence->visits;
+    precedence->pending.count = 0;
+    vec_push(precedence->arena, &precedence->pending, earlier->rank);
+    while (precedence->pending.count) {
+        Successors *rule = &precedence->rules[vec_pop(&precedence->pending)];
+        vec_each(rank, &rule->later) {
+            if (*rank == later->rank)
+                return false;
+            if (precedence->rules[*rank].visit != visit)
+                vec_push(precedence->arena, &precedence->pending, *rank);
+            precedence->rules[*rank].visit = visit;
+        }
+    }
+    vec_push(precedence->arena, &precedence->rules[earlier->rank].later, later->rank);
+    return true;
 }

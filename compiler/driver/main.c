@@ -17,6 +17,7 @@ static const char HELP[] =
     "\n"
     "  -o, --output PATH   the folder or program to write\n"
     "  -I DIR              also look for imports in DIR\n"
+    "  -Werror             treat warnings as errors\n"
     "      --no-stdlib     leave out the standard rules\n"
     "      --rule NAME     explain, test or refute only this rule\n"
     "      --target NAME   with --explain: print this target and all that it inherits; FILE is optional\n"
@@ -44,7 +45,7 @@ typedef struct {
     Command command;
     Strings files, folders;
     const char *output, *rule, *target, *save, *depfile;
-    bool explain, dot, no_stdlib;
+    bool explain, dot, no_stdlib, warnings_fail;
     SearchOptions search;
 } Options;
 
@@ -102,7 +103,7 @@ static int read_options(Arena *arena, Options *options, int argc, char **argv) {
         {"jobs", required_argument, NULL, 'S'},      {"assume", required_argument, NULL, 'S'},
         {"no-assume", required_argument, NULL, 'S'}, {"sample", required_argument, NULL, 'S'},
         {"strict", no_argument, NULL, 'S'},          {0}};
-    for (int option, index; (option = getopt_long(argc, argv, "o:I:h", KNOWN, &index)) != -1;) {
+    for (int option, index; (option = getopt_long(argc, argv, "o:I:W:h", KNOWN, &index)) != -1;) {
         switch (option) {
         case 'S':
             vec_push(arena, &options->search, (SearchOption){KNOWN[index].name, optarg ? optarg : "on"});
@@ -112,6 +113,11 @@ static int read_options(Arena *arena, Options *options, int argc, char **argv) {
             break;
         case 'I':
             vec_push(arena, &options->folders, optarg);
+            break;
+        case 'W':
+            if (!text_equal(optarg, "error"))
+                return bad_usage("the only option for warnings is -Werror");
+            options->warnings_fail = true;
             break;
         case 'r':
             options->rule = optarg;
@@ -154,6 +160,7 @@ static bool load_all(Program *program, const Options *options, Error *error) {
         return false;
     const char *library = arena_printf(program->arena, "%s/share/fusec/patterns", root);
     program->search_path = options->folders;
+    program->diagnostics.strict = options->warnings_fail;
     if (!load_library(program, library, !options->no_stdlib))
         return false;
     vec_each(file, &options->files)

@@ -101,6 +101,11 @@ bool term_offers_absent(const Term *term) {
     return term->kind == TERM_LITERAL && term->literal.kind == LITERAL_ABSENT;
 }
 
+bool same_literal(const Literal *a, const Literal *b) {
+    return a->kind == b->kind && a->integer == b->integer && a->real == b->real &&
+           (a->kind != LITERAL_TEXT || text_equal(a->text, b->text));
+}
+
 bool term_is_optional(const Term *term) {
     return term->kind == TERM_VARIABLE
                ? term->variable->optional

@@ -183,6 +183,7 @@ const Term *chain_remainder(const Term *chain);
 bool chain_needs_coefficient(const Term *chain);
 // What a variable is defined as, or what a type, block or shared() holds; NULL for any other term.
 const Term *term_inner(const Term *term);
+bool same_literal(const Literal *a, const Literal *b);
 bool term_is_optional(const Term *term);
 // Whether a pattern is the word `absent`, or has that among its alternatives.
 bool term_offers_absent(const Term *term);

@@ -226,9 +226,9 @@ def test_a_hidden_rule_is_cured_as_the_message_says():
 
 @pytest.mark.parametrize(("earlier", "later"), REACHABLE)
 def test_a_rule_that_can_fire_is_not_called_hidden(earlier, later):
-    assert fusec(pair(earlier, later), "check").stderr == ""
+    assert "never fires" not in fusec(pair(earlier, later), "check").stderr
 
 
 def test_a_rule_that_keeps_an_inner_value_is_not_hidden():
     keeper = headed("s(x)", "n = Neg(x); y = Erf(n); y => n;")
-    assert fusec(headed("r(x)", "y = Erf(Neg(x)); y => x;") + keeper, "check").stderr == ""
+    assert "never fires" not in fusec(headed("r(x)", "y = Erf(Neg(x)); y => x;") + keeper, "check").stderr

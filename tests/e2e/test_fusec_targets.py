@@ -95,6 +95,7 @@ def test_a_new_word_is_an_ordinary_name_elsewhere(word):
         rule {word}(x) in {word} {{ {word} = Abs(Neg(x)); {word} => {word}.F(x, {word}=1); }}
         test "t" ({word}: float[2]) with rules={word} {{ return Abs(Neg({word})); expect rewritten; }}
         rule user(x) {{ y = Erf({word}(x)); y => x; }}
+        // Something is taken for granted.
         assume {word};
         target {word} {{ limit {word} = Relu(x) where has({word}) and assume.{word}; also {word}.*; }}
         target "_b" extends {word} {{ avoid Relu({word}) where target.{word} and static({word}); }}"""

@@ -1,0 +1,119 @@
+// The items of two lists, and the arguments of two calls.
+#include "compiler/check/unify.h"
+
+// The first `count` of some terms, of which the one at `run` stands for any number. Without one, `run` is
+// `count`.
+typedef struct {
+    Term *const *items;
+    int count, run;
+} Row;
+
+static Row row_of(const Term *term, int count) {
+    Row row = {term->args.items, count, count};
+    for (int i = 0; i < count; i++)
+        row.run = row.items[i]->kind == TERM_REPEAT ? i : row.run;
+    return row;
+}
+
+static const Term *item_at(Row row, int index, int length) {
+    int from_the_end = row.count - (length - index);
+    if (index < row.run || from_the_end > row.run)
+        return row.items[index < row.run ? index : from_the_end];
+    const Term *each = row.items[row.run]->args.items[0];
+    return each->sort == SORT_LIST ? &ANY_TERM : each;
+}
+
+// Adds a goal for each place. A run has at least `least` items. False if the lengths cannot agree.
+static bool align(Unifier *unifier, const Goal *goal, const Row rows[2], int least, const Goal **next) {
+    bool open[] = {rows[0].run < rows[0].count, rows[1].run < rows[1].count};
+    int length = !open[0] ? rows[0].count : !open[1] ? rows[1].count : rows[0].count + rows[1].count - 1;
+    for (int i = 0; i < 2; i++)
+        if (open[i] ? length < rows[i].count - 1 + least : length != rows[i].count)
+            return false;
+    for (int i = length; i--;)
+        *next =
+            goal_for_parts(unifier, goal, item_at(rows[0], i, length), item_at(rows[1], i, length), *next);
+    return true;
+}
+
+bool unify_lists(Unifier *unifier, const Goal *goal) {
+    const Term *a = goal->a.term, *b = goal->b.term;
+    const Row rows[] = {row_of(a, (int)a->args.count), row_of(b, (int)b->args.count)};
+    const Goal *next = goal->next;
+    return align(unifier, goal, rows, 0, &next) && solve_goals(unifier, next);
+}
+
+static const char *argument_name(const Op *op, const Term *call, size_t index) {
+    return call->args.items[index]->label ? call->args.items[index]->label : operand_name(op, index);
+}
+
+static const Term *argument_named(const Op *op, const Term *call, const char *name) {
+    for (size_t i = 0; i < call->args.count; i++)
+        if (argument_name(op, call, i) && text_equal(argument_name(op, call, i), name))
+            return call->args.items[i];
+    return NULL;
+}
+
+// What a call demands of an argument that it does not mention.
+static const Term *unmentioned(Unifier *unifier, const Op *op, const Term *call, const char *name) {
+    const AttrSchema *attr = schema_attr(newest_version(op), name);
+    if (attr && call->variable)
+        return &ANY_TERM;
+    if (!attr || attr->presence != ATTR_DEFAULTED)
+        return &ABSENT_TERM;
+    Term *usual = NEW(unifier->arena, Term);
+    *usual = (Term){.kind = TERM_LITERAL, .sort = attr_sort(attr->kind)};
+    usual->literal = attr->kind == ATTR_STRING ? (Literal){.kind = LITERAL_TEXT, .text = attr->text}
+                                               : (Literal){.kind = LITERAL_REAL, .real = attr->number};
+    return usual;
+}
+
+// Goals for the arguments of the first call that have names; without `all`, only for those that the second
+// lacks.
+static const Goal *pair_by_name(Unifier *unifier, const Goal *goal, const Op *op, bool all,
+                                const Goal *next) {
+    const Term *call = goal->a.term;
+    for (size_t i = call->args.count; i--;) {
+        const char *name = argument_name(op, call, i);
+        const Term *other = name ? argument_named(op, goal->b.term, name) : NULL;
+        if (name && (all || !other))
+            next = goal_for_parts(unifier, goal, call->args.items[i],
+                                  other ? other : unmentioned(unifier, op, goal->b.term, name), next);
+    }
+    return next;
+}
+
+static bool unify_arguments(Unifier *unifier, const Goal *goal, const Op *op) {
+    const Term *a = goal->a.term, *b = goal->b.term;
+    const Row rows[] = {row_of(a, positional_count(a)), row_of(b, positional_count(b))};
+    Goal swapped = swapped_goal(goal);
+    const Goal *next =
+        pair_by_name(unifier, goal, op, true, pair_by_name(unifier, &swapped, op, false, goal->next));
+    bool variadic = schema_input(newest_version(op), MAX_OPERANDS);
+    return (!variadic || align(unifier, goal, rows, 1, &next)) && solve_goals(unifier, next);
+}
+
+static bool unify_commuted(Unifier *unifier, const Goal *goal) {
+    Term *const *a = goal->a.term->args.items, *const *b = goal->b.term->args.items;
+    return solve_goals(unifier, goal_for_parts(unifier, goal, a[0], b[1],
+                                               goal_for_parts(unifier, goal, a[1], b[0], goal->next)));
+}
+
+bool unify_calls(Unifier *unifier, const Goal *goal) {
+    const Term *a = goal->a.term, *b = goal->b.term;
+    if (goal->a.output != goal->b.output)
+        return false;
+    for (const Term *const *call = (const Term *const[]){a, b, NULL}; *call; call++)
+        if ((*call)->variable)
+            substitute(unifier, (*call)->variable, *call);
+    vec_each(op, &a->ops) {
+        bool counts_outputs = schema_output(newest_version(*op), MAX_OPERANDS);
+        if (ops_include(&b->ops, *op) && (!counts_outputs || goal->a.outputs == goal->b.outputs) &&
+            unify_arguments(unifier, goal, *op))
+            return true;
+    }
+    bool share_one = false;
+    vec_each(op, &a->ops)
+        share_one |= ops_include(&b->ops, *op);
+    return share_one && call_commutes(a) && call_commutes(b) && unify_commuted(unifier, goal);
+}
