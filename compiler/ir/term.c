@@ -101,6 +101,11 @@ bool term_offers_absent(const Term *term) {
     return term->kind == TERM_LITERAL && term->literal.kind == LITERAL_ABSENT;
 }
 
+bool same_literal(const Literal *a, const Literal *b) {
+    return a->kind == b->kind && a->integer == b->integer && a->real == b->real &&
+           (a->kind != LITERAL_TEXT || text_equal(a->text, b->text));
+}
+
 bool term_is_optional(const Term *term) {
     return term->kind == TERM_VARIABLE
                ? term->variable->optional
@@ -137,6 +142,15 @@ Attributes passable_attributes(Arena *arena, const Op *op) {
 
 bool term_calls(const Term *term, BuiltinId builtin) {
     return term->kind == TERM_BUILTIN && term->builtin->id == builtin;
+}
+
+bool term_compares(const Term *term) {
+    static const BuiltinId COMPARISONS[] = {BUILTIN_equal,   BUILTIN_not_equal, BUILTIN_less, BUILTIN_at_most,
+                                            BUILTIN_greater, BUILTIN_at_least,  BUILTIN_in};
+    for (size_t i = 0; i < COUNT_OF(COMPARISONS); i++)
+        if (term_calls(term, COMPARISONS[i]))
+            return true;
+    return false;
 }
 
 bool chain_needs_coefficient(const Term *chain) {

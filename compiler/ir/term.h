@@ -183,11 +183,14 @@ const Term *chain_remainder(const Term *chain);
 bool chain_needs_coefficient(const Term *chain);
 // What a variable is defined as, or what a type, block or shared() holds; NULL for any other term.
 const Term *term_inner(const Term *term);
+bool same_literal(const Literal *a, const Literal *b);
 bool term_is_optional(const Term *term);
 // Whether a pattern is the word `absent`, or has that among its alternatives.
 bool term_offers_absent(const Term *term);
 bool call_gives(const Term *call, const char *label);
 bool term_calls(const Term *term, BuiltinId builtin);
+// Whether it is `a == b`, `a < b`, `a in b` or the like.
+bool term_compares(const Term *term);
 int positional_count(const Term *call);
 bool call_commutes(const Term *call);
 // The value of a number that is known while compiling.
