@@ -27,7 +27,7 @@ add_custom_command(OUTPUT patterns.done
   BYPRODUCTS ${sources} ${out}/matchers/operators.h
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${copies}
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/patterns ${copies}
-  COMMAND fusec::fusec --no-stdlib ${PROJECT_SOURCE_DIR}/patterns -o ${out}
+  COMMAND fusec::fusec -Werror --no-stdlib ${PROJECT_SOURCE_DIR}/patterns -o ${out}
   COMMAND ${CMAKE_COMMAND} -E touch patterns.done
   DEPENDS fusec::fusec ${patterns} ${CMAKE_CURRENT_BINARY_DIR}/patterns.list
   COMMENT "Compiling the standard rules" VERBATIM)

@@ -63,9 +63,11 @@ Map patterns_in_use(Program *program, bool with_offered) {
     return reach.used;
 }
 
+// Reading `window.group` uses `window`.
 static void note_name(void *names, const Expr *expr) {
     if (expr->kind == EXPR_NAME || expr->kind == EXPR_CALL)
-        *map_put_text(names, expr->text) = names;
+        *map_put_text(names, arena_strndup(((Map *)names)->arena, expr->text, strcspn(expr->text, "."))) =
+            names;
 }
 
 static void check_name(Program *program, const Map *names, const Binder *name) {

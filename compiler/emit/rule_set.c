@@ -22,8 +22,9 @@ static void emit_rules(const Program *program, Text *c) {
         const char *stage = rule->stage == IN_EVERY_STAGE ? "EVERY_STAGE"
                             : rule->stage == IN_LOWERING  ? "LOWER_STAGE"
                                                           : arena_printf(c->arena, "%d", rule->stage);
-        text_add(c, "    {.rule = &fuse_%s, .stage = %s, .in_library = %s, .whole = %d},\n", rule_symbol(c->arena, rule),
-                 stage, c_bool(rule->file->in_library), (rule->whole && !rule->whole->dropped ? rule->whole : rule)->rank);
+        text_add(c, "    {.rule = &fuse_%s, .stage = %s, .in_library = %s, .whole = %d},\n",
+                 rule_symbol(c->arena, rule), stage, c_bool(rule->file->in_library),
+                 (rule->whole && !rule->whole->dropped ? rule->whole : rule)->rank);
     }
     text_add(c, "    {0}};\n\n");
 }

@@ -31,7 +31,7 @@ typedef struct RuleDecl {
     const Decl *decl;
     File *file;
     const char *name;
-    struct RuleDecl *standard; // the library's of this name, if that stays under another
+    struct RuleDecl *standard;    // the library's of this name, if that stays under another
     const struct RuleDecl *whole; // of which it is a further case, or NULL
     int stage, rank;
     bool enabled, always;

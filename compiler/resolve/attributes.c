@@ -25,12 +25,16 @@ void add_member(Resolver *resolver, Scope *scope, Variable *group, Variable *mem
 const Expr *member_of_argument(Resolver *resolver, Scope **scope, const Expr *name) {
     Arena *arena = resolver->program->arena;
     const char *dot = strchr(name->text, '.');
-    Expr whole = {.kind = EXPR_NAME, .span = name->span, .text = arena_strndup(arena, name->text, dot ? (size_t)(dot - name->text) : 0)};
+    Expr whole = {.kind = EXPR_NAME,
+                  .span = name->span,
+                  .text = arena_strndup(arena, name->text, dot ? (size_t)(dot - name->text) : 0)};
     Group group = group_named(*scope, &whole);
     if (!group.entry || group.scope == *scope)
         return NULL;
     *scope = group.scope;
-    whole.text = arena_printf(arena, "%s%s", group.entry->name, dot);
+    // A set that is made up to check an unused pattern has any member, of any sort.
+    whole.text =
+        group.entry->variable->undeclared ? "?" : arena_printf(arena, "%s%s", group.entry->name, dot);
     return arena_copy(arena, &whole, 1, sizeof whole);
 }
 

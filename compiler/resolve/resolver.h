@@ -90,7 +90,8 @@ bool has_elementwise_body(Arena *arena, const OpDecl *op);
 bool names_attributes(Scope *scope, const Expr *arg);
 // Gives `call` the named arguments that such variables in `expr` stand for, to be matched or else passed on.
 void add_attributes(Resolver *resolver, Scope *scope, Term *call, const Expr *expr, bool matches);
-// For PARAMETER.MEMBER in a pattern, the name that the caller has for it, with `scope` moved there; else NULL.
+// For PARAMETER.MEMBER in a pattern, the name that the caller has for it, with `scope` moved there; else
+// NULL.
 const Expr *member_of_argument(Resolver *resolver, Scope **scope, const Expr *name);
 // A member is known as GROUP.MEMBER.
 void add_member(Resolver *resolver, Scope *scope, Variable *group, Variable *member);

@@ -70,6 +70,7 @@ static Expr *made_up_argument(Checker *checker, Resolver *resolver, Scope *scope
                                  [OPERATOR] = SORT_OPERATOR};
     Variable *variable = variable_new(resolver, param->name, param->span, SORTS[filling]);
     variable->list = variable->gathered = filling == TENSORS || filling == NUMBERS;
+    variable->undeclared = filling == ATTRIBUTES;
     if (filling == OPERATOR)
         vec_push(arena, &variable->ops, &checker->op);
     scope_add(resolver, scope, argument->text, param->span)->variable = variable;

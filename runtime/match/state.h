@@ -119,6 +119,7 @@ struct Engine {
     const RuleSet *rules;
     const EngineOptions *options;
     RuleRecord *records;
+    size_t record_count, *record_places; // see record_of
     Targets targets;
     State *state, *active; // the outermost, and the innermost that is running
     Nodes worklist;
@@ -137,6 +138,11 @@ struct Engine {
 
 static inline State *state_of(Match *m) {
     return (State *)m;
+}
+
+// The cases of a rule share its record.
+static inline RuleRecord *record_of(const Engine *engine, ptrdiff_t rule) {
+    return &engine->records[engine->record_places[engine->rules->rules[rule].whole]];
 }
 
 // state.c

@@ -95,7 +95,9 @@ Item fuse_halves_equal(Match *m, const Item *args) {
 
 Item fuse_name(Match *m, const Item *args) {
     (void)m;
-    const Node *node = args[0].kind == ITEM_NODE ? args[0].node : args[0].kind == ITEM_VALUE ? args[0].value->producer : NULL;
+    const Node *node = args[0].kind == ITEM_NODE    ? args[0].node
+                       : args[0].kind == ITEM_VALUE ? args[0].value->producer
+                                                    : NULL;
     return node ? TEXT(node->kind->name) : args[0].kind == ITEM_UNKNOWN ? UNKNOWN : ABSENT;
 }
 

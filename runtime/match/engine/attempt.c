@@ -71,7 +71,7 @@ void pass_refusal(State *asker, const State *trial, const char *name) {
 
 bool attempt_rule(Engine *engine, int rule, Node *node, Manner manner, State *asker) {
     const RuleEntry *entry = &engine->rules->rules[rule];
-    RuleRecord *record = &engine->records[rule];
+    RuleRecord *record = record_of(engine, rule);
     size_t assumed = manner.trial ? engine->assumed.count : 0;
     engine->assumed.count = assumed;
     State *state = state_enter(engine, &entry->rule->routine, node);
@@ -93,7 +93,9 @@ bool attempt_rule(Engine *engine, int rule, Node *node, Manner manner, State *as
         model_note(engine->model, "matching %s stopped at a search limit; see --why-not %s", record->name,
                    record->name);
     engine->limit_hit = false;
-    if (!fired && (state->miss.structure_done || state->miss.score > FOR_LIMIT))
+    // A step of a longer rule may fail on the structure around its internal node.
+    bool is_step = state->tracing && is_internal(engine, node);
+    if (!fired && (state->miss.structure_done || state->miss.score > FOR_LIMIT || is_step))
         pass_refusal(asker, state, record->name);
     return fired;
 }

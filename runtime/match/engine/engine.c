@@ -5,23 +5,34 @@
 // No stage that ends rewrites each node this often.
 enum { REWRITES_PER_NODE = 20, REWRITES_AT_LEAST = 1000, PATIENCE_PER_NODE = 3 };
 
+static RuleRecord new_record(const RuleSet *rules, const RuleEntry *entry) {
+    return (RuleRecord){.name = entry->rule->name,
+                        .summary = entry->rule->summary,
+                        .enabled = entry->rule->enabled,
+                        .lowers = entry->stage == LOWER_STAGE,
+                        .always =
+                            entry->rule->always || (entry->stage == LOWER_STAGE && entry->rule->enabled),
+                        .stage = entry->stage == EVERY_STAGE   ? "any"
+                                 : entry->stage == LOWER_STAGE ? "lower"
+                                                               : rules->stages[entry->stage].name};
+}
+
+static void start_records(Engine *engine) {
+    const RuleSet *rules = engine->rules;
+    engine->records = NEW_ARRAY(engine->model->arena, RuleRecord, (size_t)rules->rule_count);
+    engine->record_places = NEW_ARRAY(engine->model->arena, size_t, (size_t)rules->rule_count);
+    for (int i = 0; i < rules->rule_count; i++)
+        if (rules->rules[i].whole == i) {
+            engine->record_places[i] = engine->record_count;
+            engine->records[engine->record_count++] = new_record(rules, &rules->rules[i]);
+        }
+}
+
 Engine *engine_new(Model *model, const RuleSet *rules, const EngineOptions *options) {
     Engine *engine = NEW(model->arena, Engine);
     *engine = (Engine){.model = model, .rules = rules, .options = options};
     engine->targets = (Targets){.model = model, .rules = rules, .others.arena = model->arena};
-    engine->records = NEW_ARRAY(model->arena, RuleRecord, (size_t)rules->rule_count);
-    for (int i = 0; i < rules->rule_count; i++) {
-        const RuleEntry *entry = &rules->rules[i];
-        engine->records[i] = (RuleRecord){
-            .name = entry->rule->name,
-            .summary = entry->rule->summary,
-            .enabled = entry->rule->enabled,
-            .lowers = entry->stage == LOWER_STAGE,
-            .always = entry->rule->always || (entry->stage == LOWER_STAGE && entry->rule->enabled),
-            .stage = entry->stage == EVERY_STAGE   ? "any"
-                     : entry->stage == LOWER_STAGE ? "lower"
-                                                   : rules->stages[entry->stage].name};
-    }
+    start_records(engine);
     for (int i = 0; i < rules->op_count; i++)
         model_declare_operator(model, &rules->ops[i]->schema);
     for (const Assumption *each = rules->assumptions; each < rules->assumptions + rules->assumption_count;
@@ -32,7 +43,7 @@ Engine *engine_new(Model *model, const RuleSet *rules, const EngineOptions *opti
 }
 
 RuleRecord *engine_rules(Engine *engine, size_t *count) {
-    *count = (size_t)engine->rules->rule_count;
+    *count = engine->record_count;
     return engine->records;
 }
 
@@ -87,7 +98,7 @@ static bool try_rule(Run *run, Node *node, int index) {
     // A rule that changes nothing leaves the node to the others, and sets nothing else going.
     if (attempt_rule(engine, index, node, (Manner){0}, NULL))
         return !engine->state->plan.idle;
-    bool wanted = entry->stage != EVERY_STAGE || (engine->records[index].traced && run->stage == 0);
+    bool wanted = entry->stage != EVERY_STAGE || (record_of(engine, index)->traced && run->stage == 0);
     if (wanted && miss_is_near(engine->state, entry->rule))
         record_miss(run, engine->state, index);
     return false;
@@ -106,7 +117,7 @@ static bool try_node(Run *run, Node *node, bool touched) {
         if (simplifies || engine->rules->rules[*rule].stage != EVERY_STAGE)
             vec_push(engine->model->arena, &engine->candidates, *rule);
     for (size_t i = 0, end = sort_candidates(engine, 0); i < end; i++)
-        if (engine->records[engine->candidates.items[i]].enabled &&
+        if (record_of(engine, engine->candidates.items[i])->enabled &&
             try_rule(run, node, engine->candidates.items[i]))
             return true;
     return false;
@@ -123,8 +134,8 @@ static void forget_misses(Run *run) {
 }
 
 static void note_counts(Run *run) {
-    run->fired_by_half = NEW_ARRAY(run->engine->model->arena, size_t, (size_t)run->engine->rules->rule_count);
-    for (int i = 0; i < run->engine->rules->rule_count; i++)
+    run->fired_by_half = NEW_ARRAY(run->engine->model->arena, size_t, run->engine->record_count);
+    for (size_t i = 0; i < run->engine->record_count; i++)
         run->fired_by_half[i] = run->engine->records[i].fired;
 }
 
@@ -162,7 +173,7 @@ static void sweep(Run *run) {
 
 static bool fail_endless(const Run *run, Error *error) {
     Text names = {.arena = error->arena};
-    for (int i = 0; i < run->engine->rules->rule_count; i++)
+    for (size_t i = 0; i < run->engine->record_count; i++)
         if (run->fired_by_half && run->engine->records[i].fired > run->fired_by_half[i])
             text_add(&names, "%s%s", names.length ? ", " : "", run->engine->records[i].name);
     return fail(error, "these rules go on rewriting without end: %s", text_string(&names));
@@ -176,7 +187,7 @@ bool engine_run_stage(Engine *engine, Graph *graph, size_t stage, size_t *fired,
                .arena = arena_new(engine->model->arena)};
     for (int i = 0; i < engine->rules->rule_count; i++) {
         int own = engine->rules->rules[i].stage;
-        if (engine->records[i].traced && (own == EVERY_STAGE || own == (int)stage))
+        if (record_of(engine, i)->traced && (own == EVERY_STAGE || own == (int)stage))
             vec_push(engine->model->arena, &run.traced, i);
     }
     size_t before;

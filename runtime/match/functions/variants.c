@@ -33,8 +33,7 @@ static Graph *graph_around(Model *model, const Node *call, int outputs) {
 // A runtime without the kernel runs the body. These rewrites are not the model's, and so go unreported.
 static void lower_body(Engine *engine, Graph *body) {
     RuleRecord *records = engine->records;
-    engine->records =
-        arena_copy(engine->formulas->arena, records, (size_t)engine->rules->rule_count, sizeof *records);
+    engine->records = arena_copy(engine->formulas->arena, records, engine->record_count, sizeof *records);
     for (int round = 0; round <= MAX_LOWERING_DEPTH && engine_lower(engine, body, false);)
         round++;
     engine->records = records;

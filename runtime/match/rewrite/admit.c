@@ -18,13 +18,18 @@ static bool would_be_taken(State *state, Node *node, bool by_user) {
     Engine *engine = state->engine;
     size_t first = engine->candidates.count;
     find_candidates_from(engine, node, state->rule && state->rule->stage > 0 ? state->rule->stage : 0);
+    // The decision trees would not say why they pass a rule over.
+    for (int i = 0; state->tracing && !by_user && i < engine->rules->rule_count; i++)
+        if (engine->rules->rules[i].stage == state->rule->stage &&
+            is_among(node->op, engine->rules->rules[i].rule->roots))
+            match_candidate(&state->head, i);
     size_t end = sort_candidates(engine, first);
     bool taken = false;
     for (size_t i = first; i < end && !taken; i++) {
         int rule = engine->candidates.items[i];
         const RuleEntry *entry = &engine->rules->rules[rule];
         bool runs =
-            engine->records[rule].enabled || (!by_user && entry->rule->enabled && !entry->rule->always);
+            record_of(engine, rule)->enabled || (!by_user && entry->rule->enabled && !entry->rule->always);
         if (runs && !(by_user && entry->in_library))
             taken = attempt_rule(engine, rule, node,
                                  (Manner){.trial = true, .nesting = state->manner.nesting + 1}, state);

@@ -192,7 +192,7 @@ void replace_values(State *state, Item old, Item newer) {
         finish_with(state, made.items[i]);
     release_spent_constants(state);
     if (recorded)
-        vec_push(state->model->arena, &engine->records[state->rule - engine->rules->rules].sites, site);
+        vec_push(state->model->arena, &record_of(engine, state->rule - engine->rules->rules)->sites, site);
 }
 
 void prune_new_nodes(State *state, Item old, Item newer) {

@@ -102,7 +102,8 @@ static bool dies(Interior *interior, Node *reader) {
 static void mark_kept(Interior *interior, Item old, Item newer) {
     State *state = interior->state;
     // A trial sees the graph as it will be once the attempts that wait for it are committed.
-    for (const State *asker = state->engine->state; state->manner.trial && asker != state; asker = asker->nested)
+    for (const State *asker = state->engine->state; state->manner.trial && asker != state;
+         asker = asker->nested)
         vec_each(matched, &asker->matched)
             if (!matched->shared)
                 matched->node->mark = interior->dying;

@@ -29,7 +29,7 @@ static bool try_rules(Engine *engine, Node *node, Manner manner, State *asker) {
         int rule = engine->candidates.items[i];
         const RuleEntry *entry = &engine->rules->rules[rule];
         bool serves = !entry->in_library || (entry->stage == LOWER_STAGE && !manner.users_only);
-        if (engine->records[rule].enabled && serves)
+        if (record_of(engine, rule)->enabled && serves)
             lowered = attempt_rule(engine, rule, node, manner, asker);
     }
     engine->candidates.count = first;

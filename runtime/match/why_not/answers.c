@@ -103,7 +103,7 @@ static void tell_what_is_left(const Answering *answering) {
 void answer_inquiry(Engine *engine, const Inquiry *inquiry) {
     const Answering *answering =
         &(Answering){engine, engine->model->arena, inquiry, &engine->rules->rules[inquiry->rule],
-                     &engine->records[inquiry->rule]};
+                     record_of(engine, inquiry->rule)};
     const RuleRecord *record = answering->record;
     if (record->lowers && !engine->options->lowers) {
         ANSWER("its stage, lower, did not run: the target %s lowers only with --lower",

@@ -15,7 +15,7 @@ struct Inquiries {
 void engine_start_inquiries(Engine *engine) {
     Arena *arena = engine->model->arena;
     for (int i = 0; i < engine->rules->rule_count; i++) {
-        if (!engine->records[i].asked || !engine->records[i].enabled)
+        if (!record_of(engine, i)->asked || !record_of(engine, i)->enabled)
             continue;
         if (!engine->inquiries)
             engine->inquiries = NEW(arena, struct Inquiries);
@@ -150,7 +150,7 @@ void inquiries_after_attempt(Engine *engine, const State *state, bool fired) {
         Fate *fate = fate_of(engine, state->matched.items[i].node);
         if (fate && !fate->node->graph && !fate->taker)
             fate->taker = arena_printf(engine->model->arena, "the rule %s",
-                                       engine->records[state->rule - engine->rules->rules].name);
+                                       record_of(engine, state->rule - engine->rules->rules)->name);
     }
     Inquiry *inquiry = state->tracing ? inquiry_into(engine, state->rule) : NULL;
     if (!inquiry || !is_among(state->root->op, rule->roots))

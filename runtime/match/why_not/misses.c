@@ -148,7 +148,7 @@ void engine_find_misses(Engine *engine, Graph *graph) {
     // They were met from the last node to the first.
     for (size_t i = misses->count; i--;) {
         const RecordedMiss *recorded = &misses->items[i];
-        RuleRecord *record = &engine->records[recorded->rule];
+        RuleRecord *record = record_of(engine, recorded->rule);
         if (!record->traced && !recorded->root->graph)
             continue;
         record->miss_count++;

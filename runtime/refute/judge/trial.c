@@ -125,7 +125,7 @@ Subject *build_subject(const Trial *trial) {
 static bool fire_at(Trial *trial, Node *node) {
     Engine *engine = trial->after->engine;
     int rule = trial->brief->outline->rule;
-    if (!engine->records[rule].lowers)
+    if (!record_of(engine, rule)->lowers)
         return attempt_rule(engine, rule, node, (Manner){0}, NULL);
     return (engine->options->lowers &&
             attempt_rule(engine, rule, node, (Manner){.lowering = true, .tolerant = true}, NULL)) ||
@@ -155,7 +155,7 @@ bool apply_rule(Trial *trial, Error *why_not) {
     Engine *engine = trial->after->engine;
     Graph *graph = trial->after->model->graph;
     Nodes nodes = {0};
-    engine->records[trial->brief->outline->rule].traced = why_not;
+    record_of(engine, trial->brief->outline->rule)->traced = why_not;
     collect_nodes(arena, graph, &nodes);
     while (nodes.count) {
         Node *node = vec_pop(&nodes);
