@@ -141,11 +141,26 @@ bool legalize_check(Run *run) {
            fail(run->error, "it cannot be made to run on target %s:", run->settings->target->name);
 }
 
+// A run that fails has no report, so what --why-not found goes with the error.
+static void add_why_not(Text *text, const RuleRecord *record) {
+    vec_each(answer, &record->answers)
+        text_add(text, "\n  why not %s: %s", record->name, text_printable(text->arena, *answer));
+    vec_each(miss, &record->misses)
+        text_add(text, "\n  why not %s: at node '%s': %s:%d:%d: %s", record->name,
+                 text_printable(text->arena, miss->node), text_printable(text->arena, miss->file), miss->line,
+                 miss->column, miss->detail);
+}
+
 const char *legalize_explain(const Run *run) {
     Text text = {.arena = run->arena};
     text_add(&text, "%s", run->error->message);
     vec_each(line, &run->obstacles)
         text_add(&text, "\n  %s", *line);
+    size_t count;
+    const RuleRecord *records = engine_rules(run->engine, &count);
+    for (size_t i = 0; i < count; i++)
+        if (records[i].asked)
+            add_why_not(&text, &records[i]);
     return text_string(&text);
 }
 

@@ -11,6 +11,13 @@ enum { MAX_LOWERING_ROUNDS = 16 };
 
 typedef Vec(Graph *) Graphs;
 
+static const char *why_it_is_off(Arena *arena, const Step *step) {
+    if (step->disable)
+        return "it is switched off by --disable";
+    return arena_printf(arena, "it is switched off by %s; add --enable %s",
+                        step->by_default ? "--only" : "default", step->name);
+}
+
 void pipeline_start(Run *run, const RuleSet *rules) {
     const Settings *settings = run->settings;
     measure_start(run);
@@ -31,6 +38,8 @@ void pipeline_start(Run *run, const RuleSet *rules) {
         records[i].enabled = step_is_enabled(settings, step);
         records[i].traced = step->why_not || settings->details;
         records[i].asked = step->why_not;
+        if (step->why_not && !records[i].enabled)
+            vec_push(run->arena, &records[i].answers, why_it_is_off(run->arena, step));
     }
     engine_start_inquiries(run->engine);
 }
@@ -274,8 +283,9 @@ static bool rewrite(Run *run) {
     // Simplifying removes nodes that held the opset down, and brings others together that now do.
     const char *obstacle = legalize_find_ceiling(run);
     measure_lap(run, "opset");
-    if (!fuse_all(run, graphs) || (run->engine_options.lowers && !legalize(run)))
+    if (!fuse_all(run, graphs))
         return false;
+    bool is_legal = !run->engine_options.lowers || legalize(run);
     graphs = root_graphs(run);
     vec_each(graph, &graphs)
         engine_find_misses(run->engine, *graph);
@@ -283,7 +293,7 @@ static bool rewrite(Run *run) {
     measure_lap(run, "near misses");
     if (obstacle && wants_opset(run))
         model_note(run->model, "the opset cannot rise above %d: %s", run->engine_options.max_opset, obstacle);
-    return true;
+    return is_legal;
 }
 
 // Functions and copies of outputs come after the last stage, which would remove the copies as needless.

@@ -109,18 +109,8 @@ static const fusec_near_miss *const *list_misses(Arena *arena, const RuleRecord 
     return list;
 }
 
-static const char *why_it_is_off(Arena *arena, const Step *step) {
-    if (step->disable)
-        return "it is switched off by --disable";
-    return arena_printf(arena, "it is switched off by %s; add --enable %s",
-                        step->by_default ? "--only" : "default", step->name);
-}
-
-static const char *const *list_answers(Arena *arena, const Settings *settings, const Step *step,
-                                       const RuleRecord *record) {
-    const char **list = NEW_LIST(arena, char, record->answers.count + 1), **next = list;
-    if (step->why_not && !step_is_enabled(settings, step))
-        *next++ = why_it_is_off(arena, step);
+static const char *const *list_answers(Arena *arena, const RuleRecord *record) {
+    const char **list = NEW_LIST(arena, char, record->answers.count), **next = list;
     vec_each(answer, &record->answers)
         *next++ = printable(arena, *answer);
     return list;
@@ -139,7 +129,7 @@ static const fusec_step *describe_step(Arena *arena, const Settings *settings, c
                             .needs_opset = record->wants_opset,
                             .sites = list_sites(arena, record),
                             .near_misses = list_misses(arena, record),
-                            .why_not = list_answers(arena, settings, step, record)};
+                            .why_not = list_answers(arena, record)};
     return arena_copy(arena, &described, 1, sizeof described);
 }
 

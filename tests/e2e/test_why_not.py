@@ -25,6 +25,8 @@ rule permuted(x) { y = Transpose(x, perm=[0, Rest...]); y => x; }
 rule sized(x) { y = Atan((Relu(x): T[_, 8])); y => x; }
 rule guarded(x: T[A,B]) { y = Asin(x); where 2 * A == B; y => x; }
 rule summed(xs...: any) { y = Acos(sum(Sigmoid(xs)...)); y => Sum(xs...); }
+rule wrapped(x: T[_,_,_]) in lower { y = Cosh(x); y => (Exp(x) + Exp(-x)) / 2; }
+target chip extends onnx { without Cosh; }
 """
 SLOT = re.compile(r"(?<![\w\"/.])t\d+\b(?![\"/.])|it is false|an argument of")
 
@@ -72,6 +74,13 @@ ANSWERS = [
 def test_a_rule_without_a_near_miss_is_explained(program, rule, nodes, flag, answer):
     entry = ask(program, rule, nodes, *flag.split(), w=np.ones(64, np.float32))
     assert (entry["fired"], entry["near_misses"], entry["why_not"]) == (0, [], [answer])
+
+
+def test_a_model_that_is_refused_gets_its_answer_with_the_error(program, tmp_path):
+    (tmp_path / "in.onnx").write_bytes(parse("g (float[2] x) => (float[2] y) { y = Cosh(x) }").SerializeToString())
+    error = call(program, tmp_path / "in.onnx", "--target=chip", "--why-not=wrapped,asleep", status=1).stderr
+    assert re.search(r"why not wrapped: it came nearest at node 'y': .*: x must be T\[_,_,_\]: expected 3 items", error)
+    assert "why not asleep: it is switched off by default" in error
 
 
 def test_a_rule_that_took_all_its_sites_has_nothing_to_add(program):
