@@ -57,10 +57,13 @@ static void restore_order(State *state, Item newer) {
         }
         push_readers_back(state, node);
     }
+    uint32_t pushed = model_new_mark(state->model);
     for (int i = 0; i < newer.count; i++) {
         Node *producer = newer.items[i].kind == ITEM_VALUE ? newer.items[i].value->producer : NULL;
-        if (producer && producer->graph)
-            push_readers_back(state, producer);
+        if (!producer || !producer->graph || producer->mark == pushed)
+            continue;
+        producer->mark = pushed;
+        push_readers_back(state, producer);
     }
 }
 
