@@ -27,9 +27,8 @@ static void emit_statement(const Writer *writer, Text *c, const char *code, size
     const Step *step = writer->step;
     bool braces = writer->prelude.length || step->gate.kind != GATE_OPEN;
     const char *indent = braces ? "        " : "    ", *gate = slot_code(writer, step->gate.slot);
-    // A probe must not spend what the search for lists of roots may, so it never sees a whole list.
-    if (step->kind == STEP_ARM || step->kind == STEP_GATHER)
-        text_add(c, "    if (m->probing)\n        return %s;\n", c_bool(step->kind == STEP_ARM));
+    if (step->kind == STEP_ARM)
+        text_add(c, "    if (m->probing)\n        return true;\n");
     if (step->gate.kind != GATE_OPEN)
         text_add(c,
                  step->gate.kind == GATE_IF_BOUND ? "    if (%s.kind != ITEM_UNBOUND) {\n"

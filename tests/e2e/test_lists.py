@@ -154,6 +154,20 @@ def test_why_one_root_is_no_list(myopt):
     assert any(re.search(r'needs a second item that shares "x".*MatMul "q" is left out: .*const', d) for d in details)
 
 
+def test_why_not_names_the_rule_that_took_the_list(myopt):
+    flags = ["--enable", "pack_evenly"]
+    result = optimize(wide(3), *flags, "--why-not", "pack_products", program=myopt)
+    assert re.search("it matched at node .*, but the rule pack_evenly came first", result.summary)
+    assert result.model == optimize(wide(3), *flags, program=myopt).model
+
+
+def test_readers_that_form_a_chain_stop_at_a_limit(myopt):
+    chain = " ".join(f"y{i + 1} = MatMul(z, y{i})" for i in range(2000))
+    result = optimize(graph(f"y0 = Neg(z) {chain}", "y2000", ", float[4,4] z"), "--only", "pack_evenly", program=myopt)
+    assert (result.fired, result.ops["MatMul"]) == ({}, 2000)
+    assert "stopped at a search limit" in result.summary
+
+
 def parts(count, order=None, extra="", outputs="y", axis=1):
     names = ", ".join(f"p{i}" for i in range(count))
     each = " ".join(f"r{i} = Tanh(p{i})" for i in range(count))

@@ -32,18 +32,22 @@ typedef struct {
     const char *left_out; // why one was, when tracing
 } Gather;
 
-static Gatherings *memory_of(Engine *engine) {
-    if (!engine->gatherings) {
-        engine->gatherings = NEW(engine->model->arena, Gatherings);
-        engine->gatherings->tried.arena = engine->gatherings->arena = arena_new(engine->model->arena);
-    }
-    return engine->gatherings;
+// The probes of --why-not have their own, so that asking changes no result.
+static Gatherings *memory_of(Engine *engine, bool probing) {
+    if (!engine->gatherings)
+        engine->gatherings = NEW_ARRAY(engine->model->arena, Gatherings, 2);
+    Gatherings *memory = &engine->gatherings[probing];
+    if (!memory->arena)
+        memory->tried.arena = memory->arena = arena_new(engine->model->arena);
+    return memory;
 }
 
 void forget_gatherings(Engine *engine, size_t nodes) {
-    Gatherings *memory = memory_of(engine);
-    arena_reset(memory->arena);
-    *memory = (Gatherings){memory->arena, {.arena = memory->arena}, .nodes = nodes};
+    for (int probing = 0; probing < 2; probing++) {
+        Gatherings *memory = memory_of(engine, probing);
+        arena_reset(memory->arena);
+        *memory = (Gatherings){memory->arena, {.arena = memory->arena}, .nodes = nodes};
+    }
 }
 
 static Trial trial_of(const Gather *gather, const Value *item) {
@@ -232,10 +236,10 @@ bool match_gather(Match *m, const Gathering *plan) {
     State *state = state_of(m);
     if (state->first_item)
         return agrees_with_first(state, plan);
-    Gather gather = {.state = state, .plan = plan, .memory = memory_of(state->engine)};
+    Gather gather = {.state = state, .plan = plan, .memory = memory_of(state->engine, m->probing)};
     Trial own = trial_of(&gather, state->root->outputs[0]);
     // A node on trial is not part of the graph yet.
-    if (state->manner.trial || map_get(&gather.memory->tried, &own, sizeof own))
+    if ((state->manner.trial && !m->probing) || map_get(&gather.memory->tried, &own, sizeof own))
         return false;
     int limit = (int)fmin(WORK_AT_LEAST + WORK_PER_NODE * (double)gather.memory->nodes, INT32_MAX);
     if (gather.memory->work > (size_t)limit)
