@@ -132,7 +132,7 @@ static void mark_mask(Wire *wire, bool added, int depth) {
     }
 }
 
-// A mask is what is added to the operand of a Softmax, or what an operator calls so.
+// A mask is what an operator calls so, or what is added to the operand of a Softmax or to one called scores.
 static void find_masks(const Example *example, const RuleSet *rules) {
     vec_each(each, &example->operations) {
         const Operation *operation = *each;
@@ -140,7 +140,7 @@ static void find_masks(const Example *example, const RuleSet *rules) {
         for (size_t i = 0; schema && i < operation->operands.count; i++) {
             const OperandSchema *operand = schema_input(schema, (int)i);
             bool is_named = operand && !operation->operands.items[i].label && strstr(operand->name, "mask");
-            if (is_named || operation->op == OP_Softmax)
+            if (is_named || operation->op == OP_Softmax || (operand && text_equal(operand->name, "scores")))
                 mark_mask(operation->operands.items[i].wire, is_named, 8);
         }
     }
