@@ -1,6 +1,6 @@
 // The built-in functions of .fuse: BUILTIN(name, C name, result, arguments).
 // Sorts: t tensor, n number, b truth, e element type, s string, l list, o operator, * anything, = as the arguments.
-// A capital marks an argument that may be left out.
+// A capital marks an argument that may be left out. Arithmetic comes first; "==" to "near" go by element in all().
 BUILTIN("+", add, '=', "==")
 BUILTIN("-", subtract, '=', "==")
 BUILTIN("*", multiply, '=', "==")
@@ -17,6 +17,9 @@ BUILTIN("in", in, 'b', "*l")
 BUILTIN("and", and, 'b', "bb")
 BUILTIN("or", or, 'b', "bb")
 BUILTIN("not", not, 'b', "b")
+BUILTIN("near", near, 'b', "nnn")
+BUILTIN("all", all_of, 'b', "*")
+BUILTIN("any", any_of, 'b', "*")
 BUILTIN("[]", index, '*', "l*")
 BUILTIN("proved", proved, 'b', "b")
 BUILTIN("has", has, 'b', "*")

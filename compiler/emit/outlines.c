@@ -14,17 +14,17 @@ typedef struct {
 
 #define CODE(...) arena_printf(outliner->arena, __VA_ARGS__)
 
-static const char *term_pointer(Outliner *outliner, const Term *term, bool computed);
+static const char *term_pointer(Outliner *outliner, const Term *term);
 
 static void add_field(Text *c, const char *field, const char *code) {
     if (code)
         text_add(c, " .%s = %s,", field, code);
 }
 
-static const char *terms_code(Outliner *outliner, const Terms *terms, bool computed) {
+static const char *terms_code(Outliner *outliner, const Terms *terms) {
     Text c = {.arena = outliner->arena};
     vec_each(term, terms)
-        text_add(&c, "%s, ", term_pointer(outliner, *term, computed));
+        text_add(&c, "%s, ", term_pointer(outliner, *term));
     return CODE("(const Term *const[]){%sNULL}", text_string(&c));
 }
 
@@ -33,8 +33,8 @@ static const char *type_pointer(Outliner *outliner, const TensorType *type) {
         return NULL;
     Text c = {.arena = outliner->arena};
     text_add(&c, "&(const TypeTerm){.constant = %s,", c_bool(type->constant));
-    add_field(&c, "elem", term_pointer(outliner, type->elem, true));
-    add_field(&c, "dims", term_pointer(outliner, type->dims, true));
+    add_field(&c, "elem", term_pointer(outliner, type->elem));
+    add_field(&c, "dims", term_pointer(outliner, type->dims));
     return CODE("%s}", c.chars);
 }
 
@@ -58,12 +58,12 @@ static const char *variable_initializer(Outliner *outliner, const Variable *vari
     emit_number_field(&c, "implicit", variable->implicit);
     emit_number_field(&c, "in_repeat", variable->in_repeat);
     add_field(&c, "type", type_pointer(outliner, variable->type));
-    add_field(&c, "fallback", term_pointer(outliner, variable->fallback, true));
+    add_field(&c, "fallback", term_pointer(outliner, variable->fallback));
     const Definition *definition = variable->definition;
     if (definition) {
         // The names of one definition share its term, so that they lead to one node.
         const char *value = map_get(&outliner->places, &definition->id, sizeof definition->id);
-        value = value ? value : term_pointer(outliner, definition->value, variable->is_let);
+        value = value ? value : term_pointer(outliner, definition->value);
         *map_put(&outliner->places, &definition->id, sizeof definition->id) = (void *)value;
         add_field(&c, "value", value);
         add_field(&c, "names", variables_code(outliner, &definition->names));
@@ -97,7 +97,7 @@ static const char *item_initializer(Outliner *outliner, const Literal *literal) 
     return CODE("{.kind = ITEM_%s, .integer = %lld}", KINDS[literal->kind], (long long)literal->integer);
 }
 
-static const char *term_initializer(Outliner *outliner, const Term *term, bool computed) {
+static const char *term_initializer(Outliner *outliner, const Term *term) {
     static const char *const KINDS[] = {"WILDCARD", "LITERAL", "VARIABLE", "OP",     "BUILTIN",
                                         "WHEN",     "LIST",    "REPEAT",   "EITHER", "NUMBER",
                                         "CHAIN",    "TYPED",   "SHARED",   "BLOCK"};
@@ -106,12 +106,10 @@ static const char *term_initializer(Outliner *outliner, const Term *term, bool c
 #include "ops/builtins.inc"
 #undef BUILTIN
     };
-    if (computed && term->kind == TERM_OP)
-        return ".kind = TERM_WILDCARD,";
     Text c = {.arena = outliner->arena}, ops = {.arena = outliner->arena};
     text_add(&c, ".kind = TERM_%s,", KINDS[term->kind]);
     if (term->args.count)
-        add_field(&c, "args", terms_code(outliner, &term->args, computed));
+        add_field(&c, "args", terms_code(outliner, &term->args));
     vec_each(op, &term->ops)
         text_add(&ops, "%s, ", op_symbol(outliner->arena, *op));
     add_field(&c, "ops", ops.length ? CODE("(const OpId[]){%sOP_OTHER}", ops.chars) : NULL);
@@ -125,17 +123,16 @@ static const char *term_initializer(Outliner *outliner, const Term *term, bool c
     emit_number_field(&c, "optional", term->optional);
     emit_number_field(&c, "product", term->product);
     emit_number_field(&c, "divides", term->divides);
-    add_field(&c, "coefficient", term_pointer(outliner, term->coefficient, computed));
+    add_field(&c, "coefficient", term_pointer(outliner, term->coefficient));
     add_field(&c, "type", type_pointer(outliner, term->type));
-    add_field(&c, "guards", term->block ? terms_code(outliner, &term->block->guards, true) : NULL);
+    add_field(&c, "guards", term->block ? terms_code(outliner, &term->block->guards) : NULL);
     return c.chars;
 }
 
-// The nodes that a `computed` term would add are of no interest.
-static const char *term_pointer(Outliner *outliner, const Term *term, bool computed) {
+static const char *term_pointer(Outliner *outliner, const Term *term) {
     if (!term)
         return NULL;
-    vec_push(outliner->arena, &outliner->terms, term_initializer(outliner, term, computed));
+    vec_push(outliner->arena, &outliner->terms, term_initializer(outliner, term));
     return CODE("&terms_%s[%zu]", outliner->symbol, outliner->terms.count - 1);
 }
 
@@ -144,6 +141,14 @@ static bool is_first_sight(Outliner *outliner, const char *key) {
     bool first = !*place;
     *place = outliner;
     return first;
+}
+
+// What near() is given, in a pattern or in a condition.
+static double tolerance_of(const Term *term) {
+    double tolerance = term->kind == TERM_NUMBER ? term->tolerance : 0;
+    bool is_near = term_calls(term, BUILTIN_near) ||
+                   (term_is_element_test(term) && text_equal(term->args.items[0]->literal.text, "near"));
+    return !is_near || term_number(vec_last(&term->args), &tolerance) ? tolerance : 0;
 }
 
 static void collect_literals(Outliner *outliner, const Term *term) {
@@ -157,16 +162,16 @@ static void collect_literals(Outliner *outliner, const Term *term) {
         text_add(&outliner->literals, "%s, ", item);
         outliner->literal_count++;
     }
-    if (term->kind == TERM_NUMBER && term->tolerance > outliner->tolerance)
-        outliner->tolerance = term->tolerance;
+    if (tolerance_of(term) > outliner->tolerance)
+        outliner->tolerance = tolerance_of(term);
     const Variable *variable = term->variable;
     if (variable && is_first_sight(outliner, CODE("%d", variable->id))) {
         collect_literals(outliner, variable->definition ? variable->definition->value : variable->fallback);
         collect_literals(outliner, variable->type ? variable->type->dims : NULL);
     }
     collect_literals(outliner, term->coefficient);
-    vec_each(arg, &term->args)
-        collect_literals(outliner, *arg);
+    for (size_t i = term_is_element_test(term); i < term->args.count; i++)
+        collect_literals(outliner, term->args.items[i]);
     for (size_t i = 0; term->block && i < term->block->guards.count; i++)
         collect_literals(outliner, term->block->guards.items[i]);
 }
@@ -205,7 +210,7 @@ static const char *arms_code(Outliner *outliner, const RuleDecl *rule) {
             continue;
         text_add(&c, "{.step = %td, .line = %d,", step - rule->routine.steps.items,
                  span_line(step->arm->span));
-        add_field(&c, "condition", term_pointer(outliner, step->arm->condition, true));
+        add_field(&c, "condition", term_pointer(outliner, step->arm->condition));
         text_add(&c, "}, ");
         collect_literals(outliner, step->arm->condition);
         vec_each(value, &step->arm->values)
@@ -233,7 +238,7 @@ static void emit_rule_outline(Text *c, const RuleDecl *rule) {
     emit_number_field(&fields, "line", span_line(rule->decl->span));
     add_field(&fields, "roots", variables_code(outliner, &roots));
     add_field(&fields, "replaced", variables_code(outliner, &replaced));
-    add_field(&fields, "guards", terms_code(outliner, &rule->block.guards, true));
+    add_field(&fields, "guards", terms_code(outliner, &rule->block.guards));
     add_field(&fields, "arms", arms_code(outliner, rule));
     emit_number_field(&fields, "arm_count", (int)rule->arms.count);
     add_field(&fields, "literals", CODE("(const Item[]){%s{0}}", text_string(&outliner->literals)));
@@ -250,7 +255,7 @@ static void emit_op_outline(Text *c, const OpDecl *op) {
         vec_push(c->arena, &limits, op->limits);
     add_field(&fields, "inputs", variables_code(outliner, &op->inputs));
     add_field(&fields, "attrs", variables_code(outliner, &op->attrs));
-    add_field(&fields, "guards", terms_code(outliner, &limits, true));
+    add_field(&fields, "guards", terms_code(outliner, &limits));
     vec_each(type, &op->results)
         text_add(&results, "%s, ", *type ? type_pointer(outliner, *type) : "NULL");
     add_field(&fields, "results", CODE("(const TypeTerm *const[]){%sNULL}", text_string(&results)));

@@ -124,6 +124,8 @@ static const char *computed(Writer *writer, const Term *term) {
 }
 
 static const char *guard_code(Writer *writer, const Term *guard) {
+    if (term_reads_elements(guard))
+        return FORMAT("match_elements_guard(m, %s)", computed(writer, guard));
     if (!term_compares(guard))
         return FORMAT("match_guard(m, %s)", computed(writer, guard));
     add_lets(writer, guard);
@@ -287,7 +289,8 @@ static const char *check_code(Writer *writer, const Step *step, const char *slot
     case STEP_GUARD:
         return guard_code(writer, term);
     case STEP_NOT_REFUTED:
-        return FORMAT("match_guard(m, TRUTH(!is_false(%s)))", computed(writer, term));
+        return FORMAT("match_%sguard(m, TRUTH(!is_false(%s)))", term_reads_elements(term) ? "elements_" : "",
+                      computed(writer, term));
     case STEP_HAS_OUTPUT:
         return FORMAT("match_guard(m, CALL(has, %s))", slot_code(writer, step->slot));
     case STEP_GATHER:

@@ -106,6 +106,10 @@ bool same_literal(const Literal *a, const Literal *b) {
            (a->kind != LITERAL_TEXT || text_equal(a->text, b->text));
 }
 
+bool term_is_element_test(const Term *term) {
+    return term->kind == TERM_LIST && term->sort == SORT_TRUTH;
+}
+
 bool term_is_optional(const Term *term) {
     return term->kind == TERM_VARIABLE
                ? term->variable->optional
@@ -151,6 +155,16 @@ bool term_compares(const Term *term) {
         if (term_calls(term, COMPARISONS[i]))
             return true;
     return false;
+}
+
+// The answer for a name made by `let` is remembered, since names that use each other twice would be
+// exponential.
+bool term_reads_elements(const Term *term) {
+    bool reads = term_calls(term, BUILTIN_all_of) || term_calls(term, BUILTIN_any_of) ||
+                 (term->variable && term->variable->reads_elements);
+    vec_each(arg, &term->args)
+        reads = reads || term_reads_elements(*arg);
+    return reads;
 }
 
 bool chain_needs_coefficient(const Term *chain) {

@@ -75,7 +75,7 @@ typedef struct Variable {
     const char *name;
     Span span;
     Sort sort; // of the items, for a list
-    bool optional, list, is_let, adds_nodes;
+    bool optional, list, is_let, adds_nodes, reads_elements;
     bool implicit;   // a capitalized name, for a size or an element type
     bool undeclared; // a clause names it only in its pattern
     bool member;     // of a set of `attributes` that is matched
@@ -184,6 +184,8 @@ bool chain_needs_coefficient(const Term *chain);
 // What a variable is defined as, or what a type, block or shared() holds; NULL for any other term.
 const Term *term_inner(const Term *term);
 bool same_literal(const Literal *a, const Literal *b);
+// Inside all() or any(), a call that goes element by element is a list of its name and its operands.
+bool term_is_element_test(const Term *term);
 bool term_is_optional(const Term *term);
 // Whether a pattern is the word `absent`, or has that among its alternatives.
 bool term_offers_absent(const Term *term);
@@ -191,6 +193,8 @@ bool call_gives(const Term *call, const char *label);
 bool term_calls(const Term *term, BuiltinId builtin);
 // Whether it is `a == b`, `a < b`, `a in b` or the like.
 bool term_compares(const Term *term);
+// Whether it needs all() or any().
+bool term_reads_elements(const Term *term);
 int positional_count(const Term *call);
 bool call_commutes(const Term *call);
 // The value of a number that is known while compiling.

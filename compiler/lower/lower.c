@@ -87,8 +87,10 @@ static void lower_test(Program *program, TestDecl *test) {
 void lower_all(Program *program) {
     vec_each(op, &program->ops)
         lower_op(program, *op);
-    vec_each(rule, &program->rules)
+    vec_each(rule, &program->rules) {
         lower_rule(program, *rule);
+        put_costly_checks_last(&(*rule)->routine);
+    }
     vec_each(target, &program->targets)
         vec_each(clause, &(*target)->clauses)
             if (clause->pattern)

@@ -96,5 +96,8 @@ void lower_roots(Lowering *lowering, const RuleDecl *rule);
 // Once one root of a list has passed all its checks.
 void lower_gathering(Lowering *lowering, const RuleDecl *rule);
 
+// costly.c
+void put_costly_checks_last(Routine *routine);
+
 // rule.c
 void lower_rule(Program *program, RuleDecl *rule);

@@ -39,6 +39,7 @@ typedef struct {
     Strings unknown_names; // each is reported once
     int terms, depth, assumes;
     bool reads_version;
+    bool by_element;    // in all() or any(), above the operands of its comparisons
     ClauseDecl *clause; // if it is a clause
     OpDecl *op;         // if it is an operator
 } Resolver;
@@ -121,6 +122,14 @@ Term *resolve_value(Resolver *resolver, Scope *scope, const Expr *expr);
 // A condition, which may not add nodes.
 Term *resolve_guard(Resolver *resolver, Scope *scope, const Expr *expr);
 void resolve_let(Resolver *resolver, Scope *scope, const Statement *statement);
+
+// elementwise.c
+// Whether the built-in function of that name does so inside all() and any().
+bool goes_by_element(const char *name);
+Term *resolve_in_mode(Resolver *resolver, Scope *scope, const Expr *expr, bool by_element);
+// A call of all() or any(), and one inside it that goes by element.
+Term *resolve_quantifier(Resolver *resolver, Scope *scope, const Expr *call);
+Term *resolve_element_test(Resolver *resolver, Scope *scope, const Expr *expr);
 
 // callee.c
 // The call's operator or operator variable, without its arguments; NULL if the name is neither.

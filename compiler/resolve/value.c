@@ -6,6 +6,8 @@
 static bool adds_nodes(const Term *term) {
     if (term->kind == TERM_VARIABLE)
         return term->variable->adds_nodes;
+    if (term_calls(term, BUILTIN_all_of) || term_calls(term, BUILTIN_any_of))
+        return false;
     bool adds = term->kind == TERM_OP || (term->kind == TERM_BUILTIN && term->sort == SORT_TENSOR);
     vec_each(arg, &term->args)
         adds |= adds_nodes(*arg);
@@ -21,6 +23,7 @@ static Variable *name_let(Resolver *resolver, Definition *let, const char *name,
         variable->list = sort == SORT_LIST;
         variable->is_let = true;
         variable->adds_nodes = adds_nodes(let->value);
+        variable->reads_elements = term_reads_elements(let->value);
         variable->definition = let;
     }
     return variable;
@@ -30,7 +33,8 @@ static Variable *name_let(Resolver *resolver, Definition *let, const char *name,
 static Term *value_of_argument(Resolver *resolver, Entry *entry, Span span) {
     if (!entry->computed) {
         Term *value = resolve_value(resolver, entry->caller, entry->argument);
-        if (!entry->repeated || resolver->repeat || value->kind == TERM_VARIABLE || !adds_nodes(value))
+        if (!entry->repeated || resolver->repeat || value->kind == TERM_VARIABLE ||
+            term_is_element_test(value) || !adds_nodes(value))
             return value;
         entry->computed = name_let(resolver, definition_new(resolver, value->span, value), entry->name, span);
         entry->computed->reads++;
@@ -158,7 +162,7 @@ static Term *value_of_pattern(Resolver *resolver, Scope *caller, const Expr *cal
     return resolve_value(resolver, scope, vec_last(&pattern->body).values.items[0]);
 }
 
-static Term *value_of_call(Resolver *resolver, Scope *scope, const Expr *expr) {
+static Term *value_of_plain_call(Resolver *resolver, Scope *scope, const Expr *expr) {
     Term *call = resolve_callee(resolver, scope, expr);
     if (call && call->kind == TERM_OP) {
         add_items(resolver, scope, call, expr);
@@ -175,10 +179,20 @@ static Term *value_of_call(Resolver *resolver, Scope *scope, const Expr *expr) {
         return value_of_pattern(resolver, scope, expr, pattern, file);
     if (text_equal(expr->text, "when") || text_equal(expr->text, "if"))
         return value_of_when(resolver, scope, expr);
-    if (text_equal(expr->text, "near") || text_equal(expr->text, "shared"))
+    if ((text_equal(expr->text, "near") && expr->args.count == 2) || text_equal(expr->text, "shared"))
         return ERROR(resolver, expr->span, "this can be matched, but not computed");
     const Builtin *builtin = find_builtin(expr->text);
+    if (builtin && (builtin->id == BUILTIN_all_of || builtin->id == BUILTIN_any_of))
+        return resolve_quantifier(resolver, scope, expr);
     return builtin ? value_of_builtin(resolver, scope, expr, builtin) : unknown_call(resolver, file, expr);
+}
+
+// In all() and any(), only logic, comparisons and the patterns that stand for them go by element.
+static Term *value_of_call(Resolver *resolver, Scope *scope, const Expr *expr) {
+    if (!resolver->by_element || find_pattern(resolver->program, &(File *){scope->file}, expr->text, NULL))
+        return value_of_plain_call(resolver, scope, expr);
+    return goes_by_element(expr->text) ? resolve_element_test(resolver, scope, expr)
+                                       : resolve_in_mode(resolver, scope, expr, false);
 }
 
 static Term *value_of_index(Resolver *resolver, Scope *scope, const Expr *expr) {
@@ -225,10 +239,10 @@ Term *resolve_value(Resolver *resolver, Scope *scope, const Expr *expr) {
 
 Term *resolve_guard(Resolver *resolver, Scope *scope, const Expr *expr) {
     Term *guard = expect_sort(resolver, resolve_value(resolver, scope, expr), SORT_TRUTH);
-    return adds_nodes(guard)
-               ? ERROR(resolver, expr->span,
-                       "a condition cannot compute with tensors; declare a one-element constant as 'scalar'")
-               : guard;
+    return adds_nodes(guard) ? ERROR(resolver, expr->span,
+                                     "a condition cannot compute with tensors; declare a one-element "
+                                     "constant as 'scalar', or use all() or any()")
+                             : guard;
 }
 
 enum { MAX_INLINED_TERMS = 100 };

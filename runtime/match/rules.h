@@ -338,6 +338,8 @@ bool match_guard(Match *m, Item condition);
 bool match_comparison(Match *m, Item (*compare)(Match *, const Item *), const Item *sides);
 // Whether a part of a type is what is wanted, or `one_of` that list.
 bool match_part(Match *m, Item found, Item wanted, bool one_of);
+// The same for a condition with all() or any() in it, whose nodes are then removed.
+bool match_elements_guard(Match *m, Item condition);
 
 // ---- Decision trees
 

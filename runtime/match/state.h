@@ -244,6 +244,8 @@ int model_opset(const Model *model);
 Item unbuilt_because(State *state, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // fold.c
+// Whether it is a constant, or new nodes that have kernels compute it from constants.
+bool is_foldable(const State *state, const Value *value);
 // A fold that was done before is not done again, which may leave new nodes for prune_new_nodes.
 bool evaluate_folds(State *state);
 // Frees what the folds of a committed rewrite have left without readers.

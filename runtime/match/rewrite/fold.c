@@ -16,7 +16,7 @@ static bool is_new(const State *state, const Node *wanted) {
     return node && node != state->root;
 }
 
-static bool is_foldable(const State *state, const Value *value) {
+bool is_foldable(const State *state, const Value *value) {
     if (!value || value->constant)
         return true;
     const Node *node = value->producer;

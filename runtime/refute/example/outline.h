@@ -11,7 +11,7 @@ typedef enum {
 } BuiltinId;
 
 typedef enum {
-    TERM_WILDCARD, // also a computed tensor, of which nothing is said
+    TERM_WILDCARD,
     TERM_LITERAL,
     TERM_VARIABLE,
     TERM_OP,

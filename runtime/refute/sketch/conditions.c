@@ -109,7 +109,11 @@ static Truth truth_of_test(Sketch *s, BuiltinId id, Form a, Form b) {
     return !var ? PERHAPS : !(left & set) ? NO : left & ~set ? PERHAPS : YES;
 }
 
-static const Term *unfolded(const Term *term) {
+bool is_quantifier(const Term *term) {
+    return term->kind == TERM_BUILTIN && (term->builtin == BUILTIN_all_of || term->builtin == BUILTIN_any_of);
+}
+
+const Term *unfolded(const Term *term) {
     while (term->kind == TERM_VARIABLE && term->variable->is_let)
         term = term->variable->value;
     return term;
@@ -117,7 +121,7 @@ static const Term *unfolded(const Term *term) {
 
 Truth truth_of(Sketch *s, Scope scope, const Term *term) {
     term = unfolded(term);
-    if (term->kind != TERM_BUILTIN || !term->count)
+    if (term->kind != TERM_BUILTIN || !term->count || is_quantifier(term))
         return PERHAPS;
     const Term *first = term->args[0], *last = term->args[term->count - 1];
     Truth left;
@@ -181,7 +185,9 @@ static void demand_test(Sketch *s, Scope scope, const Term *test, bool wanted) {
          b = test->count > 1 ? form_of(s, scope, test->args[1], READ_RELATED) : (Form){0};
     choose_at(s->chooser, key_of(scope, test), 0);
     Order order = order_of(id, a, b, wanted);
-    if (id == BUILTIN_equal || id == BUILTIN_not_equal) {
+    if (id == BUILTIN_near && wanted) {
+        demand_equality(s, a, b, true);
+    } else if (id == BUILTIN_equal || id == BUILTIN_not_equal) {
         demand_equality(s, a, b, wanted == (id == BUILTIN_equal));
     } else if (id == BUILTIN_in) {
         demand_membership(s, a, b, wanted);
@@ -216,6 +222,9 @@ void demand_truth(Sketch *s, Scope scope, const Term *term, bool wanted) {
         return;
     if (term->builtin == BUILTIN_not) {
         demand_truth(s, scope, term->args[0], !wanted);
+    } else if (is_quantifier(term)) {
+        s->reads_elements = true;
+        demand_constants(s, scope, term->args[0], 0);
     } else if (term->builtin == BUILTIN_proved) {
         if (wanted)
             demand_truth(s, scope, term->args[0], true);

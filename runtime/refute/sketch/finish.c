@@ -142,5 +142,7 @@ Example *finish_sketch(Sketch *s) {
     vec_each(piece, &s->outputs)
         vec_push(s->arena, &example->outputs, (*piece)->wire);
     example->groups = (int)s->solver.unknowns.count;
+    if (!s->solver.failed)
+        fit_constants(s, example);
     return s->solver.failed ? NULL : example;
 }

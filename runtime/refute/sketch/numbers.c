@@ -21,7 +21,9 @@ static void find_comparisons(Scope scope, const Term *term, Comparisons *found, 
         find_comparisons(scope, term->variable->value, found, depth + 1);
     if (term->kind != TERM_BUILTIN)
         return;
-    if (term->builtin >= BUILTIN_equal && term->builtin <= BUILTIN_at_least && found->count < MAX_COMPARISONS)
+    bool compares = (term->builtin >= BUILTIN_equal && term->builtin <= BUILTIN_at_least) ||
+                    term->builtin == BUILTIN_near;
+    if (compares && found->count < MAX_COMPARISONS)
         found->items[found->count++] = (Comparison){scope, term};
     for (int i = 0; i < term->count; i++)
         find_comparisons(scope, term->args[i], found, depth + 1);

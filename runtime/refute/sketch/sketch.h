@@ -108,6 +108,8 @@ typedef struct {
     int opset;
     Pass pass;
     bool may_be_empty;
+    bool reads_elements; // a condition does, by all() or any()
+    int terms_computed;
     Pieces pieces, outputs;
     Vec(Step *) steps;
     Step *step; // that is making its demands
@@ -167,6 +169,9 @@ ElemType known_elem(Sketch *s, Var var);
 
 // conditions.c
 typedef enum { NO, YES, PERHAPS } Truth;
+// What a name made by `let` stands for; any other term itself.
+const Term *unfolded(const Term *term);
+bool is_quantifier(const Term *term);
 Truth truth_of(Sketch *s, Scope scope, const Term *term);
 void demand_truth(Sketch *s, Scope scope, const Term *term, bool wanted);
 void demand_claim(Sketch *s, const Claim *claim);
@@ -219,6 +224,13 @@ void draw_signature(Sketch *s, Step *step);
 void demand_signature(Sketch *s);
 // For operands of which nothing is known: shapes like those of the first operand or the result.
 void guess_shape(Sketch *s, Piece *piece);
+
+// contents.c
+// The tensors whose elements a test reads are constants.
+void demand_constants(Sketch *s, Scope scope, const Term *term, int depth);
+void fit_constants(Sketch *s, Example *example);
+// formula.c: NULL if it cannot be computed.
+const Tensor *formula_value(Sketch *s, Scope scope, const Term *term);
 
 // finish.c
 Example *finish_sketch(Sketch *s);
