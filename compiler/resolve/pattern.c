@@ -100,57 +100,11 @@ Term *resolve_item(Resolver *resolver, Scope *scope, const Expr *expr) {
                                      : resolve_pattern(resolver, scope, expr);
 }
 
-static void check_one_repeat(Resolver *resolver, const Term *term) {
+void check_one_repeat(Resolver *resolver, const Term *term) {
     int repeats = 0;
     vec_each(arg, &term->args)
         if ((*arg)->kind == TERM_REPEAT && ++repeats > 1)
             ERROR(resolver, (*arg)->span, "only one '...' can be matched here");
-}
-
-static void add_coefficient(Resolver *resolver, Term *chain, Term *scalar, bool divides) {
-    Term *known = chain->coefficient;
-    scalar->divides ^= divides;
-    if (scalar->kind == TERM_NUMBER && scalar->divides) {
-        Term *one = literal_term(resolver, scalar->span, (Literal){.kind = LITERAL_INTEGER, .integer = 1});
-        scalar->args.items[0] = apply_builtin(resolver, "/", scalar->span, one, scalar->args.items[0]);
-        scalar->divides = false;
-    }
-    if (!known) {
-        chain->coefficient = scalar;
-    } else if (known->kind == TERM_NUMBER && scalar->kind == TERM_NUMBER) {
-        known->args.items[0] = apply_builtin(resolver, chain->product ? "*" : "+", chain->span,
-                                             known->args.items[0], scalar->args.items[0]);
-        known->tolerance = known->tolerance > scalar->tolerance ? known->tolerance : scalar->tolerance;
-    } else {
-        ERROR(resolver, scalar->span,
-              "the scalars of a sum or product merge into one, so it takes numbers or one scalar variable");
-    }
-}
-
-static void add_term(Resolver *resolver, Term *chain, Term *term, bool divides) {
-    if (term->sort == SORT_NUMBER) {
-        add_coefficient(resolver, chain, term, divides);
-    } else if (term->kind == TERM_CHAIN && term->product == chain->product) {
-        if (term->coefficient)
-            add_coefficient(resolver, chain, term->coefficient, divides);
-        vec_each(inner, &term->args)
-            add_term(resolver, chain, *inner, divides);
-    } else if (chain->args.count == MAX_OPERANDS) {
-        ERROR(resolver, chain->span, "a sum or product has at most %d terms", MAX_OPERANDS);
-    } else {
-        term->divides ^= divides;
-        term_add(resolver, chain, term);
-    }
-}
-
-static Term *match_chain(Resolver *resolver, Scope *scope, const Expr *expr) {
-    Term *chain = term_new(resolver, TERM_CHAIN, expr->span, SORT_TENSOR);
-    chain->product = *expr->text != '+' && !text_equal(expr->text, "sum");
-    vec_each(arg, &expr->args)
-        add_term(resolver, chain, resolve_item(resolver, scope, *arg),
-                 *expr->text == '/' && arg != expr->args.items);
-    check_one_repeat(resolver, chain);
-    return chain;
 }
 
 static bool is_list_argument(const Scope *scope, const Expr *arg) {
@@ -242,7 +196,7 @@ static Term *match_call(Resolver *resolver, Scope *scope, const Expr *expr) {
     if (pattern)
         return match_pattern_call(resolver, scope, expr, pattern, file);
     if (is_arithmetic(expr) || text_equal(name, "sum") || text_equal(name, "product"))
-        return match_chain(resolver, scope, expr);
+        return resolve_chain(resolver, scope, expr);
     if (text_equal(name, "near"))
         return explicit_near(resolver, scope, expr);
     if (text_equal(name, "shared") && expr->args.count == 1)

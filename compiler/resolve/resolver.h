@@ -98,6 +98,10 @@ void add_member(Resolver *resolver, Scope *scope, Variable *group, Variable *mem
 Term *resolve_pattern(Resolver *resolver, Scope *scope, const Expr *expr);
 // The same, or a pattern with `...` after it.
 Term *resolve_item(Resolver *resolver, Scope *scope, const Expr *expr);
+void check_one_repeat(Resolver *resolver, const Term *term);
+
+// chain.c
+Term *resolve_chain(Resolver *resolver, Scope *scope, const Expr *expr);
 
 // block.c
 // Whether the left of a definition or an arm is a list, which must stand alone there.
