@@ -25,6 +25,11 @@ typedef enum {
     TRAIT_QUANTIZED = 1 << 8,
     // It maps each element of its first input by itself. Any other input broadcasts to that one.
     TRAIT_MAPS = 1 << 9,
+    // f(-x) is -f(x); or it is f(x).
+    TRAIT_ODD = 1 << 10,
+    TRAIT_EVEN = 1 << 11,
+    // The order of its `axes` has no meaning.
+    TRAIT_SET_OF_AXES = 1 << 12,
 } Trait;
 
 // False for every operator that is not standard.

@@ -123,6 +123,10 @@ static const char *term_initializer(Outliner *outliner, const Term *term) {
     emit_number_field(&c, "optional", term->optional);
     emit_number_field(&c, "product", term->product);
     emit_number_field(&c, "divides", term->divides);
+    emit_number_field(&c, "subtracted", term->subtracted);
+    emit_number_field(&c, "through_signs", term->through_signs);
+    emit_number_field(&c, "takes_sign", term->takes_sign);
+    emit_number_field(&c, "either_sign", term->parity == PARITY_EVEN);
     add_field(&c, "coefficient", term_pointer(outliner, term->coefficient));
     add_field(&c, "type", type_pointer(outliner, term->type));
     add_field(&c, "guards", term->block ? terms_code(outliner, &term->block->guards) : NULL);

@@ -36,31 +36,11 @@ static const char *place_code(const Writer *writer, Place place) {
     return whole;
 }
 
-static const char *ops_code(const Writer *writer, const Ops *ops) {
+const char *ops_code(const Writer *writer, const Ops *ops) {
     Text code = {.arena = writer->arena};
     vec_each(op, ops)
         text_add(&code, "%s%s", code.length ? ", " : "", op_symbol(writer->arena, *op));
     return FORMAT("OPS(%s)", text_string(&code));
-}
-
-static const char *chain_code(const Writer *writer, const Term *chain, bool shared) {
-    Text terms = {.arena = writer->arena};
-    vec_each(term, &chain->args) {
-        Ops heads = {0};
-        const char *count = (*term)->kind == TERM_REPEAT ? "MANY"
-                            : term_is_optional(*term)    ? "MAYBE"
-                                                         : "ONCE";
-        text_add(&terms, "%s{.count = TERM_%s, .divides = %s, .heads = %s}", terms.length ? ", " : "", count,
-                 c_bool((*term)->divides),
-                 term_heads(writer->program, *term, &heads) ? ops_code(writer, &heads) : "NULL");
-    }
-    const char *coefficient = !chain->coefficient              ? "NEVER"
-                              : chain_needs_coefficient(chain) ? "ONCE"
-                                                               : "MAYBE";
-    return FORMAT(
-        "&(const Chain){.op = %s, .coefficient = TERM_%s, .shared = %s, .term_count = %zu, .terms = %s}",
-        chain->product ? "OP_Mul" : "OP_Add", coefficient, c_bool(shared), chain->args.count,
-        terms.length ? FORMAT("(const ChainTerm[]){%s}", terms.chars) : "NULL");
 }
 
 static const char *binding_code(Writer *writer, const Binding *binding) {
@@ -242,7 +222,7 @@ static const char *structure_code(Writer *writer, const Step *step, const char *
     case STEP_ARITY:
         return FORMAT("match_arity(m, %s, %d)", from, step->count);
     case STEP_CHAIN:
-        return FORMAT("match_chain(m, %s, %s, %s)", slot, from, chain_code(writer, step->term, step->shared));
+        return match_chain_code(writer, slot, from);
     case STEP_SEARCH:
         return FORMAT("match_search(m, %s, %s, %s, %d)", slot,
                       step->variable->list ? FORMAT("CALL(index, %s, INTEGER(0))", from) : from,

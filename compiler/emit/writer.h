@@ -42,7 +42,12 @@ const char *options_code(Writer *writer, const Term *term);
 // The argument that a binding of the step being written reads.
 const char *bound_argument_code(Writer *writer, const Binding *binding);
 
-// step.c: what the step does, or the condition under which it succeeds or jumps; NULL if there is none.
+// chain.c: the call for the step being written.
+const char *match_chain_code(const Writer *writer, const char *slot, const char *value);
+
+// step.c
+const char *ops_code(const Writer *writer, const Ops *ops);
+// What the step does, or the condition under which it succeeds or jumps; NULL if there is none.
 const char *step_code(Writer *writer);
 
 // routine.c: a function for each section, and a table of steps. Returns the initializer of a Routine.

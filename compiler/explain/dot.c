@@ -112,6 +112,8 @@ static const char *edge_label(Arena *arena, const Term *term, size_t index) {
     const Term *arg = term->args.items[index];
     if (term->kind == TERM_WHEN)
         return BRANCHES[index];
+    if (arg->subtracted || term->parity)
+        return arg->subtracted ? " minus" : " either sign";
     if (arg->divides || arg->kind == TERM_REPEAT)
         return arg->divides ? " divides" : " each";
     bool commutes = term->kind == TERM_OP ? call_commutes(term)
@@ -137,7 +139,10 @@ static int draw_term(Drawing *drawing, const Term *term) {
     int node = add_operation(drawing, term);
     if (term->coefficient)
         add_edge(drawing, draw_term(drawing, term->coefficient), node,
-                 term->coefficient->divides ? " divides" : "", term_is_optional(term->coefficient));
+                 term->coefficient->divides      ? " divides"
+                 : term->coefficient->subtracted ? " minus"
+                                                 : "",
+                 term_is_optional(term->coefficient));
     vec_each(arg, &term->args)
         if (!(*arg)->label)
             add_edge(drawing, draw_term(drawing, *arg), node,

@@ -11,8 +11,12 @@ Ops chain_ops(Program *program, const Term *chain) {
     vec_each(term, &chain->args)
         divides |= (*term)->divides;
     bool repeats = chain->product && !chain_needs_coefficient(chain) && chain->args.count > 1;
-    const OpId ids[] = {chain->product ? OP_Mul : OP_Add, chain->product ? OP_Div : OP_OTHER,
-                        divides ? OP_Reciprocal : OP_OTHER, repeats ? OP_Pow : OP_OTHER};
+    const OpId ids[] = {chain->product ? OP_Mul : OP_Add,
+                        chain->product ? OP_Div : OP_OTHER,
+                        divides ? OP_Reciprocal : OP_OTHER,
+                        repeats ? OP_Pow : OP_OTHER,
+                        chain->through_signs && !chain->product ? OP_Sub : OP_OTHER,
+                        chain->through_signs ? OP_Neg : OP_OTHER};
     Ops ops = {0};
     for (size_t i = 0; i < COUNT_OF(ids); i++)
         if (ids[i] != OP_OTHER)

@@ -180,7 +180,7 @@ const Term *chain_remainder(const Term *chain) {
     vec_each(term, &chain->args) {
         if (term_is_optional(*term))
             continue;
-        if (only || (*term)->divides)
+        if (only || (*term)->divides || (*term)->subtracted)
             return NULL;
         only = *term;
     }

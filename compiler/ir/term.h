@@ -127,6 +127,8 @@ typedef enum {
     TERM_BLOCK, // args[0], with the definitions and guards of a named pattern
 } TermKind;
 
+typedef enum { PARITY_NONE, PARITY_ODD, PARITY_EVEN } Parity;
+
 struct Term {
     TermKind kind;
     Span span;
@@ -145,6 +147,12 @@ struct Term {
     const Builtin *builtin;
     bool product, divides; // of a chain, and of one of its terms
     Term *coefficient;     // of a chain: a TERM_NUMBER, a scalar variable or NULL
+    bool infix;            // a Sub or Neg that is written with a minus sign
+    bool subtracted;       // a term or coefficient of a sum
+    bool through_signs;    // a chain that opens through Neg, and if it is a sum through Sub
+    bool takes_sign;       // an odd call, a chain or alternatives that can match minus a value
+    Parity parity;         // of the call whose operand this product is
+    Term *written;         // a sum with minus signs, before it was opened
     TensorType *type;
     Block *block;
 };

@@ -88,6 +88,7 @@ void lower_all(Program *program) {
     vec_each(op, &program->ops)
         lower_op(program, *op);
     vec_each(rule, &program->rules) {
+        open_signs(program, *rule);
         lower_rule(program, *rule);
         put_costly_checks_last(&(*rule)->routine);
     }

@@ -96,6 +96,9 @@ void lower_roots(Lowering *lowering, const RuleDecl *rule);
 // Once one root of a list has passed all its checks.
 void lower_gathering(Lowering *lowering, const RuleDecl *rule);
 
+// signs.c
+void open_signs(Program *program, RuleDecl *rule);
+
 // costly.c
 void put_costly_checks_last(Routine *routine);
 

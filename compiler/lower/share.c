@@ -53,7 +53,16 @@ static void note_number(Path *path, const Term *term, ProbeKind kind, int index)
     double number;
     if (term->kind == TERM_NUMBER && term->tolerance < 0 && path->number_count < MAX_NUMBERS &&
         term_number(term->args.items[0], &number))
-        path->numbers[path->number_count++] = (Probe){kind, path->depth, index, NULL, number};
+        path->numbers[path->number_count++] =
+            (Probe){kind, path->depth, index, NULL, term->subtracted ? -number : number};
+}
+
+// The ways that a path splits into. A sum or product is seldom read through its signs, so those do not count.
+static int width_of(const Ops *heads) {
+    int signs = 0;
+    vec_each(op, heads)
+        signs += (*op)->versions->op == OP_Sub || (*op)->versions->op == OP_Neg;
+    return signs < (int)heads->count ? (int)heads->count - signs : signs;
 }
 
 static void file_at(Filing *filing, const Term *term, const Op *op, Path path);
@@ -61,7 +70,7 @@ static void file_at(Filing *filing, const Term *term, const Op *op, Path path);
 static void descend(Filing *filing, const Term *term, ProbeKind kind, int index, Path path) {
     Ops heads = {0};
     if (!term || !term_heads(filing->program, term, &heads) || path.depth == MAX_DEPTH ||
-        (path.width *= (int)heads.count) > MAX_PATHS) {
+        (path.width *= width_of(&heads)) > MAX_PATHS) {
         stop(filing, path);
         return;
     }
@@ -83,7 +92,7 @@ static const Term *most_telling(Filing *filing, const Term *parent, int *index) 
             break;
         Ops heads = {0};
         int score =
-            term_heads(filing->program, arg, &heads) ? 1 + 1000 / (int)heads.count + term_operators(arg) : 0;
+            term_heads(filing->program, arg, &heads) ? 1 + 1000 / width_of(&heads) + term_operators(arg) : 0;
         if (score > best_score) {
             best = arg;
             best_score = score;
@@ -106,8 +115,23 @@ static void file_call(Filing *filing, const Term *call, Path path) {
         descend(filing, operand, PROBE_OPERAND, 1 - index, path);
 }
 
+// As it is written, such a sum matches through values that the tree does not open.
+static bool is_nested(const Term *chain) {
+    const Term *top = chain->written;
+    if (!top)
+        return false;
+    vec_each(arg, &top->args)
+        if ((*arg)->infix || ((*arg)->kind == TERM_CHAIN && !(*arg)->product && !(*arg)->through_signs))
+            return true;
+    return false;
+}
+
 static void file_chain(Filing *filing, const Term *chain, Path path) {
-    if (chain_needs_coefficient(chain))
+    if (is_nested(chain)) {
+        stop(filing, path);
+        return;
+    }
+    if (chain_needs_coefficient(chain) && !chain->takes_sign)
         note_number(&path, chain->coefficient, PROBE_COEFFICIENT, chain->product);
     descend(filing, most_telling(filing, chain, &(int){0}), PROBE_TERM, chain->product, path);
 }
@@ -164,7 +188,7 @@ void share_all(Program *program) {
         Ops heads = root_heads(program, root);
         vec_each(op, &heads)
             file_at(&filing, root, *op,
-                    (Path){.branch = child(&filing, tree, (Probe){.op = *op}), .width = (int)heads.count});
+                    (Path){.branch = child(&filing, tree, (Probe){.op = *op}), .width = width_of(&heads)});
     }
     for (size_t i = 0; i < stages; i++)
         sort_branches(&program->trees[i]);

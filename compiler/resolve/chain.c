@@ -1,5 +1,6 @@
 // Patterns for sums and products.
 #include "compiler/resolve/resolver.h"
+#include "ops/traits.h"
 
 static void add_coefficient(Resolver *resolver, Term *chain, Term *scalar, bool divides) {
     Term *known = chain->coefficient;
@@ -45,4 +46,39 @@ Term *resolve_chain(Resolver *resolver, Scope *scope, const Expr *expr) {
                  *expr->text == '/' && arg != expr->args.items);
     check_one_repeat(resolver, chain);
     return chain;
+}
+
+static Term *product_of(Resolver *resolver, Span span, Term *only) {
+    Term *product = term_around(resolver, TERM_CHAIN, span, only);
+    product->sort = SORT_TENSOR;
+    product->product = true;
+    return product;
+}
+
+static bool has_parity(const Term *call, Trait parity) {
+    vec_each(op, &call->ops)
+        if (!op_has((*op)->versions->op, parity))
+            return false;
+    return true;
+}
+
+// The operand becomes a product of one factor, and so does an odd call, for the signs to be found in.
+Term *resolve_parity(Resolver *resolver, Scope *scope, const Expr *expr) {
+    bool odd = text_equal(expr->text, "odd");
+    Term *call = expr->args.count == 1 ? resolve_pattern(resolver, scope, expr->args.items[0]) : NULL;
+    if (call && call->kind == TERM_WILDCARD && call->sort == SORT_ANY)
+        return call;
+    if (!call || call->kind != TERM_OP || call->optional || call->args.count != 1 ||
+        call->args.items[0]->sort != SORT_TENSOR || call->args.items[0]->kind == TERM_REPEAT)
+        return ERROR(resolver, expr->span, "%s() takes the call of an operator on one tensor, such as %s(x)",
+                     expr->text, odd ? "Erf" : "Cos");
+    if (!has_parity(call, odd ? TRAIT_ODD : TRAIT_EVEN))
+        return ERROR(resolver, call->span, "%s is not an %s function",
+                     ops_text(resolver->program->arena, &call->ops), expr->text);
+    Term *operand = call->args.items[0] =
+        product_of(resolver, call->args.items[0]->span, call->args.items[0]);
+    operand->parity = odd ? PARITY_ODD : PARITY_EVEN;
+    call->takes_sign = odd;
+    call->infix = false;
+    return odd ? product_of(resolver, expr->span, call) : call;
 }

@@ -184,7 +184,9 @@ static Term *match_call(Resolver *resolver, Scope *scope, const Expr *expr) {
     if (is_arithmetic(expr) && strchr(name, '-')) {
         Expr call = *expr;
         call.text = expr->args.count == 1 ? "Neg" : "Sub";
-        return match_call(resolver, scope, &call);
+        Term *term = match_call(resolver, scope, &call);
+        term->infix = term->kind == TERM_OP && !term->variable && !term->ops.items[0]->declared;
+        return term;
     }
     Term *call = resolve_callee(resolver, scope, expr);
     if (call && call->kind == TERM_OP)
@@ -197,6 +199,8 @@ static Term *match_call(Resolver *resolver, Scope *scope, const Expr *expr) {
         return match_pattern_call(resolver, scope, expr, pattern, file);
     if (is_arithmetic(expr) || text_equal(name, "sum") || text_equal(name, "product"))
         return resolve_chain(resolver, scope, expr);
+    if (text_equal(name, "odd") || text_equal(name, "even"))
+        return resolve_parity(resolver, scope, expr);
     if (text_equal(name, "near"))
         return explicit_near(resolver, scope, expr);
     if (text_equal(name, "shared") && expr->args.count == 1)

@@ -102,6 +102,8 @@ void check_one_repeat(Resolver *resolver, const Term *term);
 
 // chain.c
 Term *resolve_chain(Resolver *resolver, Scope *scope, const Expr *expr);
+// A call of odd() or even().
+Term *resolve_parity(Resolver *resolver, Scope *scope, const Expr *expr);
 
 // block.c
 // Whether the left of a definition or an arm is a list, which must stand alone there.

@@ -179,7 +179,8 @@ static Term *value_of_plain_call(Resolver *resolver, Scope *scope, const Expr *e
         return value_of_pattern(resolver, scope, expr, pattern, file);
     if (text_equal(expr->text, "when") || text_equal(expr->text, "if"))
         return value_of_when(resolver, scope, expr);
-    if ((text_equal(expr->text, "near") && expr->args.count == 2) || text_equal(expr->text, "shared"))
+    if ((text_equal(expr->text, "near") && expr->args.count == 2) || text_equal(expr->text, "shared") ||
+        text_equal(expr->text, "odd") || text_equal(expr->text, "even"))
         return ERROR(resolver, expr->span, "this can be matched, but not computed");
     const Builtin *builtin = find_builtin(expr->text);
     if (builtin && (builtin->id == BUILTIN_all_of || builtin->id == BUILTIN_any_of))

@@ -28,9 +28,10 @@ typedef struct Item {
     ItemKind kind : 8;
     unsigned formula : 24; // 0, except while a local function is built
     union {
-        int count;   // of a list
-        float slack; // of a real read from the model: its relative rounding error
-        bool shared; // of a node in a solution: it may outlive the rewrite
+        int count;    // of a list
+        float slack;  // of a real read from the model: its relative rounding error
+        bool shared;  // of a node in a solution: it may outlive the rewrite
+        bool negated; // of a value, for a term that takes a sign: it must match minus the value
     };
     union {
         int64_t integer; // also a truth or an element type
@@ -274,17 +275,28 @@ typedef enum { TERM_NEVER, TERM_ONCE, TERM_MAYBE, TERM_MANY } TermCount;
 
 typedef struct {
     TermCount count;
-    bool divides;
-    const OpId *heads; // the operators it may start with, or NULL for any value
+    bool inverse; // it divides, or is subtracted
+    bool takes_sign;
+    const OpId *heads;         // the operators it may start with, or NULL for any value
+    const struct Chain *inner; // in a written form, where the term is a further part of the sum
 } ChainTerm;
 
-typedef struct {
-    OpId op;               // OP_Add or OP_Mul
+typedef struct Chain {
+    OpId op;               // OP_Add or OP_Mul; in a written form also OP_Sub or OP_Neg
     TermCount coefficient; // scalars are gathered into one
     bool shared;
     int term_count;
     const ChainTerm *terms;
+    bool through_signs;           // it opens through Neg, and a sum through Sub
+    bool takes_sign, either_sign; // it is asked to match minus a value; it may choose to
+    bool subtracts;               // its coefficient
+    const struct Chain *written;  // of a sum with minus signs: its form in the rule, with the same terms
 } Chain;
+
+static inline Item with_sign_of(Item model, Item value) {
+    value.negated = value.kind == ITEM_VALUE && model.negated;
+    return value;
+}
 
 // Finds the ways to read `value` as the chain. Each solution is the coefficient and then the terms.
 bool match_chain(Match *m, int solutions, Item value, const Chain *chain);

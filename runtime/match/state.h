@@ -79,6 +79,9 @@ typedef struct {
     const char *detail; // only when tracing
 } Refusal;
 
+// Whether sums and products are read through their signs. That waits for a rule's second try.
+typedef enum { SIGNS_CLOSED, SIGNS_WAITING, SIGNS_OPEN } Signs;
+
 typedef struct State {
     Match head;
     Engine *engine;
@@ -89,6 +92,7 @@ typedef struct State {
     const RuleEntry *rule;          // NULL for any other routine
     const struct State *first_item; // of the list of roots that this match may join, or NULL
     Manner manner;
+    Signs signs;
     Refusal refusal;
     Node *root;
     Node *boundary;   // new nodes are those between it and the root

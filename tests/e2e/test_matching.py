@@ -49,6 +49,9 @@ TWINS = [
     ("qdq_conv", " and near(b_scale, x_scale * w_scale, 1e-6)", ""),
     ("qdq_conv", "b_scale, x_scale * w_scale", "b_scale, w_scale"),
     ("qdq_conv", "symmetric(w, w_scale, w_zero, axis, -4)", "(rank(w_scale) == 0 or axis == -4) and all(w_zero >= 0)"),
+    ("shifted", "beta - mean", "beta + mean"),
+    ("less_a_scalar", "x - c", "x + c"),
+    ("signed_gelu", "Erf(x /", "Erf(-x /"),
     ("qdq_matmul", "axis, -1)", "axis, -2)"),
 ]
 
@@ -88,3 +91,21 @@ def test_a_pattern_of_a_new_word_keeps_its_meaning():
 def test_explain_shows_that_weights_are_read_last():
     text = fusec(rule("Relu(x)", where="all(x > 0), rank(x) == 2"), "--explain", "--no-stdlib").stdout
     assert re.findall(r"guard +(.*)", text) == ["rank(x) == 2", "all(x > 0)"]
+
+
+@pytest.mark.parametrize(
+    ("match", "message"),
+    [
+        ("odd(Cos(x))", "Cos is not an odd function"),
+        ("even(Relu(x))", "Relu is not an even function"),
+        ("Relu(odd(x))", "odd() takes the call of an operator on one tensor, such as Erf(x)"),
+    ],
+)
+def test_only_the_table_says_what_is_odd_or_even(match, message):
+    (error,) = errors(rule(match), "--no-stdlib")
+    assert error.endswith(message)
+
+
+def test_two_spellings_of_one_sum_may_each_have_a_rule():
+    first = rule("Relu(a - b)", "Abs(a)", "a, b")
+    fusec(first + rule("Relu(a + -b)", "Abs(a)", "a, b").replace("rule r", "rule s"), "check", "--no-stdlib")

@@ -69,6 +69,24 @@ void pass_refusal(State *asker, const State *trial, const char *name) {
         asker->refusal.detail = arena_printf(asker->scratch, "%s: %s", name, failure_text(trial));
 }
 
+// The second try keeps the miss of the first, unless it gets further.
+static bool run_rule(State *state) {
+    const Routine *routine = state->routine;
+    size_t assumed = state->engine->assumed.count;
+    if (routine->run(&state->head))
+        return true;
+    if (state->signs != SIGNS_WAITING)
+        return false;
+    memset(state->head.slots + 1, 0, (size_t)routine->slot_count * sizeof(Item));
+    state->trail.count = state->choices.count = state->matched.count = 0;
+    state->engine->assumed.count = assumed;
+    state->structure_done = false;
+    state->backtracks = 0;
+    state->unproved[0] = NULL;
+    state->signs = SIGNS_OPEN;
+    return routine->run(&state->head);
+}
+
 bool attempt_rule(Engine *engine, int rule, Node *node, Manner manner, State *asker) {
     const RuleEntry *entry = &engine->rules->rules[rule];
     RuleRecord *record = &engine->records[rule];
@@ -81,7 +99,7 @@ bool attempt_rule(Engine *engine, int rule, Node *node, Manner manner, State *as
     // A mere simplification is no reason to raise the opset.
     if (entry->stage == EVERY_STAGE)
         state->max_opset = model_opset(engine->model);
-    bool fired = !is_done_with(state, node) && entry->rule->routine.run(&state->head);
+    bool fired = !is_done_with(state, node) && run_rule(state);
     if (manner.trial)
         discard_new_nodes(state);
     state_leave(engine, state);

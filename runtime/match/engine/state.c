@@ -22,6 +22,7 @@ State *state_enter(Engine *engine, const Routine *routine, Node *root) {
     state->rule = NULL;
     state->first_item = NULL;
     state->manner = (Manner){0};
+    state->signs = SIGNS_CLOSED;
     state->refusal = (Refusal){0};
     state->tracing = outer && outer->tracing;
     state->structure_done = false;

@@ -95,7 +95,7 @@ static bool is_for_clause(const State *state) {
 }
 
 static bool is_set(Subject of) {
-    return !is_for_clause(of.state) && argument_is_set(of.node, of.name);
+    return !is_for_clause(of.state) && op_has(of.node->op, TRAIT_SET_OF_AXES) && text_equal(of.name, "axes");
 }
 
 static Item implied(Subject of) {

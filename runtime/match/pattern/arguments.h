@@ -14,5 +14,3 @@ Item argument_default(State *state, const Node *node, const char *name);
 Item argument_implied(State *state, const Node *node, const char *name);
 // Whether the node would compute the same without this argument, whatever it holds.
 bool argument_is_idle(State *state, const Node *node, const char *name);
-// Whether the order of the argument's items has no meaning.
-bool argument_is_set(const Node *node, const char *name);

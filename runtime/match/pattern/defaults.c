@@ -264,9 +264,3 @@ bool argument_is_idle(State *state, const Node *node, const char *name) {
         return reduction_is_idle(state, node, name);
     return (has_window(node) && window_is_idle(state, node, name)) || other_is_idle(state, node, name);
 }
-
-bool argument_is_set(const Node *node, const char *name) {
-    return node->op < OP_STANDARD_COUNT && text_equal(name, "axes") &&
-           (is_reduction(node) || node->op == OP_Squeeze || node->op == OP_Unsqueeze ||
-            node->op == OP_MeanVarianceNormalization);
-}

@@ -69,6 +69,7 @@ struct Term {
     const OpId *ops;
     BuiltinId builtin;
     bool element, optional, product, divides;
+    bool subtracted, through_signs, takes_sign, either_sign;
     const Term *coefficient;
     const TypeTerm *type;
     const Term *const *guards; // of a block

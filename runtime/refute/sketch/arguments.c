@@ -83,7 +83,7 @@ static bool is_mentioned(const Term *call, const char *label) {
     return false;
 }
 
-// An operator variable takes any attributes.
+// An operator variable takes any attributes. Another call is now and then given one, which may hold anyway.
 void draw_arguments(Sketch *s, Step *step) {
     const OpSchema *schema = step->schema = schema_at(s->brief->rules, step->op, s->opset);
     const Term *call = step->call;
@@ -94,7 +94,9 @@ void draw_arguments(Sketch *s, Step *step) {
     for (const AttrSchema *attr = schema->attrs; call && attr && attr < schema->attrs + schema->attr_count;
          attr++)
         if (!is_mentioned(call, attr->name) &&
-            (attr->presence == ATTR_REQUIRED || (call->variable && choose(s->chooser, 2))))
+            (attr->presence == ATTR_REQUIRED ||
+             (call->variable ? choose(s->chooser, 2)
+                             : step->op < OP_STANDARD_COUNT && choose_rarely(s->chooser, 24))))
             give(s, step, attr->name, NULL);
     if (step->op >= OP_STANDARD_COUNT)
         draw_signature(s, step);

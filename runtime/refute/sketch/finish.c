@@ -1,4 +1,5 @@
 // Turns a sketch whose unknowns are all decided into an example.
+#include "ops/traits.h"
 #include "refute/sketch/sketch.h"
 #include "support/text.h"
 
@@ -8,17 +9,16 @@ static int64_t saturated(double value) {
     return value >= 0x1p63 ? INT64_MAX : value <= -0x1p63 ? INT64_MIN : (int64_t)value;
 }
 
-static void store(Sketch *s, Tensor *tensor, size_t index, Var var, bool inverse) {
-    double value = var_value(&s->solver, var);
-    tensor_set_float(tensor, index, !var_is_fixed(&s->solver, var) ? 1 : inverse ? 1 / value : value);
+static void store(Sketch *s, Tensor *tensor, size_t index, Var var, const Piece *piece) {
+    double value = piece->negated ? -var_value(&s->solver, var) : var_value(&s->solver, var);
+    tensor_set_float(tensor, index, !var_is_fixed(&s->solver, var) ? 1 : piece->inverse ? 1 / value : value);
 }
 
 static void give_contents(Sketch *s, Piece *piece, Wire *wire) {
     if (piece->items || piece->number) {
         Tensor *tensor = tensor_new(s->arena, wire->elem, wire->rank, wire->dims);
         for (size_t i = 0; i < tensor->count; i++)
-            store(s, tensor, i, piece->items ? item_of(s, piece->items, (int)i) : piece->number,
-                  piece->inverse);
+            store(s, tensor, i, piece->items ? item_of(s, piece->items, (int)i) : piece->number, piece);
         wire->data = tensor;
         wire->contents = CONTENTS_GIVEN;
     } else if (piece->limit && elem_is_integer(wire->elem) && var_is_fixed(&s->solver, piece->limit)) {
@@ -78,8 +78,9 @@ static Operand operand_of(Sketch *s, Example *example, const Step *step, const G
     if (given->list) {
         int count = length_of(s, given->list);
         Item *items = NEW_ARRAY(s->arena, Item, (size_t)count);
+        int turn = rank && count && op_has(step->op, TRAIT_SET_OF_AXES) && choose_rarely(s->chooser, 4);
         for (int i = 0; i < count; i++) {
-            Var var = item_of(s, given->list, i);
+            Var var = item_of(s, given->list, (i + turn) % count);
             items[i] =
                 item_of_var(s, var, given->list->kind != OF_REALS || (attr && attr->kind == ATTR_INTS), rank);
         }

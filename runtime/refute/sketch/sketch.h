@@ -31,6 +31,7 @@ typedef struct {
     List *items;  // its contents, if an operator reads them as a list
     Var number;   // or as one number
     bool inverse; // it holds the reciprocal of `number`
+    bool negated; // or minus that
     Var limit;    // it indexes an axis of this size
     bool constant;
     Contents contents;
