@@ -121,7 +121,7 @@ static bool is_nested(const Term *chain) {
     if (!top)
         return false;
     vec_each(arg, &top->args)
-        if ((*arg)->infix || ((*arg)->kind == TERM_CHAIN && !(*arg)->product && !(*arg)->through_signs))
+        if ((*arg)->infix || ((*arg)->kind == TERM_CHAIN && !(*arg)->product))
             return true;
     return false;
 }

@@ -59,7 +59,8 @@ static void open_sum(Arena *arena, Term *top) {
 
 static void visit_definitions(Arena *arena, const Definitions *definitions);
 
-// `signed_above`: the term is in the operand of an odd or even call, with only sums, products and `|` between.
+// `signed_above`: the term is in the operand of an odd or even call, with only sums, products and `|`
+// between.
 static void visit(Arena *arena, Term *term, bool signed_above) {
     if (is_link(term) && !term->written)
         open_sum(arena, term);
