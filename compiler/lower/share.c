@@ -62,7 +62,7 @@ static int width_of(const Ops *heads) {
     int signs = 0;
     vec_each(op, heads)
         signs += (*op)->versions->op == OP_Sub || (*op)->versions->op == OP_Neg;
-    return signs < (int)heads->count ? (int)heads->count - signs : signs;
+    return signs < (int)heads->count ? (int)heads->count - signs : 1;
 }
 
 static void file_at(Filing *filing, const Term *term, const Op *op, Path path);

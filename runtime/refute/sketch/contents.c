@@ -108,6 +108,12 @@ static void fit_comparison(Fitting *fitting, const Term *test, bool wanted) {
         vec_push(fitting->example->arena, &fitting->settled, side.wire);
 }
 
+static void fit_truths(Fitting *fitting, Side side, bool wanted) {
+    const Tensor *zero = tensor_of_number(fitting->example->arena, ELEM_DOUBLE, 0);
+    if (side.wire)
+        move_elements(fitting, side, zero, wanted ? BELOW | ABOVE : EQUAL, 1, false);
+}
+
 static void fit(Fitting *fitting, const Term *term, bool wanted);
 
 static void fit_logic(Fitting *fitting, const Term *const *sides, bool needs_both, bool wanted) {
@@ -138,10 +144,8 @@ static void fit(Fitting *fitting, const Term *term, bool wanted) {
         fit(fitting, args[0], wanted);
     } else if (is_test) {
         fit_comparison(fitting, term, wanted);
-    } else if (term->kind == TERM_VARIABLE && side_of(fitting, term).wire) {
-        move_elements(fitting, side_of(fitting, term),
-                      tensor_of_number(fitting->example->arena, ELEM_DOUBLE, 0),
-                      wanted ? BELOW | ABOVE : EQUAL, 1, false);
+    } else if (term->kind == TERM_VARIABLE) {
+        fit_truths(fitting, side_of(fitting, term), wanted);
     }
 }
 
