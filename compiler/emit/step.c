@@ -69,18 +69,18 @@ static const char *bindings_code(Writer *writer) {
 
 static const char *labels_code(const Writer *writer, const Term *call) {
     Text names = {.arena = writer->arena};
-    int operands = positional_count(call);
-    vec_each(arg, &call->args) {
+    vec_each(arg, &call->args)
         if ((*arg)->label)
             text_add(&names, "%s%s", names.length ? ", " : "", c_string(writer->arena, (*arg)->label));
-        operands = (*arg)->kind == TERM_REPEAT ? MAX_OPERANDS : operands;
-    }
     return names.length ? FORMAT("NAMES(%s)", names.chars) : "NULL";
 }
 
 static const char *defaults_code(const Writer *writer, const Term *call, const char *node) {
-    return FORMAT("match_defaults(m, %s, %d, %s, %s)", node, positional_count(call),
-                  labels_code(writer, call), c_bool(!call->variable));
+    int operands = positional_count(call);
+    vec_each(arg, &call->args)
+        operands = (*arg)->kind == TERM_REPEAT ? MAX_OPERANDS : operands;
+    return FORMAT("match_defaults(m, %s, %d, %s, %s)", node, operands, labels_code(writer, call),
+                  c_bool(!call->variable));
 }
 
 static const char *gathering_code(const Writer *writer, const Step *step) {
