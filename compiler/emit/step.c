@@ -36,31 +36,11 @@ static const char *place_code(const Writer *writer, Place place) {
     return whole;
 }
 
-static const char *ops_code(const Writer *writer, const Ops *ops) {
+const char *ops_code(const Writer *writer, const Ops *ops) {
     Text code = {.arena = writer->arena};
     vec_each(op, ops)
         text_add(&code, "%s%s", code.length ? ", " : "", op_symbol(writer->arena, *op));
     return FORMAT("OPS(%s)", text_string(&code));
-}
-
-static const char *chain_code(const Writer *writer, const Term *chain, bool shared) {
-    Text terms = {.arena = writer->arena};
-    vec_each(term, &chain->args) {
-        Ops heads = {0};
-        const char *count = (*term)->kind == TERM_REPEAT ? "MANY"
-                            : term_is_optional(*term)    ? "MAYBE"
-                                                         : "ONCE";
-        text_add(&terms, "%s{.count = TERM_%s, .divides = %s, .heads = %s}", terms.length ? ", " : "", count,
-                 c_bool((*term)->divides),
-                 term_heads(writer->program, *term, &heads) ? ops_code(writer, &heads) : "NULL");
-    }
-    const char *coefficient = !chain->coefficient              ? "NEVER"
-                              : chain_needs_coefficient(chain) ? "ONCE"
-                                                               : "MAYBE";
-    return FORMAT(
-        "&(const Chain){.op = %s, .coefficient = TERM_%s, .shared = %s, .term_count = %zu, .terms = %s}",
-        chain->product ? "OP_Mul" : "OP_Add", coefficient, c_bool(shared), chain->args.count,
-        terms.length ? FORMAT("(const ChainTerm[]){%s}", terms.chars) : "NULL");
 }
 
 static const char *binding_code(Writer *writer, const Binding *binding) {
@@ -89,18 +69,18 @@ static const char *bindings_code(Writer *writer) {
 
 static const char *labels_code(const Writer *writer, const Term *call) {
     Text names = {.arena = writer->arena};
-    int operands = positional_count(call);
-    vec_each(arg, &call->args) {
+    vec_each(arg, &call->args)
         if ((*arg)->label)
             text_add(&names, "%s%s", names.length ? ", " : "", c_string(writer->arena, (*arg)->label));
-        operands = (*arg)->kind == TERM_REPEAT ? MAX_OPERANDS : operands;
-    }
     return names.length ? FORMAT("NAMES(%s)", names.chars) : "NULL";
 }
 
 static const char *defaults_code(const Writer *writer, const Term *call, const char *node) {
-    return FORMAT("match_defaults(m, %s, %d, %s, %s)", node, positional_count(call),
-                  labels_code(writer, call), c_bool(!call->variable));
+    int operands = positional_count(call);
+    vec_each(arg, &call->args)
+        operands = (*arg)->kind == TERM_REPEAT ? MAX_OPERANDS : operands;
+    return FORMAT("match_defaults(m, %s, %d, %s, %s)", node, operands, labels_code(writer, call),
+                  c_bool(!call->variable));
 }
 
 static const char *gathering_code(const Writer *writer, const Step *step) {
@@ -124,6 +104,8 @@ static const char *computed(Writer *writer, const Term *term) {
 }
 
 static const char *guard_code(Writer *writer, const Term *guard) {
+    if (term_reads_elements(guard))
+        return FORMAT("match_elements_guard(m, %s)", computed(writer, guard));
     if (!term_compares(guard))
         return FORMAT("match_guard(m, %s)", computed(writer, guard));
     add_lets(writer, guard);
@@ -240,7 +222,7 @@ static const char *structure_code(Writer *writer, const Step *step, const char *
     case STEP_ARITY:
         return FORMAT("match_arity(m, %s, %d)", from, step->count);
     case STEP_CHAIN:
-        return FORMAT("match_chain(m, %s, %s, %s)", slot, from, chain_code(writer, step->term, step->shared));
+        return match_chain_code(writer, slot, from);
     case STEP_SEARCH:
         return FORMAT("match_search(m, %s, %s, %s, %d)", slot,
                       step->variable->list ? FORMAT("CALL(index, %s, INTEGER(0))", from) : from,
@@ -287,7 +269,8 @@ static const char *check_code(Writer *writer, const Step *step, const char *slot
     case STEP_GUARD:
         return guard_code(writer, term);
     case STEP_NOT_REFUTED:
-        return FORMAT("match_guard(m, TRUTH(!is_false(%s)))", computed(writer, term));
+        return FORMAT("match_%sguard(m, TRUTH(!is_false(%s)))", term_reads_elements(term) ? "elements_" : "",
+                      computed(writer, term));
     case STEP_HAS_OUTPUT:
         return FORMAT("match_guard(m, CALL(has, %s))", slot_code(writer, step->slot));
     case STEP_GATHER:

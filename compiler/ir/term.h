@@ -75,7 +75,7 @@ typedef struct Variable {
     const char *name;
     Span span;
     Sort sort; // of the items, for a list
-    bool optional, list, is_let, adds_nodes;
+    bool optional, list, is_let, adds_nodes, reads_elements;
     bool implicit;   // a capitalized name, for a size or an element type
     bool undeclared; // a clause names it only in its pattern
     bool member;     // of a set of `attributes` that is matched
@@ -127,6 +127,8 @@ typedef enum {
     TERM_BLOCK, // args[0], with the definitions and guards of a named pattern
 } TermKind;
 
+typedef enum { PARITY_NONE, PARITY_ODD, PARITY_EVEN } Parity;
+
 struct Term {
     TermKind kind;
     Span span;
@@ -145,6 +147,12 @@ struct Term {
     const Builtin *builtin;
     bool product, divides; // of a chain, and of one of its terms
     Term *coefficient;     // of a chain: a TERM_NUMBER, a scalar variable or NULL
+    bool infix;            // a Sub or Neg that is written with a minus sign
+    bool subtracted;       // a term or coefficient of a sum
+    bool through_signs;    // a chain that opens through Neg, and if it is a sum through Sub
+    bool takes_sign;       // an odd call, a chain or alternatives that can match minus a value
+    Parity parity;         // of the call whose operand this product is
+    Term *written;         // a sum with minus signs, before it was opened
     TensorType *type;
     Block *block;
 };
@@ -184,6 +192,8 @@ bool chain_needs_coefficient(const Term *chain);
 // What a variable is defined as, or what a type, block or shared() holds; NULL for any other term.
 const Term *term_inner(const Term *term);
 bool same_literal(const Literal *a, const Literal *b);
+// Inside all() or any(), a call that goes element by element is a list of its name and its operands.
+bool term_is_element_test(const Term *term);
 bool term_is_optional(const Term *term);
 // Whether a pattern is the word `absent`, or has that among its alternatives.
 bool term_offers_absent(const Term *term);
@@ -191,6 +201,8 @@ bool call_gives(const Term *call, const char *label);
 bool term_calls(const Term *term, BuiltinId builtin);
 // Whether it is `a == b`, `a < b`, `a in b` or the like.
 bool term_compares(const Term *term);
+// Whether it needs all() or any().
+bool term_reads_elements(const Term *term);
 int positional_count(const Term *call);
 bool call_commutes(const Term *call);
 // The value of a number that is known while compiling.

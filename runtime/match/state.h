@@ -79,6 +79,9 @@ typedef struct {
     const char *detail; // only when tracing
 } Refusal;
 
+// Whether sums and products are read through their signs. That waits for a rule's second try.
+typedef enum { SIGNS_CLOSED, SIGNS_WAITING, SIGNS_OPEN } Signs;
+
 typedef struct State {
     Match head;
     Engine *engine;
@@ -89,6 +92,7 @@ typedef struct State {
     const RuleEntry *rule;          // NULL for any other routine
     const struct State *first_item; // of the list of roots that this match may join, or NULL
     Manner manner;
+    Signs signs;
     Refusal refusal;
     Node *root;
     Node *boundary;   // new nodes are those between it and the root
@@ -250,6 +254,8 @@ int model_opset(const Model *model);
 Item unbuilt_because(State *state, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // fold.c
+// Whether it is a constant, or new nodes that have kernels compute it from constants.
+bool is_foldable(const State *state, const Value *value);
 // A fold that was done before is not done again, which may leave new nodes for prune_new_nodes.
 bool evaluate_folds(State *state);
 // Frees what the folds of a committed rewrite have left without readers.

@@ -11,7 +11,7 @@ typedef enum {
 } BuiltinId;
 
 typedef enum {
-    TERM_WILDCARD, // also a computed tensor, of which nothing is said
+    TERM_WILDCARD,
     TERM_LITERAL,
     TERM_VARIABLE,
     TERM_OP,
@@ -69,6 +69,7 @@ struct Term {
     const OpId *ops;
     BuiltinId builtin;
     bool element, optional, product, divides;
+    bool subtracted, through_signs, takes_sign, either_sign;
     const Term *coefficient;
     const TypeTerm *type;
     const Term *const *guards; // of a block
