@@ -113,6 +113,16 @@ def operator_cases():
     return sorted((aside("onnx-cases") / "onnx/backend/test/data/node").iterdir())
 
 
+def sampled_cases():
+    """All of them, but a quarter under the sanitizers, which make each run five times as slow."""
+    return operator_cases()[:: 4 if SANITIZED else 1]
+
+
+def assert_enough(count, fewest):
+    """`fewest` is for all the cases. A sample need only show that the test is not idle."""
+    assert count >= (fewest / 5 if SANITIZED else fewest)
+
+
 def stored_feeds(path):
     """The feeds kept beside one of EXPORTS."""
     feeds = {}

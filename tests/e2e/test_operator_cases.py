@@ -2,7 +2,7 @@
 
 import numpy as np
 import onnx
-from harness import operator_cases, optimize
+from harness import assert_enough, optimize, sampled_cases
 from kernels import constant_outputs, interpret
 from onnx import numpy_helper
 
@@ -41,7 +41,7 @@ def expected_outputs(case, count):
 
 def test_folded_cases_give_the_expected_values():
     folded, wrong = 0, []
-    for case in operator_cases():
+    for case in sampled_cases():
         model = with_constant_inputs(case)
         outputs = model and constant_outputs(optimize(model).model.graph)
         if not outputs:
@@ -50,12 +50,12 @@ def test_folded_cases_give_the_expected_values():
         if not all(map(is_close, expected_outputs(case, len(outputs)), outputs)):
             wrong.append(case.name)
     assert wrong == []
-    assert folded >= FEWEST_FOLDED
+    assert_enough(folded, FEWEST_FOLDED)
 
 
 def test_interpreted_cases_give_the_expected_values_in_both_precisions():
     interpreted, wrong = 0, []
-    for case in operator_cases():
+    for case in sampled_cases():
         # Bernoulli's stored output is one draw of many.
         model = None if "_expanded" in case.name or "bernoulli" in case.name else with_constant_inputs(case)
         if not model:
@@ -77,4 +77,4 @@ def test_interpreted_cases_give_the_expected_values_in_both_precisions():
         ):
             wrong.append(f"{case.name}: wide")
     assert wrong == []
-    assert interpreted >= FEWEST_INTERPRETED
+    assert_enough(interpreted, FEWEST_INTERPRETED)

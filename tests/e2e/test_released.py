@@ -20,6 +20,8 @@ RULES = [rule for group, rules in NAMES.items() if group.startswith("stage:") fo
 BERT, LLAMA = MODELS / "bert-script14.onnx", MODELS / "llama-script17.onnx"
 SWIGLU = RELEASED / "examples/swiglu.fuse"
 
+compiles_a_library = pytest.mark.skipif(SANITIZED, reason="it would take minutes")
+
 
 @pytest.fixture(scope="module")
 def own_files(tmp_path_factory):
@@ -38,12 +40,14 @@ def examples(tmp_path_factory):
     return sorted(folder.iterdir())
 
 
+@compiles_a_library
 def test_the_files_pass_their_own_tests(own_files, examples):
     count = sum(len(re.findall(r"^test ", path.read_text(), re.MULTILINE)) for path in [*own_files, *examples])
     assert f"{count} passed, 0 failed" in call(FUSEC, "test", *own_files, *examples, timeout=900).stdout
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-stdlib"]], ids=["with_stdlib", "alone"])
+@compiles_a_library
 def test_the_library_builds_an_optimizer(own_files, flags, tmp_path):
     program = tmp_path / "own"
     call(FUSEC, "check", *own_files, *flags)

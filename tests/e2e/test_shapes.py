@@ -5,7 +5,7 @@ import operator
 import numpy as np
 import onnx
 import pytest
-from harness import EXPORTS, check, fuseopt, normal, operator_cases, optimize, parse, run, stored_feeds
+from harness import EXPORTS, assert_enough, check, fuseopt, normal, optimize, parse, run, sampled_cases, stored_feeds
 from onnx import helper, numpy_helper
 
 INFER_ONLY = ("--only", "merge_constants")
@@ -123,7 +123,7 @@ def fix_operands(model, feed):
 @pytest.mark.parametrize("symbolic", [False, True])
 def test_operator_cases_of_the_standard(symbolic):
     complete = total = 0
-    for model, feed, outputs in filter(None, map(load_case, operator_cases())):
+    for model, feed, outputs in filter(None, map(load_case, sampled_cases())):
         fix_operands(model, feed)
         for index, value in enumerate(model.graph.input if symbolic else []):
             for axis, dim in enumerate(value.type.tensor_type.shape.dim):
@@ -134,7 +134,8 @@ def test_operator_cases_of_the_standard(symbolic):
             raise AssertionError(f"{model.graph.name}: {error}") from error
         total += len(outputs)
     # The rest are of sizes that depend on data, and of operators for training, text and signals.
-    assert complete > 0.8 * total > 1000
+    assert complete > 0.8 * total
+    assert_enough(total, 1251)
 
 
 def graph(inputs, body, opset=17, **weights):
