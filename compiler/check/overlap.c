@@ -3,6 +3,9 @@
 #include "compiler/check/unify.h"
 #include "compiler/declare/priority.h"
 
+// For all pairs together, of which thousands of rules make millions.
+enum { MAX_STEPS = 10000000 };
+
 // The manual puts a user's lowering before the library's.
 static bool could_be_ordered(const RuleDecl *earlier, const RuleDecl *later) {
     return earlier->stage == later->stage &&
@@ -22,14 +25,16 @@ static void warn_of_overlap(Program *program, const RuleDecl *earlier, const Rul
 }
 
 // The nearest rival comes first: once that order is stated, it may imply those of the rest.
-static void find_rivals(Program *program, Arena *scratch, Precedence *precedence, const RuleDecl *later) {
-    for (int rank = later->rank; rank-- && !has_enough_warnings(&program->diagnostics);) {
+static void find_rivals(Program *program, Arena *scratch, Precedence *precedence, const RuleDecl *later,
+                        int *steps) {
+    for (int rank = later->rank;
+         rank-- && *steps < MAX_STEPS && !has_enough_warnings(&program->diagnostics);) {
         const RuleDecl *earlier = program->rules.items[rank];
         if (!could_be_ordered(earlier, later) ||
             !(wants_warnings(earlier->file) || wants_warnings(later->file)))
             continue;
         arena_reset(scratch);
-        if (rules_overlap(scratch, earlier, later) && state_order(precedence, earlier, later))
+        if (rules_overlap(scratch, earlier, later, steps) && state_order(precedence, earlier, later))
             warn_of_overlap(program, earlier, later);
     }
 }
@@ -37,7 +42,8 @@ static void find_rivals(Program *program, Arena *scratch, Precedence *precedence
 void find_overlaps(Program *program) {
     Arena *scratch = arena_new(program->arena);
     Precedence *precedence = stated_precedence(program);
+    int steps = 0;
     vec_each(rule, &program->rules)
-        find_rivals(program, scratch, precedence, *rule);
+        find_rivals(program, scratch, precedence, *rule, &steps);
     arena_free(scratch);
 }

@@ -260,10 +260,12 @@ bool solve_goals(Unifier *unifier, const Goal *goal) {
            (may_shrink(goal->b.term) && attempt(unifier, try_optional_terms, swapped_goal(goal)));
 }
 
-bool rules_overlap(Arena *scratch, const RuleDecl *a, const RuleDecl *b) {
+bool rules_overlap(Arena *scratch, const RuleDecl *a, const RuleDecl *b, int *steps) {
     Unifier unifier = {.arena = scratch, .rules = {a, b}, .budget = BUDGET};
     const Term first = {.kind = TERM_VARIABLE, .variable = a->roots.items[0]->names.items[0]};
     const Term second = {.kind = TERM_VARIABLE, .variable = b->roots.items[0]->names.items[0]};
-    return solve_goals(&unifier,
-                       &(Goal){.a = {.term = &first}, .b = {.term = &second, .side = 1}, .is_root = true});
+    bool found = solve_goals(
+        &unifier, &(Goal){.a = {.term = &first}, .b = {.term = &second, .side = 1}, .is_root = true});
+    *steps += BUDGET - unifier.budget;
+    return found;
 }

@@ -54,7 +54,8 @@ typedef struct Goal {
 } Goal;
 
 // unify.c
-bool rules_overlap(Arena *scratch, const RuleDecl *a, const RuleDecl *b);
+// Adds the steps that it took to `*steps`.
+bool rules_overlap(Arena *scratch, const RuleDecl *a, const RuleDecl *b, int *steps);
 // Whether all of these goals can be met. NULL is the empty list.
 bool solve_goals(Unifier *unifier, const Goal *goal);
 // A goal for a part of each of the two terms of `whole`.

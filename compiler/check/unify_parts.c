@@ -10,7 +10,7 @@ typedef struct {
 
 static Row row_of(const Term *term, int count) {
     Row row = {term->args.items, count, count};
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count && i < (int)term->args.count; i++)
         row.run = row.items[i]->kind == TERM_REPEAT ? i : row.run;
     return row;
 }
@@ -94,26 +94,31 @@ static bool unify_arguments(Unifier *unifier, const Goal *goal, const Op *op) {
 }
 
 static bool unify_commuted(Unifier *unifier, const Goal *goal) {
-    Term *const *a = goal->a.term->args.items, *const *b = goal->b.term->args.items;
-    return solve_goals(unifier, goal_for_parts(unifier, goal, a[0], b[1],
-                                               goal_for_parts(unifier, goal, a[1], b[0], goal->next)));
+    const Terms *a = &goal->a.term->args, *b = &goal->b.term->args;
+    const Goal *next = goal->next;
+    for (size_t i = 0; i < a->count && i < b->count; i++)
+        next = goal_for_parts(unifier, goal, a->items[i], b->items[b->count - 1 - i], next);
+    return solve_goals(unifier, next);
+}
+
+// A condition on the operator's name is then about something that the other rule has fixed.
+static void fix_operator(Unifier *unifier, const Term *call) {
+    if (call->variable)
+        substitute(unifier, call->variable, call);
 }
 
 bool unify_calls(Unifier *unifier, const Goal *goal) {
     const Term *a = goal->a.term, *b = goal->b.term;
     if (goal->a.output != goal->b.output)
         return false;
-    for (const Term *const *call = (const Term *const[]){a, b, NULL}; *call; call++)
-        if ((*call)->variable)
-            substitute(unifier, (*call)->variable, *call);
+    fix_operator(unifier, a);
+    fix_operator(unifier, b);
+    bool commute = call_commutes(a) && call_commutes(b);
     vec_each(op, &a->ops) {
         bool counts_outputs = schema_output(newest_version(*op), MAX_OPERANDS);
         if (ops_include(&b->ops, *op) && (!counts_outputs || goal->a.outputs == goal->b.outputs) &&
-            unify_arguments(unifier, goal, *op))
+            (unify_arguments(unifier, goal, *op) || (commute && unify_commuted(unifier, goal))))
             return true;
     }
-    bool share_one = false;
-    vec_each(op, &a->ops)
-        share_one |= ops_include(&b->ops, *op);
-    return share_one && call_commutes(a) && call_commutes(b) && unify_commuted(unifier, goal);
+    return false;
 }
