@@ -79,15 +79,21 @@ static bool same_number(const Term *a, const Term *b) {
     return term_number(a, &x) && term_number(b, &y) && x == y;
 }
 
+// Whether they stand alike in their sums or products, and treat signs alike.
+static bool same_role(const Term *a, const Term *b) {
+    return a->divides == b->divides && a->subtracted == b->subtracted &&
+           a->through_signs == b->through_signs && a->takes_sign == b->takes_sign && a->parity == b->parity;
+}
+
 static bool parts_cover(Comparison *comparison, const Term *wide, const Term *narrow) {
     if (wide->args.count != narrow->args.count || !wide->coefficient != !narrow->coefficient)
         return false;
     for (size_t i = 0; i < wide->args.count; i++) {
         const Term *a = wide->args.items[i], *b = narrow->args.items[i];
-        if (a->divides != b->divides || !same_label(a, b) || !covers(comparison, a, b))
+        if (!same_role(a, b) || !same_label(a, b) || !covers(comparison, a, b))
             return false;
     }
-    return !wide->coefficient || (wide->coefficient->divides == narrow->coefficient->divides &&
+    return !wide->coefficient || (same_role(wide->coefficient, narrow->coefficient) &&
                                   covers(comparison, wide->coefficient, narrow->coefficient));
 }
 
@@ -100,7 +106,8 @@ static bool node_covers(Comparison *comparison, const Term *wide, const Term *na
     // A sum or product may have nodes that are above none of its terms.
     comparison->nodes += wide->kind == TERM_CHAIN ? 2 : 1;
     comparison->depth++;
-    same = same && parts_cover(comparison, wide, narrow);
+    // A sum with minus signs is also read as written, for integers too, and that form is not compared.
+    same = same && same_role(wide, narrow) && !narrow->written && parts_cover(comparison, wide, narrow);
     comparison->depth--;
     return same;
 }

@@ -10,20 +10,21 @@ typedef struct Pairing {
     int absorbed;
 } Pairing;
 
-// NULL unless it is an Add, Mul or Div of two operands, as the chain needs.
+// NULL unless it is an Add, Sub, Mul or Div of two operands, as the chain needs.
 static const Term *call_as_chain(Unifier *unifier, const Term *call, bool product) {
-    bool fits = false, divides = false;
+    bool fits = false, inverts = false;
     vec_each(op, &call->ops) {
         fits |= (*op)->versions->op == (product ? OP_Mul : OP_Add);
-        divides |= product && (*op)->versions->op == OP_Div;
+        inverts |= (*op)->versions->op == (product ? OP_Div : OP_Sub);
     }
-    if ((!fits && !divides) || call->args.count != 2 || positional_count(call) != 2)
+    if ((!fits && !inverts) || call->args.count != 2 || positional_count(call) != 2)
         return NULL;
     Term *chain = NEW(unifier->arena, Term);
     *chain = (Term){.kind = TERM_CHAIN, .product = product};
     for (size_t i = 0; i < 2; i++) {
         Term *term = arena_copy(unifier->arena, call->args.items[i], 1, sizeof(Term));
-        term->divides = i && !fits;
+        term->divides = i && !fits && product;
+        term->subtracted = i && !fits && !product;
         if (term->sort == SORT_NUMBER && !chain->coefficient)
             chain->coefficient = term;
         else
@@ -88,6 +89,7 @@ bool pair_off(Unifier *unifier, const Goal *goal) {
         Pairing fewer = rest;
         fewer.taken |= (uint64_t)1 << i;
         if (fewer.taken != rest.taken && other->divides == term->divides &&
+            other->subtracted == term->subtracted &&
             solve_goals(unifier, goal_for_parts(unifier, goal, one_of(term), one_of(other),
                                                 with_pairing(unifier, goal, fewer))))
             return true;
@@ -110,11 +112,16 @@ static Terms terms_of(Unifier *unifier, const Term *chain, const Term *other) {
     return terms;
 }
 
+// Numbers are compared as they are written, so they must have one sign. A name takes either.
+static bool coefficients_compare(const Term *a, const Term *b) {
+    return !a || !b || a->kind != TERM_NUMBER || b->kind != TERM_NUMBER || a->subtracted == b->subtracted;
+}
+
 bool unify_chains(Unifier *unifier, const Goal *goal) {
     const Term *a = goal->a.term, *b = goal->b.term;
     a = a->kind == TERM_OP ? call_as_chain(unifier, a, b->product) : a;
     b = a && b->kind == TERM_OP ? call_as_chain(unifier, b, a->product) : b;
-    if (!a || !b || a->product != b->product)
+    if (!a || !b || a->product != b->product || !coefficients_compare(a->coefficient, b->coefficient))
         return false;
     Goal whole = *goal;
     if (a->coefficient && b->coefficient)

@@ -159,6 +159,8 @@ void find_candidates(Engine *engine, Node *node, Dispatcher first, Dispatcher se
 void find_candidates_from(Engine *engine, Node *node, int stage);
 // Puts the candidates from `first` on in order of priority, once each, and returns where they end.
 size_t sort_candidates(Engine *engine, size_t first);
+// Runs the matcher of a state that was just entered: as written, and then through signs if that may help.
+bool run_rule(State *state);
 // `asker` is the attempt that wants to know, or NULL.
 bool attempt_rule(Engine *engine, int rule, Node *node, Manner manner, State *asker);
 void pass_refusal(State *asker, const State *trial, const char *name);

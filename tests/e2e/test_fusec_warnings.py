@@ -101,6 +101,8 @@ OVERLAPPING = [
     (("x", "Softmax(x, axis=0|1)"), ("x", "Softmax(x, axis=1)")),
     (("x", "LeakyRelu(x)"), ("x: any, a: scalar", "LeakyRelu(x, alpha=a)", "a > 0")),
     (("x", "2 * Relu(x) * Tanh(x)"), ("x: any, c: scalar", "x * c")),
+    (("x", "Sub(Relu(x), Tanh(x))"), ("x", "Relu(x) - _")),
+    (("x", "odd(Erf(x))"), ("x", "Erf(x)")),
     (("x", "Add(Relu(x), 1)"), ("x", "1 + x")),
     (("x: any, b?: const", "Relu(Neg(x) + b)"), ("x", "Relu(Neg(x))")),
     (("x: any, zs...: const", "Concat(x, zs..., axis=0)"), ("x", "Concat(x, _, _, axis=0)")),
@@ -118,6 +120,8 @@ APART = [
     (("x", "Conv(x, _)"), ("x: any, b: const", "Conv(x, _, b)")),
     (("x", "Concat(x, _, axis=0)"), ("x", "Concat(x, _, _, axis=0)")),
     (("x", "x * 2"), ("x", "x * 3")),
+    (("x", "x + 2"), ("x", "x - 2")),
+    (("x", "Relu(x) + Tanh(x)"), ("x", "Relu(x) - Tanh(x)")),
     (("x", "x * Sigmoid(x)"), ("x", "x * Tanh(x)")),
     (("x", "Sub(x, x)"), ("x", "Sub(x, Neg(x))")),
     (("x", "x * Sigmoid(x)"), ("x", "Relu(x) * _")),
@@ -202,6 +206,8 @@ NOT_HIDDEN = [
     # Only a rule that reads `version` matches a Softmax of several axes.
     headed("r(x)", "y = Softmax(x, axis=_); y => x;")
     + headed("s(x)", "y = Softmax(x, axis=_); where version(y) < 13; y => x;"),
+    headed("r(x)", "y = Relu(x) + Erf(x); y => Abs(x);") + headed("s(x)", "y = Relu(x) - Erf(x); y => Abs(x);"),
+    headed("r(x)", "y = x + 2; y => Abs(x);") + headed("s(x)", "y = x - 2; y => Abs(x);"),
     # `x * 1` also matches a bare x.
     headed("r(x: any, c: scalar)", "y = Relu(x * c); y => Abs(x);") + headed("s(x)", "y = Relu(x * 1); y => Abs(x);"),
 ]

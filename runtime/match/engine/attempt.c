@@ -70,7 +70,7 @@ void pass_refusal(State *asker, const State *trial, const char *name) {
 }
 
 // The second try keeps the miss of the first, unless it gets further.
-static bool run_rule(State *state) {
+bool run_rule(State *state) {
     const Routine *routine = state->routine;
     size_t assumed = state->engine->assumed.count;
     if (routine->run(&state->head))

@@ -83,7 +83,7 @@ static void probe(Engine *engine, const Inquiry *inquiry, Prospect *prospect) {
     state->manner = (Manner){.trial = true, .lowering = entry->stage == LOWER_STAGE};
     state->head.probing = true;
     prospect->answered |= is_done_with(state, root);
-    bool matches = !is_done_with(state, root) && entry->rule->routine.run(&state->head);
+    bool matches = !is_done_with(state, root) && run_rule(state);
     state->head.probing = engine->limit_hit = false;
     engine->assumed.count = 0;
     state_leave(engine, state);
