@@ -60,6 +60,8 @@ const char *step_verb(Arena *arena, const Step *step) {
     switch (step->kind) {
     case STEP_BRANCH:
         return step->count ? "or" : "choice";
+    case STEP_GATHER:
+        return "gather";
     case STEP_PART:
         return step->type ? "type" : "argument";
     case STEP_ARM:
@@ -94,6 +96,10 @@ static const char *place_text(const Wording *words, Place place) {
         return SAY("%s operand of %s", place.index ? "the other" : "one", whole);
     case PLACE_RESULT:
         return SAY("output %d of %s", place.index, whole);
+    case PLACE_RESULTS:
+        return SAY("all the outputs of %s", whole);
+    case PLACE_ITEM:
+        return SAY("item %d of %s", place.index, whole);
     default:
         return whole;
     }
@@ -132,7 +138,7 @@ static const char *action_text(const Wording *words) {
     case STEP_WITHOUT:
         return SAY("without it: %s is %s", words->slot, words->subject);
     case STEP_ROOT:
-        return SAY("%s is the node's output", words->slot);
+        return SAY("%s is the node's output%s", words->slot, step->from.kind == PLACE_RESULTS ? "s" : "");
     case STEP_OPERAND:
         return SAY("%s is %s", words->slot, words->from);
     case STEP_NEXT_READING:
@@ -158,7 +164,8 @@ static const char *structure_text(const Wording *words) {
         return SAY("%s is matched", words->slot);
     case STEP_BIND:
     case STEP_SAME:
-        return SAY("%s is %s", words->slot, words->from);
+        return SAY("%s is %s%s", words->slot, words->from,
+                   step->term ? ", with the same attributes each time" : "");
     case STEP_ARITY:
         return SAY("%s has %d operand%s", words->from, step->count, step->count == 1 ? "" : "s");
     case STEP_MIN_ARITY:
@@ -181,6 +188,14 @@ static const char *number_text(Arena *arena, const Term *value) {
     return term_number(value, &number) ? arena_printf(arena, "%g", number) : span_summary(arena, value->span);
 }
 
+static const char *gathering_text(const Wording *words) {
+    Text shared = {.arena = words->arena};
+    vec_each(mention, &words->step->mentions)
+        text_add(&shared, "%s%s", shared.length ? ", " : "", mention->variable->name);
+    return SAY("%s is also each other %s downstream of %s that passes the steps above with the same %s",
+               words->slot, ops_text(words->arena, &words->step->ops), words->from, text_string(&shared));
+}
+
 static const char *check_text(const Wording *words) {
     const Step *step = words->step;
     const char *source = span_summary(words->arena, step->type ? step->type->span : step->span);
@@ -201,6 +216,8 @@ static const char *check_text(const Wording *words) {
         return SAY("%s is %s", words->subject, number_text(words->arena, step->term->args.items[0]));
     case STEP_HAS_OUTPUT:
         return SAY("has(%s)", words->slot);
+    case STEP_GATHER:
+        return gathering_text(words);
     case STEP_RETURN:
     case STEP_SUCCEED:
         return "";

@@ -244,6 +244,12 @@ def test_refute_needs_no_tests_and_tells_the_rules_from_wrong_twins(work):
     assert verdicts == {name: "REFUTED" if name in TWINS else "none found" for name in rules}
 
 
+def test_the_steps_show_the_lists():
+    steps = call(FUSEC, "--explain", "--no-stdlib", PACKING).stdout
+    assert "ys is also each other MatMul downstream of x that passes the steps above with the same x, T, H" in steps
+    assert "parts is all the outputs of" in steps and "with the same attributes each time" in steps
+
+
 def test_the_picture_shows_the_lists():
     picture = call(FUSEC, "--explain", "--dot", "--no-stdlib", "--rule", "pack_products", PACKING).stdout
     assert picture.count('label="ys..."') == 2 and 'label="ws...: const T[H,_]"' in picture
