@@ -85,6 +85,20 @@ static Dim split_evenly(const Inference *in, Dim length, int index) {
                              : dim_sub(model, length, dim_mul(model, chunk, dim_constant(model, index)));
 }
 
+// For a Split of more parts than a DimList holds. NULL unless its sizes are constant.
+static Dim listed_size(const Inference *in, int index) {
+    size_t parts = (size_t)in->node->output_count;
+    const Attr *attr = node_attr(in->node, "split");
+    const Value *input = node_named_input(in->node, "split");
+    const Tensor *sizes = input ? input->constant : NULL;
+    int64_t size = -1;
+    if (attr && attr->kind == ATTR_INTS && attr->count == parts)
+        size = attr->ints[index];
+    else if (sizes && sizes->elem == ELEM_INT64 && sizes->rank == 1 && sizes->count == parts)
+        size = tensor_int(sizes, (size_t)index);
+    return size < 0 ? NULL : dim_constant(in->model, size);
+}
+
 static void split(Inference *in) {
     Model *model = in->model;
     Shape shape;
@@ -97,7 +111,7 @@ static void split(Inference *in) {
     for (int i = 0; i < in->node->output_count; i++) {
         shape.dims[axis] = state == ARGUMENT_ABSENT                ? split_evenly(in, length, i)
                            : sizes.count == in->node->output_count ? sizes.items[i]
-                                                                   : NULL;
+                                                                   : listed_size(in, i);
         infer_set_shape(in, i, &shape);
         View view;
         int64_t start;

@@ -142,6 +142,14 @@ def test_thousands_of_roots_are_one_site(myopt):
     assert optimize(wide(5000), "--only", "count_siblings", program=myopt).fired == {"count_siblings": 1}
 
 
+@pytest.mark.parametrize("opset", [11, 18])
+def test_a_split_lists_more_than_64_sizes(myopt, opset):
+    lines = " ".join(f"y{i} = MatMul(x, w{i})" for i in range(300))
+    shapes = {f"w{i}": (4, 1 + i % 3) for i in range(300)}
+    model = graph(lines, " ".join(f"y{i}" for i in range(300)), opset=opset, **shapes)
+    assert operators(check(model, program=myopt)) == ["MatMul", "Split"]
+
+
 def test_a_list_that_fails_is_gathered_once(myopt):
     result = optimize(wide(5000), "--only", "too_few", program=myopt)
     assert misses(result, "too_few") == ["the replacement has 1 items in place of 5000"]
