@@ -101,6 +101,19 @@ def test_a_near_miss_says_what_was_wanted_and_found(program, rule, nodes, detail
     assert [miss["detail"] for miss in ask(program, rule, nodes)["near_misses"]] == [detail]
 
 
+def test_a_sum_that_is_too_long_is_named_as_the_cause(program):
+    def summed(terms):
+        steps = " ".join(
+            f"e{i} = Sigmoid(s{i}) s{i + 1} = Abs(s{i}) a{i + 1} = Add(a{i}, e{i})" for i in range(1, terms)
+        )
+        return ask(program, "summed", f"s1 = Abs(x) a1 = Sigmoid(x) {steps} y = Acos(a{terms})", "--only=summed")
+
+    assert summed(33)["fired"] == 1
+    assert summed(34)["why_not"] == [
+        "at node 'y' it met a limit: a sum or product is opened through 32 nodes, and the rest count as terms"
+    ]
+
+
 def test_the_fold_limit_is_named_with_a_value_that_helps(program):
     weights = {"row": np.ones(64, np.float32), "column": np.ones((64, 1), np.float32)}
     nodes = "w = Add(row, column) y = PRelu(x, w)"

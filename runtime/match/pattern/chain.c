@@ -126,11 +126,14 @@ static void solve_opened(Solver *solver, Part part, int depth, uint64_t taken, I
     Part parts[HIGHEST_POWER];
     Node *node = part.value->producer;
     solver->met_sign |= is_sign(node);
-    int count = solver->opened_count < MAX_OPENED
-                    ? open_part(solver->state, part, solver->chain->op, solver->signs, parts)
-                    : 0;
+    int count = open_part(solver->state, part, solver->chain->op, solver->signs, parts);
     if (!count)
         return;
+    if (solver->opened_count == MAX_OPENED) {
+        _Static_assert(MAX_OPENED == 32, "the message says so");
+        solver->state->cut_short = "a sum or product is opened through 32 nodes, and the rest count as terms";
+        return;
+    }
     bool negates = solver->chain->op == OP_Mul && node->op == OP_Neg;
     solver->opened[solver->opened_count++] = node;
     for (int i = 0; i < count; i++)
