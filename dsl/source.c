@@ -161,6 +161,10 @@ void report(Diagnostics *diagnostics, Span span, const char *format, ...) {
         if (text_equal(*earlier, gist))
             return;
     vec_push(arena, &diagnostics->printed, gist);
+    if (diagnostics->lenient) {
+        warn(diagnostics, span, "%s", message);
+        return;
+    }
     print_message(diagnostics, span, "error", message);
     if (diagnostics->printed.count == MAX_ERRORS)
         fprintf(diagnostics->stream, "only the first %d errors are shown\n", MAX_ERRORS);

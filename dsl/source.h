@@ -22,8 +22,9 @@ typedef struct {
     Arena *arena;
     FILE *stream;
     int count;
-    bool muted;  // errors are counted, and not printed
-    bool strict; // warnings are errors
+    bool muted;   // errors are counted, and not printed
+    bool strict;  // warnings are errors
+    bool lenient; // errors are counted, and printed as warnings
     int warnings;
     Vec(const char *) printed;
 } Diagnostics;

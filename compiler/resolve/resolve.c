@@ -9,11 +9,11 @@ enum { TERMS_TO_TRY = 500000 };
 // Resolving skips an argument that its pattern ignores, so operators are looked up in any case.
 static void check_pattern(Program *program, File *file, const Decl *pattern, const Map *used, int *budget) {
     int errors = program->diagnostics.count;
+    check_operator_names(program, file, pattern);
     // One with a bad name, or declared twice, cannot be called.
-    if (!is_in_use(used, pattern) && map_get_text(&file->pattern_names, pattern->name->text) == pattern)
+    bool callable = map_get_text(&file->pattern_names, pattern->name->text) == pattern;
+    if (errors == program->diagnostics.count && callable && !is_in_use(used, pattern))
         check_unused_pattern(program, file, pattern, budget);
-    if (errors == program->diagnostics.count)
-        check_operator_names(program, file, pattern);
 }
 
 // In the order written, which is that of the messages.

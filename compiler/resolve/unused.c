@@ -108,16 +108,21 @@ static int resolve_use(Checker *checker, const Use *use) {
     return resolver.terms;
 }
 
-// The program is left as it was, but for errors that are shown.
+// The program is left as it was, but for what is shown. Those are warnings, since the file works all the
+// same.
 static void try_use(Checker *checker, Use *use, bool show) {
     Program *program = checker->program;
     const Program saved = *program;
     program->diagnostics.muted |= !show;
+    program->diagnostics.lenient = true;
     program->elem_sets = (Map){.arena = program->arena};
     use->terms = resolve_use(checker, use);
     use->errors = program->diagnostics.count - saved.diagnostics.count;
     checker->budget -= use->terms + 1;
-    program->diagnostics = show ? program->diagnostics : saved.diagnostics;
+    int warnings = program->diagnostics.warnings;
+    program->diagnostics = saved.diagnostics;
+    program->diagnostics.count += saved.diagnostics.strict ? warnings - saved.diagnostics.warnings : 0;
+    program->diagnostics.warnings = warnings;
     program->elem_sets = saved.elem_sets;
     program->assumptions.count = saved.assumptions.count;
     program->terms = saved.terms;

@@ -1,4 +1,4 @@
-"""Warnings and -Werror, and the errors in patterns that nothing uses."""
+"""Warnings and -Werror, and the mistakes in patterns that nothing uses."""
 
 import re
 
@@ -160,7 +160,6 @@ def test_an_overlap_with_the_library_is_shown_in_the_users_file():
 
 
 WRONG_PATTERNS = {
-    "pattern p(v) = Tahn(v);": "1:16: unknown operator 'Tahn'; did you mean 'Tanh'?",
     "pattern p(v) = Relu(v, v) | Tanh(v);": "1:16: Relu takes at most 1 operand, not 2",
     "pattern p(v) = Softmax(v, axsi=1);": "1:27: Softmax has no attribute 'axsi'; did you mean 'axis'?",
     "pattern p(value) = Relu(valeu);": "1:25: unknown name 'valeu'; did you mean 'value'?",
@@ -176,7 +175,12 @@ WRONG_PATTERNS = {
 
 @pytest.mark.parametrize("text", WRONG_PATTERNS)
 def test_an_unused_pattern_is_checked(text):
-    assert errors(text) == [WRONG_PATTERNS[text]]
+    assert WRONG_PATTERNS[text] in warnings(text)
+    assert errors(text, "-Werror") == [f"{WRONG_PATTERNS[text]} [-Werror]"]
+
+
+def test_a_misspelt_operator_in_an_unused_pattern_is_an_error():
+    assert errors("pattern p(v) = Tahn(v);") == ["1:16: unknown operator 'Tahn'; did you mean 'Tanh'?"]
 
 
 def test_an_unused_pattern_that_is_right_for_some_arguments_has_no_error():
@@ -190,6 +194,7 @@ def test_an_unused_pattern_that_is_right_for_some_arguments_has_no_error():
         pattern squares(ns) = [(ns * ns)...];
         pattern typed(v, t, sizes) = (v: t[sizes..., 4]);
         pattern pooled(v, rest) = MaxPool(v, rest);
+        pattern ungrouped(window) = window.group == 1;
         pattern bare(v, w) = Conv(v, w, absent, ...);
         pattern floats() = float | double;
         pattern more() = floats() | sequence;

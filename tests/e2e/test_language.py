@@ -1,10 +1,10 @@
-"""The words for absent operands, cases, private patterns, sets of attributes and kinds of operator."""
+"""The words for absent operands, if and else, private patterns, sets of attributes, kinds of operator and the cases of a rule."""
 
 import re
 
 import pytest
-from authoring import errors, fusec, headed, rule, with_test
-from harness import FUSEC, ROOT, call
+from authoring import build, errors, fusec, headed, rule, with_test
+from harness import FUSEC, ROOT, call, check, normal, optimize, parse
 
 pytestmark = pytest.mark.usefixtures("work")
 
@@ -44,6 +44,41 @@ def test_a_private_pattern_serves_its_own_file_only():
     assert re.fullmatch(r"3:7: pattern 'inner' is private to \S*shared.fuse", message)
 
 
+CASES = """
+// Sinks a negation.
+rule sink(x: float) with default=off { y = Tanh(-x); y => -Tanh(x); }
+rule sink.sine(x: float) { y = Sin(-x); y => -Sin(x); }
+rule rival(x: float) before sink { y = Sin(Neg(Abs(x))); y => -Sin(Abs(x)); }
+rule conv_affine(x: float) in basic { y = Floor(Floor(x)); y => Floor(x); }
+"""
+
+
+def test_the_cases_of_a_rule_are_one_rule_to_the_optimizer():
+    program = build(CASES, "-Werror")
+    model = parse("""g (float[4] a, float[4] b) => (float[4] t, float[4] s, float[4] r) {
+        n = Neg(a)  t = Tanh(n)  m = Neg(b)  s = Sin(m)  p = Abs(a)  o = Neg(p)  r = Sin(o) }""")
+    assert not optimize(model, program=program).fired.get("sink")
+    result = check(model, "--enable", "sink", "--require", "sink=2", program=program)
+    assert (result.fired["sink"], result.fired["rival"]) == (2, 1)
+    assert [name for name in result.report["rules"] if "." in name] == []
+
+    conv = parse(
+        "g (float[1,1,4] x) => (float[1,1,4] y) { c = Conv(x, w) y = Mul(c, k) }", w=normal(1, 1, 1), k=normal(1)
+    )
+    assert "Mul" in optimize(conv, program=program).ops
+    assert "Mul" in optimize(conv, "--disable", "conv_affine").ops
+    assert check(conv, "--only", "conv_affine").ops == {"Conv": 1}
+
+
+def test_why_not_follows_a_rule_into_its_steps():
+    model = parse("""g (float[1,2,3,4] q, float[1,2,4,3] k) => (float[1,2,3,4] y) {
+        s = MatMul(q, k)  t = Tanh(s)  p = Softmax<axis = -1>(t)  y = MatMul(p, q) }""")
+    result = optimize(model, "--why-not", "sdpa")
+    assert result.ops == {"MatMul": 2, "Tanh": 1, "Softmax": 1}
+    (miss,) = result.report["rules"]["sdpa"]["near_misses"]
+    assert re.search(r"sdpa_\w+: .*MatMul.*Tanh", miss["detail"])
+
+
 WINDOW = "x, w: any, a: attributes"
 MISTAKES = {
     rule("Conv(x, w, a)", "Relu(x, a)", WINDOW): "3:16: Relu has no attribute 'auto_pad'",
@@ -62,6 +97,8 @@ MISTAKES = {
         "f(x)", params="x: any, f: op(elemntwise)"
     ): "1:22: unknown operator 'elemntwise'; did you mean 'elementwise'?",
     rule("f(x, perm=_)", params="x: any, f: op(elementwise)"): "2:7: no operator that 'f' stands for fits this call",
+    headed("r.a(x)"): "1:6: a name with one dot is a further case of a rule; this needs 'rule r' above it",
+    headed() + headed("r.a(x) in basic"): "2:6: a case has the stage and the options of 'r'",
     rule("Relu(x) if true"): "2:7: 'if' computes a value, so it cannot be matched; a condition goes after 'where'",
     rule("Relu(x)", "x if 1 else x"): "3:13: expected a condition, but this is a number",
     headed(body="y = Relu(x); let z... = x; y => z;"): "1:30: a name made by 'let' has no type, no '?' and no '...'",
