@@ -28,7 +28,7 @@ def test_every_library_rule_is_explained_and_drawn():
     names = sorted(optimize(EXPORTS[0]).report["rules"])
     assert sorted(re.findall(r"^(\w+)   stage", call(FUSEC, "--explain", *LIBRARY).stdout, re.M)) == names
     pictures = drawn_texts(call(FUSEC, "--explain", "--dot", *LIBRARY).stdout)
-    assert sorted(text[5:] for texts in pictures for text in texts if text.startswith("rule ")) == names
+    assert sorted(text[5:] for texts in pictures for text in texts if re.fullmatch(r"rule \w+", text)) == names
 
 
 def test_explain_shows_choices_guards_arms_and_sharing():

@@ -1,4 +1,4 @@
-"""The words for absent operands, if and else, private patterns, sets of attributes, kinds of operator and the cases of a rule."""
+"""The smaller words of the language: absent, else, private, because, attributes, kinds of operator, and cases."""
 
 import re
 
