@@ -181,7 +181,6 @@ def test_half_precision_with_statistics_in_float(rule, edits):
         ("layer_norm", {"MEAN(": "ReduceMean<axes=[1]>("}),
         ("layer_norm", {"MEAN(x)": "ReduceMean<axes=[1]>(x)"}),
         ("layer_norm", {"MEAN(": "ReduceMean<axes=[-1], keepdims=0>("}),
-        ("layer_norm", {"MEAN(": "ReduceMean("}),
         ("layer_norm", {"ve = Add(var, eps)  sd = Sqrt(ve)": "ve = Sqrt(var)  sd = Add(ve, half)"}),
         ("rms_norm", {"Pow(x, two)": "Abs(x)"}),
         ("rms_norm", {"MEAN(sq)": "ReduceMax<axes=[-1]>(sq)"}),
@@ -197,6 +196,11 @@ def test_half_precision_with_statistics_in_float(rule, edits):
 def test_near_miss(rule, edits):
     model = build(edited(FORMULAS[rule], edits), inputs="T[8,8,8] x", outputs="T[8,8,8] y")
     assert not check(model).fired[rule]
+
+
+def test_a_mean_without_axes_is_over_all():
+    model = build(edited(LAYER_NORM, {"MEAN(": "ReduceMean("}), inputs="T[8,8,8] x", outputs="T[8,8,8] y")
+    assert check(model).fired["layer_norm"] == 1
 
 
 READ_ELSEWHERE = [("layer_norm", "m"), ("layer_norm", "sd"), ("rms_norm", "var"), ("gelu", "e"), ("gelu_tanh", "p")]
