@@ -41,22 +41,37 @@ const char *probe_text(Arena *arena, const Probe *probe) {
 }
 
 const char *step_verb(Arena *arena, const Step *step) {
-    static const char *const VERBS[STEP_SUCCEED + 1] = {
-        [STEP_IF_MET] = "if",           [STEP_EACH] = "each",
-        [STEP_EITHER_ORDER] = "choice", [STEP_WITH] = "choice",
-        [STEP_WITHOUT] = "or",          [STEP_ROOT] = "root",
-        [STEP_OPERAND] = "operand",     [STEP_NEXT_READING] = "choice",
-        [STEP_NEXT_READER] = "choice",  [STEP_NODE] = "node",
-        [STEP_PRODUCER] = "producer",   [STEP_GIVEN] = "present",
-        [STEP_MATCHED] = "present",     [STEP_BIND] = "bind",
-        [STEP_SAME] = "same",           [STEP_ARITY] = "arity",
-        [STEP_MIN_ARITY] = "arity",     [STEP_CHAIN] = "terms",
-        [STEP_SEARCH] = "reader",       [STEP_DISTINCT] = "distinct",
-        [STEP_DEFAULTS] = "defaults",   [STEP_ARGUMENT_PARTS] = "argument",
-        [STEP_ARGUMENT] = "argument",   [STEP_TYPE_PARTS] = "type",
-        [STEP_CONSTANT] = "type",       [STEP_SCALAR] = "scalar",
-        [STEP_NUMBER] = "constant",     [STEP_GUARD] = "guard",
-        [STEP_NOT_REFUTED] = "guard",   [STEP_HAS_OUTPUT] = "guard"};
+    static const char *const VERBS[STEP_SUCCEED + 1] = {[STEP_IF_MET] = "if",
+                                                        [STEP_EACH] = "each",
+                                                        [STEP_EITHER_ORDER] = "choice",
+                                                        [STEP_WITH] = "choice",
+                                                        [STEP_WITHOUT] = "or",
+                                                        [STEP_ROOT] = "root",
+                                                        [STEP_OPERAND] = "operand",
+                                                        [STEP_NEXT_READING] = "choice",
+                                                        [STEP_NEXT_READER] = "choice",
+                                                        [STEP_NODE] = "node",
+                                                        [STEP_PRODUCER] = "producer",
+                                                        [STEP_GIVEN] = "present",
+                                                        [STEP_ABSENT] = "absent",
+                                                        [STEP_MATCHED] = "present",
+                                                        [STEP_BIND] = "bind",
+                                                        [STEP_SAME] = "same",
+                                                        [STEP_ARITY] = "arity",
+                                                        [STEP_MIN_ARITY] = "arity",
+                                                        [STEP_CHAIN] = "terms",
+                                                        [STEP_SEARCH] = "reader",
+                                                        [STEP_DISTINCT] = "distinct",
+                                                        [STEP_DEFAULTS] = "defaults",
+                                                        [STEP_ARGUMENT_PARTS] = "argument",
+                                                        [STEP_ARGUMENT] = "argument",
+                                                        [STEP_TYPE_PARTS] = "type",
+                                                        [STEP_CONSTANT] = "type",
+                                                        [STEP_SCALAR] = "scalar",
+                                                        [STEP_NUMBER] = "constant",
+                                                        [STEP_GUARD] = "guard",
+                                                        [STEP_NOT_REFUTED] = "guard",
+                                                        [STEP_HAS_OUTPUT] = "guard"};
     switch (step->kind) {
     case STEP_BRANCH:
         return step->count ? "or" : "choice";
@@ -160,6 +175,8 @@ static const char *structure_text(const Wording *words) {
                    words->slot);
     case STEP_GIVEN:
         return SAY("%s is given", words->from);
+    case STEP_ABSENT:
+        return SAY("%s is left out", words->from);
     case STEP_MATCHED:
         return SAY("%s is matched", words->slot);
     case STEP_BIND:

@@ -37,6 +37,10 @@ def test_a_test_fails_if_the_rule_is_refused_for_another_reason():
     assert re.search(r"for another reason: my.fuse:3: .*rank\(x\) == 2", output)
 
 
+def test_explain_shows_an_absent_operand():
+    assert re.search(r"absent +\w+ is left out", fusec(rule("Clip(x, absent, 6)"), "--explain").stdout)
+
+
 def test_a_private_pattern_serves_its_own_file_only():
     fusec("private pattern inner(v) = Relu(v);\npattern outer(v) = inner(inner(v));", "check", name="shared.fuse")
     fusec('import "shared.fuse";\npattern inner(v) = Tanh(v);\n' + rule("inner(outer(x))"), "check")

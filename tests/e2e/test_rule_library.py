@@ -57,6 +57,17 @@ def test_rule_has_a_test_that_fires_and_a_near_miss(rule):
     assert kinds == {True, False} or (kinds == {False} and LOWERING.get(rule) is False)
 
 
+def test_no_rule_or_pattern_is_long():
+    declarations = [each for path in LIBRARY for each in re.split(r"(?m)^(?=[a-z/])", path.read_text())]
+    lengths = {
+        found[1]: each.strip().count("\n")
+        for each in declarations
+        if (found := re.match(r"(?:rule|(?:private )?pattern) ([\w.]+)", each))
+    }
+    assert lengths["gelu"] == 3
+    assert [name for name, length in lengths.items() if length > 15] == []
+
+
 def read_feed(path):
     model = onnx.load(path)
     names = [output.name for output in model.graph.output]
