@@ -29,7 +29,7 @@ pytestmark = pytest.mark.newest_ort
 
 # How many of each operator's cases are lowered. The others are refused.
 COUNTS = """
-Abs 1, AffineGrid 4, And 8, Attention 64, AveragePool 9, BatchNormalization 2, BitwiseAnd 2, BitwiseNot 2,
+Abs 1, AffineGrid 4, And 8, Attention 64, AveragePool 11, BatchNormalization 2, BitwiseAnd 2, BitwiseNot 2,
 BitwiseOr 3, BitwiseXor 2, BlackmanWindow 2, CastLike 6, CausalConvWithState 13, Ceil 2, Celu 1, CenterCropPad 6,
 Clip 12, ConstantOfShape 3, Cos 2, DepthToSpace 2, DequantizeLinear 2, Div 6, Dropout 6, DynamicQuantizeLinear 3,
 Einsum 5, Elu 3, Equal 5, Erf 1, Expand 2, Flatten 9, Floor 2, Gelu 4, Gemm 11, GlobalAveragePool 2, GlobalMaxPool 2,

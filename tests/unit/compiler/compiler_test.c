@@ -55,8 +55,8 @@ Test(compiler, a_product_is_flattened_and_its_numbers_merge) {
 Test(compiler, a_rule_is_filed_under_every_operator_that_it_can_start_with) {
     Program *program = compiled("rule r(x, b?) { y = Cast?(Relu(x) | Tanh(x), to=_) + b; y => x; }");
     Ops heads = root_heads(program, program->rules.items[0]->roots.items[0]->value);
-    cr_assert_str_eq(ops_text(arena, &heads), "Add | Cast | Relu | Tanh");
-    cr_assert_eq(stage_tree(program, program->rules.items[0]->stage)->children.count, 4);
+    cr_assert_str_eq(ops_text(arena, &heads), "Add | Sub | Neg | Cast | Relu | Tanh");
+    cr_assert_eq(stage_tree(program, program->rules.items[0]->stage)->children.count, 6);
 }
 
 Test(compiler, rules_share_their_leading_tests) {
