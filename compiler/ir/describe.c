@@ -126,15 +126,20 @@ static const char *reading_text(const Wording *words) {
     Text text = {.arena = words->arena};
     int slot = words->step->slot;
     if (chain->coefficient)
-        text_add(&text, "%s", words->slot);
+        text_add(&text, "%s%s", chain->coefficient->subtracted ? "-" : "", words->slot);
     vec_each(term, &chain->args) {
         const char *joint = !text.length ? "" : chain->product ? " * " : " + ";
         if ((*term)->divides)
             joint = text.length ? " / " : "1 / ";
+        if ((*term)->subtracted)
+            joint = text.length ? " - " : "-";
         const char *mark = (*term)->kind == TERM_REPEAT ? "..." : term_is_optional(*term) ? "?" : "";
         text_add(&text, "%s%s%s", joint, slot_text(words, ++slot), mark);
     }
-    return SAY("each way to read it as %s", text_string(&text));
+    const char *sign = chain->parity == PARITY_EVEN ? ", or as minus that"
+                       : chain->takes_sign          ? ", with any sign passed on"
+                                                    : "";
+    return SAY("each way to read it as %s%s", text_string(&text), sign);
 }
 
 static const char *action_text(const Wording *words) {

@@ -22,8 +22,8 @@ static void find_anchor(Lowering *lowering, const Term *term, int depth, Anchor 
         can_anchor(lowering, term->variable)) {
         best->variable = term->variable;
         best->depth = depth;
-    } else if (term_inner(term)) {
-        find_anchor(lowering, term_inner(term), depth, best);
+    } else if (term->written || term_inner(term)) {
+        find_anchor(lowering, term->written ? term->written : term_inner(term), depth, best);
     } else if (term->kind == TERM_OP || term->kind == TERM_CHAIN) {
         int between = term->kind == TERM_CHAIN ? (int)term->args.count + 1 : 1;
         for (size_t i = 0; i < (term->optional ? 1 : term->args.count); i++)

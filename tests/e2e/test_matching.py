@@ -109,3 +109,13 @@ def test_only_the_table_says_what_is_odd_or_even(match, message):
 def test_two_spellings_of_one_sum_may_each_have_a_rule():
     first = rule("Relu(a - b)", "Abs(a)", "a, b")
     fusec(first + rule("Relu(a + -b)", "Abs(a)", "a, b").replace("rule r", "rule s"), "check", "--no-stdlib")
+
+
+def test_explain_shows_the_signs_of_a_sum():
+    text = fusec(rule("a + (b - c) - 1", "a", "a, b, c"), "--explain", "--no-stdlib").stdout
+    assert re.search(r"each way to read it as -t\d+ \+ t\d+ \+ t\d+ - t\d+\n", text)
+
+
+def test_a_further_root_is_found_through_many_differences():
+    chain = "Tanh(" * 6 + "x" + " - 1)" * 6
+    fusec(f"rule r(x) {{ p = {chain}; q = Relu(x); p, q => x, x; }}", "check", "--no-stdlib")
