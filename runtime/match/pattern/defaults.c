@@ -91,6 +91,8 @@ static Item window_implied(State *state, const Node *node, const char *name) {
         return spatial_sizes(state, weights_of(node));
     if (text_equal(name, "output_padding"))
         return sequence(state, spatial_rank(state, node), 0, 0);
+    if (text_equal(name, "pads") && is_unpadded(state, node))
+        return sequence(state, 2 * spatial_rank(state, node), 0, 0);
     if (text_equal(name, "auto_pad"))
         return is_unpadded(state, node) ? TEXT("VALID") : ABSENT;
     return text_equal(name, "output_shape") ? uncut_sizes(state, node) : ABSENT;
@@ -229,6 +231,9 @@ static Item default_in_prose(State *state, const Node *node, const char *name) {
         return ABSENT;
     if (text_equal(name, "strides") || text_equal(name, "dilations"))
         return sequence(state, spatial_rank(state, node), 1, 0);
+    // These work the padding out for themselves.
+    if (strstr(node_string(node, "auto_pad", ""), "SAME") || node_attr(node, "output_shape"))
+        return ABSENT;
     return text_equal(name, "pads") ? sequence(state, 2 * spatial_rank(state, node), 0, 0) : ABSENT;
 }
 
