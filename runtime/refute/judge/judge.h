@@ -81,7 +81,8 @@ bool may_refuse(const Trial *trial, const Node *node);
 const char *foreign_assumption(const Trial *trial);
 
 // validity.c
-// By the last evaluation: a flag that is neither 0 nor 1, a list that is not a vector, a scale of 0.
+// By the last evaluation: a flag that is neither 0 nor 1, a list that is not a vector, a scale of 0 or
+// along an axis that is not there.
 bool has_odd_node(Graph *graph);
 // Whether the body of one of the original's declared operators gives another shape than its signature.
 bool belies_signature(const Trial *trial, const Tensor *const *feed);

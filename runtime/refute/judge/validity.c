@@ -36,9 +36,16 @@ static bool has_odd_flag(const Node *node) {
     return false;
 }
 
+// The kernels ignore the axis of a scale with one element. The default, 1, is common even on a vector.
+static bool has_odd_axis(const Node *node) {
+    return (node->op == OP_QuantizeLinear || node->op == OP_DequantizeLinear) &&
+           interpreted(node_input(node, 1))->rank &&
+           node_int(node, "axis", 1) < -interpreted(node_input(node, 0))->rank;
+}
+
 bool has_odd_node(Graph *graph) {
     for_each_node(node, graph)
-        if (has_odd_operand(node) || has_odd_flag(node))
+        if (has_odd_operand(node) || has_odd_flag(node) || has_odd_axis(node))
             return true;
     return false;
 }
