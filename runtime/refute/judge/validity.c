@@ -39,7 +39,6 @@ static bool has_odd_flag(const Node *node) {
 // The kernels ignore the axis of a scale with one element. The default, 1, is common even on a vector.
 static bool has_odd_axis(const Node *node) {
     return (node->op == OP_QuantizeLinear || node->op == OP_DequantizeLinear) &&
-           interpreted(node_input(node, 1))->rank &&
            node_int(node, "axis", 1) < -interpreted(node_input(node, 0))->rank;
 }
 
