@@ -167,3 +167,21 @@ def test_an_old_softmax_over_several_axes_is_not_taken_for_todays(tmp_path):
     test "it needs 13" (x: float[2,3]) with opset=11 { return Exp(x) / ReduceSum(Exp(x), axes=[0]); expect unchanged; }
     """)
     assert call(FUSEC, "test", tmp_path / "t.fuse").stdout == "3 passed, 0 failed\n"
+
+
+def test_a_folded_weight_is_rounded_even_where_it_equals_an_old_one(refute):
+    refute(
+        """
+        rule scale_weights(x: bfloat16[1,2], w: const bfloat16[2,2], k: const bfloat16[1]) {
+          y = Mul(MatMul(x, w), k);
+          where all(k == 1.6328125), all(w == [[1.6953125, 2.765625], [1.765625, 2.890625]]);
+          y => MatMul(x, fold(w * k));
+        }
+        test "the products cancel" (x: bfloat16[1,2] = [-160, 151], k: const bfloat16[1] = 1.6328125,
+                                    w: const bfloat16[2,2] = [1.6953125, 2.765625, 1.765625, 2.890625]) {
+          return Mul(MatMul(x, w), k);
+          expect rewritten;
+        }""",
+        "--budget",
+        "1000",
+    )

@@ -99,7 +99,7 @@ static bool is_literal(const Outline *outline, double number) {
 // and a new one from the result of its fold.
 static double doubt_in_constant(const Noise *noise, ElemType elem, size_t count, double number) {
     const Outline *outline = noise->trial->brief->outline;
-    if (!number || is_among(number, &noise->numbers[!noise->after]))
+    if (!number || (!noise->after && is_among(number, &noise->numbers[1])))
         return 0;
     if (!noise->after)
         return count > 1 || is_short(number, ELEM_FLOAT16)
@@ -125,12 +125,22 @@ static double doubt_in_result(const Noise *noise, const Node *node, ElemType ele
     return fmax(least, fabs(number) * roundings(noise, elem));
 }
 
+// Whether a constant holds only numbers of the original. In half precision, some of a fold's may by chance.
+static bool is_carried_over(const Noise *noise, const Tensor *constant) {
+    for (size_t i = 0; i < constant->count; i++)
+        if (tensor_float(constant, i) != 0 && !is_among(tensor_float(constant, i), &noise->numbers[0]))
+            return false;
+    return true;
+}
+
 // A Cast rounds on purpose, so it does in double too.
 static const Tensor *disturb(void *context, Value *value, const Tensor *tensor) {
     Noise *noise = context;
     ElemType elem = value->constant ? value->constant->elem : value->type.elem;
     bool casts = value->producer && (value->producer->op == OP_Cast || value->producer->op == OP_CastLike);
     if (!tensor || tensor->elem != ELEM_DOUBLE || !elem_is_float(elem) || (!noise->turn && !casts))
+        return tensor;
+    if (noise->after && !value->producer && is_carried_over(noise, tensor))
         return tensor;
     Tensor *moved = tensor_new(noise->arena, casts ? elem : ELEM_DOUBLE, tensor->rank, tensor->dims);
     for (size_t i = 0; i < tensor->count; i++) {
