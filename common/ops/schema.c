@@ -86,6 +86,10 @@ const AttrSchema *schema_attr(const OpSchema *schema, const char *name) {
     return NULL;
 }
 
+bool is_list_attr(const AttrSchema *attr) {
+    return attr->kind == ATTR_INTS || attr->kind == ATTR_FLOATS;
+}
+
 bool schema_is_legacy(const OpSchema *schema) {
     return schema->op < OP_STANDARD_COUNT && schema->since < 7 &&
            (schema_attr(schema, "broadcast") || schema_attr(schema, "consumed_inputs"));

@@ -84,6 +84,7 @@ const OpSchema *standard_op_at(OpId op, int opset);
 
 // Before opset 7 elementwise operators broadcast by rules of their own, which nothing here implements.
 bool schema_is_legacy(const OpSchema *schema);
+bool is_list_attr(const AttrSchema *attr);
 const AttrSchema *schema_attr(const OpSchema *schema, const char *name);
 // The position of a named input, or -1.
 int schema_input_index(const OpSchema *schema, const char *name);

@@ -53,6 +53,7 @@ static RuleDecl *declare_case(Program *program, RuleDecl *rule, const char *dot)
     rule->stage = whole->stage;
     rule->enabled = whole->enabled;
     rule->always = whole->always;
+    rule->once = whole->once;
     rule->dropped = whole->dropped;
     register_rule(program, rule);
     return rule;

@@ -183,7 +183,7 @@ static const char *action_code(Writer *writer, const Step *step, const char *slo
     case STEP_OPERAND:
         return FORMAT("match_set(m, %s, %s)", slot, from);
     case STEP_SWAP:
-        return FORMAT("match_set(m, %s, TRUTH(true))", slot);
+        return FORMAT("match_set(m, %s, TRUTH(node_commutes(%s)))", slot, from);
     case STEP_NEXT_READING:
     case STEP_NEXT_READER:
         return FORMAT("match_next(m, %d, %s, %s, %d)", step->label, source, slot, step->count);

@@ -63,7 +63,7 @@ typedef enum {
     STEP_COPY,         // `from` to `slot`
     STEP_ROOT,         // the same, for the value at which a rule starts
     STEP_OPERAND,      // the same, for an operand
-    STEP_SWAP,         // sets `slot`, for PLACE_SWAPPED
+    STEP_SWAP,         // sets `slot`, for PLACE_SWAPPED, if the node `from` commutes
     STEP_NEXT_READING, // the next solution in `from` to `count` slots from `slot`, with a choice for the rest
     STEP_NEXT_READER,  // the same, after STEP_SEARCH
     STEP_COLLECT,      // appends `from` to the list in `slot`

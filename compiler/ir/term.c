@@ -208,15 +208,22 @@ int positional_count(const Term *call) {
     return count;
 }
 
-bool call_commutes(const Term *call) {
+static size_t commuting_ops(const Term *call) {
     if (call->at_root || call->args.count != 2 || call->args.items[0]->kind == TERM_REPEAT ||
         call->args.items[1]->kind == TERM_REPEAT || call->args.items[1]->label)
-        return false;
+        return 0;
+    size_t count = 0;
     vec_each(op, &call->ops)
-        if (!op_has((*op)->versions->op, TRAIT_COMMUTES) &&
-            !op_has((*op)->versions->op, TRAIT_COMMUTES_BY_VALUE))
-            return false;
-    return true;
+        count += op_has((*op)->versions->op, TRAIT_COMMUTES | TRAIT_COMMUTES_BY_VALUE);
+    return count;
+}
+
+bool call_commutes(const Term *call) {
+    return commuting_ops(call) == call->ops.count;
+}
+
+bool call_may_commute(const Term *call) {
+    return commuting_ops(call);
 }
 
 static double calculate(BuiltinId builtin, double a, double b) {

@@ -204,7 +204,9 @@ bool term_compares(const Term *term);
 // Whether it needs all() or any().
 bool term_reads_elements(const Term *term);
 int positional_count(const Term *call);
+// Whether each of its operators takes its two operands in either order; and whether some do.
 bool call_commutes(const Term *call);
+bool call_may_commute(const Term *call);
 // The value of a number that is known while compiling.
 bool term_number(const Term *term, double *value);
 // ELEM_UNKNOWN unless the type, which may be NULL, names one element type.

@@ -6,7 +6,7 @@ static void lower_commuting(Lowering *lowering, const Term *call, int node) {
     ADD_STEP(STEP_EITHER_ORDER, .span = call->span, .label = other, .subject = node, .term = call);
     ADD_STEP(STEP_JUMP, .span = call->span, .label = join);
     ADD_STEP(STEP_RESUME, .span = call->span, .label = other);
-    ADD_STEP(STEP_SWAP, .span = call->span, .slot = order);
+    ADD_STEP(STEP_SWAP, .span = call->span, .slot = order, .from = place_of(node));
     ADD_STEP(STEP_LABEL, .span = call->span, .label = join);
     for (int i = 0; i < 2; i++)
         lower_operand(lowering, call->args.items[i],
@@ -53,7 +53,7 @@ static void lower_operands(Lowering *lowering, const Term *call, int node, int f
     } else if (is_variadic(call) && !call->open) {
         ADD_STEP(STEP_ARITY, .span = call->span, .from = place_of(node), .count = count);
     }
-    if (!first && call_commutes(call)) {
+    if (!first && call_may_commute(call)) {
         lower_commuting(lowering, call, node);
         return;
     }

@@ -103,7 +103,7 @@ static const Term *most_telling(Filing *filing, const Term *parent, int *index) 
 }
 
 static void file_call(Filing *filing, const Term *call, Path path) {
-    bool commutes = !call->optional && call_commutes(call);
+    bool commutes = !call->optional && call_may_commute(call);
     for (size_t i = 0;
          i < call->args.count && !call->args.items[i]->label && call->args.items[i]->kind != TERM_REPEAT; i++)
         note_number(&path, call->args.items[i], PROBE_NUMBER, commutes ? -1 : (int)i);

@@ -267,6 +267,7 @@ Item node_result(Item node, int index);
 Item node_operand(Item node, int index);
 // The operands from `first`, less the last `but`; absent if there are none.
 Item node_operands(Match *m, Item node, int first, int but, bool any_length);
+bool node_commutes(Item node);
 bool match_present(Match *m, Item item);
 bool match_absent(Match *m, Item item);
 bool match_arity(Match *m, Item node, int positional);

@@ -18,8 +18,8 @@ def test_the_rules_pass_their_tests():
 
 def test_the_search_refutes_exactly_the_wrong_ones():
     output = call(FUSEC, "refute", RULES, "--budget", "600", status=1).stdout
-    verdicts = dict(re.findall(r"(?m)^\S+:\d+: (\w+): (REFUTED|UNCHECKED|none found)", output))
-    names = re.findall(r"(?m)^rule (\w+)", RULES.read_text())
+    verdicts = dict(re.findall(r"(?m)^\S+:\d+: ([\w.]+): (REFUTED|UNCHECKED|none found)", output))
+    names = re.findall(r"(?m)^rule ([\w.]+)", RULES.read_text())
     assert verdicts == {name: "REFUTED" if name.startswith("wrong") else "none found" for name in names}
 
 
@@ -72,6 +72,17 @@ def test_the_cases_of_a_rule_are_one_rule_to_the_optimizer():
     assert "Mul" in optimize(conv, program=program).ops
     assert "Mul" in optimize(conv, "--disable", "conv_affine").ops
     assert check(conv, "--only", "conv_affine").ops == {"Conv": 1}
+
+
+def test_one_function_serves_convolutions_with_any_attributes():
+    program = build((ROOT / "examples/conv_activation.fuse").read_text())
+    windows = ['<auto_pad = "SAME_UPPER">', "<strides = [2, 2]>", '<auto_pad = "VALID">', "<pads = [1, 0, 1, 0]>", ""]
+    for activations in (["Relu"] * 5, ["Relu", "Sigmoid", "Sigmoid", "Relu", "Relu"]):
+        nodes = [f"c{i} = Conv{windows[i]}(x, w) y{i} = {name}(c{i})" for i, name in enumerate(activations)]
+        outputs = ", ".join(f"float[1,2,?,?] y{i}" for i in range(5))
+        model = parse(f"g (float[1,2,6,6] x) => ({outputs}) {{ {' '.join(nodes)} }}", w=normal(2, 2, 3, 3))
+        result = check(model, "--functions", program=program)
+        assert [node.op_type for node in result.model.graph.node] == ["ConvAct"] * 5
 
 
 def test_why_not_follows_a_rule_into_its_steps():

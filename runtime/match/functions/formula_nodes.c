@@ -125,12 +125,14 @@ static void compute_operands(Formulas *formulas, Node *node, int opset) {
 
 // An attribute can only refer to another as it is. One that is computed keeps its number.
 static void refer_attrs(const Formulas *formulas, Node *node) {
+    const OpSchema *schema = node->schema; // a node with a reference has none
     for (const GivenAttr *given = map_get(&formulas->attrs, &node, sizeof(Node *)); given;
          given = given->next) {
         const Formula *formula = given->item.formula ? &formulas->all.items[given->item.formula - 1] : NULL;
         if (!formula || formula->kind != FROM_ATTRIBUTE || formula->index != WHOLE ||
-            formula->attr->kind != node_attr(node, given->name)->kind)
+            formula->attr->kind != schema_attr(schema, given->name)->kind)
             continue;
+        node_remove_attr(node, given->name); // so that the order is the same whichever the call had
         node_set_attr(node, (Attr){given->name, formula->attr->kind, .reference = formula->attr->name});
         node_bind(node);
     }

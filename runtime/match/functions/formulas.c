@@ -31,14 +31,15 @@ static void **place_for(Formulas *formulas, Map *map, const void *address) {
 
 Item trace_argument(State *state, const Node *node, const char *name, Item item) {
     Formulas *formulas = state->engine->formulas;
-    if (!formulas || item.kind <= ITEM_UNKNOWN)
+    const AttrSchema *attr = formulas && node == formulas->call ? schema_attr(node->schema, name) : NULL;
+    // A list that is left out can be passed on too, so one body serves the calls with it and those without.
+    if (!formulas || (item.kind <= ITEM_UNKNOWN && !(item.kind == ITEM_ABSENT && attr && is_list_attr(attr))))
         return item;
     // An operator in the body passes on what it was given.
     for (const GivenAttr *given = map_get(&formulas->attrs, &node, sizeof(Node *)); given;
          given = given->next)
         if (text_equal(given->name, name) && is_true(item_equal(state, given->item, item)))
             return given->item;
-    const AttrSchema *attr = node == formulas->call ? schema_attr(node->schema, name) : NULL;
     if (!attr)
         return item;
     item = kept(formulas, item);
@@ -65,6 +66,8 @@ Item trace_shape(State *state, Value *tensor, Item shape) {
 Item trace_arithmetic(State *state, OpId op, Item a, Item b, Item result) {
     if (!a.formula && !b.formula)
         return result;
+    a = is_present(a) ? a : ABSENT; // which has no formula
+    b = is_present(b) ? b : ABSENT;
     result.formula = 0;
     bool may_divide_by_zero = (op == OP_Div || op == OP_Mod) && b.kind == ITEM_DIM;
     if (may_divide_by_zero || !(item_is_number(result) || item_is_size(result)))

@@ -90,30 +90,18 @@ static const Operator *numbered_name(const Writer *writer, const Operator *kind,
     return name;
 }
 
-static bool refers_to(const Graph *graph, const char *name) {
-    for_each_node(node, graph) {
-        for (int i = 0; i < node->attr_count; i++)
-            if (node->attrs[i].reference && text_equal(node->attrs[i].reference, name))
-                return true;
-        Graph *inner;
-        for (int i = 0; (inner = node_subgraph(node, i)); i++)
-            if (refers_to(inner, name))
-                return true;
-    }
-    return false;
-}
-
 static Attr default_attr(const AttrSchema *schema) {
     return schema->kind == ATTR_INT     ? attr_of_int(schema->name, (int64_t)schema->number)
            : schema->kind == ATTR_FLOAT ? attr_of_float(schema->name, (float)schema->number)
                                         : attr_of_string(schema->name, schema->text);
 }
 
-// What the body refers to must have a value. Calls state their defaults, since a function's need IR
-// version 9.
+// What the body refers to must have a value, but for a list that is only passed on: the node that is given it
+// then goes without too. Calls state their defaults, since a function's need IR version 9.
 static void declare_attr(Model *model, Function *function, const Selection *selection,
                          const AttrSchema *attr) {
-    bool referred = refers_to(function->body, attr->name), lacking = false;
+    unsigned uses = uses_of_attr(function->body, attr->name);
+    bool referred = is_list_attr(attr) ? uses & ATTR_IS_READ : uses, lacking = false;
     vec_each(variant, &selection->variants)
         vec_each(call, &(*variant)->calls) {
             if (referred && attr->presence == ATTR_DEFAULTED && !node_attr(*call, attr->name))

@@ -9,7 +9,7 @@ enum { MAX_VARIANTS = 16, MAX_CASES = 64, OPSET_WITH_EQUAL_STRINGS = 19 };
 
 Attr absent_attr(const AttrSchema *schema) {
     static const int64_t ZERO[] = {0};
-    if (schema->kind == ATTR_INTS || schema->kind == ATTR_FLOATS)
+    if (is_list_attr(schema))
         return (Attr){.name = schema->name, .kind = schema->kind, .count = 1, .ints = ZERO};
     return schema->kind == ATTR_INT     ? attr_of_int(schema->name, INT32_MIN)
            : schema->kind == ATTR_FLOAT ? attr_of_float(schema->name, -FLT_MIN)
@@ -124,15 +124,45 @@ static bool has_interface_of(const Variant *variant, const Variant *first) {
     return same;
 }
 
+unsigned uses_of_attr(const Graph *body, const char *name) {
+    unsigned uses = 0;
+    for_each_node(node, body) {
+        for (int i = 0; i < node->attr_count; i++)
+            if (node->attrs[i].reference && text_equal(node->attrs[i].reference, name))
+                uses |= node->op == OP_Constant ? ATTR_IS_READ : ATTR_IS_PASSED_ON;
+        Graph *inner;
+        for (int i = 0; (inner = node_subgraph(node, i)); i++)
+            uses |= uses_of_attr(inner, name);
+    }
+    return uses;
+}
+
+// A Constant needs a stand-in for a list that some call lacks, and that must not reach another node.
+static bool would_pass_stand_in(const Selection *selection) {
+    const OpSchema *schema = selection->variants.items[0]->calls.items[0]->schema;
+    for (int i = 0; i < schema->attr_count; i++) {
+        unsigned uses = 0;
+        bool lacking = false;
+        vec_each(variant, &selection->variants) {
+            uses |= uses_of_attr((*variant)->body, schema->attrs[i].name);
+            vec_each(call, &(*variant)->calls)
+                lacking |= !node_attr(*call, schema->attrs[i].name);
+        }
+        if (is_list_attr(&schema->attrs[i]) && lacking && uses == (ATTR_IS_READ | ATTR_IS_PASSED_ON))
+            return true;
+    }
+    return false;
+}
+
 bool selection_add(Model *model, Selection *selection, Variant *variant) {
     Selection wider = {.call_count = selection->call_count + variant->calls.count};
     vec_each(known, &selection->variants)
         vec_push(model->arena, &wider.variants, *known);
     vec_push(model->arena, &wider.variants, variant);
     const Variant *first = wider.variants.items[0];
-    if (variant != first &&
-        (wider.variants.count > MAX_VARIANTS || model_opset(model) < OPSET_FOR_FORMULAS ||
-         !has_interface_of(first, first) || !has_interface_of(variant, first) || !find_cases(model, &wider)))
+    if (variant != first && (wider.variants.count > MAX_VARIANTS || model_opset(model) < OPSET_FOR_FORMULAS ||
+                             !has_interface_of(first, first) || !has_interface_of(variant, first) ||
+                             would_pass_stand_in(&wider) || !find_cases(model, &wider)))
         return false;
     *selection = wider;
     return true;

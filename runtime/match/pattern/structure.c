@@ -1,6 +1,7 @@
 // Walking from values to the nodes that make them, and on to their operands and readers.
 #include "graph/attr.h"
 #include "match/state.h"
+#include "ops/traits.h"
 
 bool is_among(OpId op, const OpId *ops) {
     while (*ops && *ops != op)
@@ -89,6 +90,10 @@ Item node_operands(Match *m, Item node, int first, int but, bool any_length) {
     for (int i = 0; i < count; i++)
         items[i] = node_operand(node, first + i);
     return list;
+}
+
+bool node_commutes(Item node) {
+    return op_has(node.node->op, TRAIT_COMMUTES | TRAIT_COMMUTES_BY_VALUE);
 }
 
 bool match_present(Match *m, Item item) {

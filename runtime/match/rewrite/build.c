@@ -63,6 +63,9 @@ static bool place_arguments(State *state, Call *call, const Argument *arguments,
     int position = 0;
     for (const Argument *argument = arguments; count--; argument++) {
         Item item = argument->item;
+        if (argument->label && !is_present(item) && item.formula &&
+            schema_attr(call->schema, argument->label))
+            vec_push(state->scratch, &call->attrs, *argument);
         if (argument->label && is_present(item) && !place_named(state, call, *argument))
             return false;
         for (int i = 0; !argument->label && i < (argument->spread ? item.count : 1); i++) {
@@ -181,6 +184,10 @@ static Item from_the_front(Match *m, const Call *call, Argument argument) {
 
 static bool set_attrs(State *state, const Call *call, Node *node) {
     vec_each(argument, &call->attrs) {
+        if (!is_present(argument->item)) {
+            trace_attr(state, node, argument->label, argument->item);
+            continue;
+        }
         Attr attr;
         Item item = from_the_front(&state->head, call, *argument);
         if (!literal_attr(state, item, schema_attr(call->schema, argument->label), &attr)) {
@@ -220,9 +227,25 @@ static Node *add_node(State *state, const Call *call, Outputs outputs, const Nod
     return node;
 }
 
+// Runtimes refuse `pads` beside an `auto_pad`, even the zeros that VALID implies.
+static bool pads_in_one_way(Node *node) {
+    const Attr *pads = node_attr(node, "pads");
+    const char *mode = pads ? node_string(node, "auto_pad", "NOTSET") : "NOTSET";
+    bool implied = text_equal(mode, "VALID") && pads && pads->kind == ATTR_INTS;
+    for (size_t i = 0; implied && i < pads->count; i++)
+        implied = !pads->ints[i];
+    if (implied && schema_attr(node->schema, "pads")->presence != ATTR_REQUIRED)
+        node_remove_attr(node, "pads");
+    return implied || text_equal(mode, "NOTSET") || node->op >= OP_STANDARD_COUNT;
+}
+
 static bool is_legal(State *state, Node *node) {
     if (!node_bind(node)) {
         UNBUILT(state, "%s lacks an operand or attribute that it needs", node->kind->name);
+        return false;
+    }
+    if (!pads_in_one_way(node)) {
+        UNBUILT(state, "%s cannot have both pads and auto_pad", node->kind->name);
         return false;
     }
     return node->op < OP_STANDARD_COUNT || declared_accepts(state, node);

@@ -31,12 +31,17 @@ void apply_tags(State *state) {
     }
 }
 
+// The cases of a rule count as one.
+static const char *rule_name(const State *state) {
+    return state->engine->rules->rules[state->rule->whole].rule->name;
+}
+
 bool is_done_with(const State *state, const Node *node) {
-    return node->finished && state->rule && tag_value(node->finished, state->rule->rule->name);
+    return node->finished && state->rule && tag_value(node->finished, rule_name(state));
 }
 
 void finish_with(State *state, Node *node) {
-    node->finished = tags_with(state->model->arena, node->finished, state->rule->rule->name, "");
+    node->finished = tags_with(state->model->arena, node->finished, rule_name(state), "");
 }
 
 // What the removed nodes of one operator, or of any, have in common.
