@@ -125,12 +125,20 @@ static double doubt_in_result(const Noise *noise, const Node *node, ElemType ele
     return fmax(least, fabs(number) * roundings(noise, elem));
 }
 
+static bool is_source(const Noise *noise, const Value *constant) {
+    vec_each(wire, &noise->trial->example->sources)
+        if (constant->name && text_equal((*wire)->name, constant->name))
+            return true;
+    return false;
+}
+
 // Whether a constant holds only numbers of the original. In half precision, some of a fold's may by chance.
-static bool is_carried_over(const Noise *noise, const Tensor *constant) {
-    for (size_t i = 0; i < constant->count; i++)
-        if (tensor_float(constant, i) != 0 && !is_among(tensor_float(constant, i), &noise->numbers[0]))
+// And all may where terms were regrouped, since a large one swallows a small one.
+static bool is_carried_over(const Noise *noise, const Value *constant, const Tensor *contents) {
+    for (size_t i = 0; i < contents->count; i++)
+        if (tensor_float(contents, i) != 0 && !is_among(tensor_float(contents, i), &noise->numbers[0]))
             return false;
-    return true;
+    return !relied_on(noise->trial, "regrouping") || is_source(noise, constant);
 }
 
 // A Cast rounds on purpose, so it does in double too.
@@ -140,7 +148,7 @@ static const Tensor *disturb(void *context, Value *value, const Tensor *tensor) 
     bool casts = value->producer && (value->producer->op == OP_Cast || value->producer->op == OP_CastLike);
     if (!tensor || tensor->elem != ELEM_DOUBLE || !elem_is_float(elem) || (!noise->turn && !casts))
         return tensor;
-    if (noise->after && !value->producer && is_carried_over(noise, tensor))
+    if (noise->after && !value->producer && is_carried_over(noise, value, tensor))
         return tensor;
     Tensor *moved = tensor_new(noise->arena, casts ? elem : ELEM_DOUBLE, tensor->rank, tensor->dims);
     for (size_t i = 0; i < tensor->count; i++) {
