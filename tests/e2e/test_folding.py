@@ -270,4 +270,4 @@ def test_sites_that_fold_one_weight_alike_share_the_result():
     links = " ".join(f"c{i} = Conv(v{i}, w) v{i + 1} = Mul(c{i}, k)" for i in range(50))
     text = f"g (float[N,128,2] v0) => (float[N,128,2] v50) {{ {links} }}"
     result = check(parse(text, w=normal(128, 128, 1) / 12, k=1 + normal(128, 1) / 100))
-    assert result.ops == {"Conv": 50} and len(result.model.graph.initializer) == 2
+    assert result.ops == {"Conv": 50} and len(result.model.graph.initializer) == 1

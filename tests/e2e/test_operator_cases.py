@@ -35,6 +35,11 @@ def is_close(expected, actual):
     return np.allclose(actual.astype(float), expected.astype(float), tolerance, tolerance / 100, equal_nan=True)
 
 
+def is_random(case):
+    """Its stored output is one draw of many."""
+    return "bernoulli" in case.name or ("training_dropout" in case.name and "zero_ratio" not in case.name)
+
+
 def expected_outputs(case, count):
     return [numpy_helper.to_array(onnx.load_tensor(case / f"test_data_set_0/output_{i}.pb")) for i in range(count)]
 
@@ -56,8 +61,7 @@ def test_folded_cases_give_the_expected_values():
 def test_interpreted_cases_give_the_expected_values_in_both_precisions():
     interpreted, wrong = 0, []
     for case in sampled_cases():
-        # Bernoulli's stored output is one draw of many.
-        model = None if "_expanded" in case.name or "bernoulli" in case.name else with_constant_inputs(case)
+        model = None if "_expanded" in case.name or is_random(case) else with_constant_inputs(case)
         if not model:
             continue
         status, outputs = interpret(model)
