@@ -93,7 +93,7 @@ static bool compute(State *state, Node *node) {
         return MISS(state, "arm", "%s in fold_in_range() leaves the range of %s", node->kind->name, elem);
     }
     for (int i = 0; i < node->output_count; i++)
-        if (results[i])
+        if (node->outputs[i] && results[i])
             make_constant(state, node->outputs[i], results[i]);
     return true;
 }
