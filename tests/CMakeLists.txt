@@ -29,8 +29,8 @@ find_program(FUSEC_TEST_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin REQ
   DOC "A Python with the packages of scripts/requirements.txt")
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 if(FUSEC_SANITIZE)
-  # A sanitized build is not for installing, and the others test Python and other people's runtimes.
-  list(FILTER scripts EXCLUDE REGEX "/test_(install|verify.*|runtimes|mutation|fused_sites|generated_graphs|target_limits|includes|editors)\\.py$")
+  # A sanitized build is not for installing, and the others test Python, the manual and other people's runtimes.
+  list(FILTER scripts EXCLUDE REGEX "/test_(install|docs|python|verify.*|runtimes|mutation|fused_sites|generated_graphs|target_limits|includes|editors)\\.py$")
 endif()
 set(quick_tests attention cli embeddings exports files folding inlining norms opset_raising)
 set(long_tests install fusec_build docs rule_library random_graphs runtimes)

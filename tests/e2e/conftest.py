@@ -6,6 +6,7 @@ newest release lists there the tests that opened a session, and a run on an olde
 
 import os
 import sys
+from collections import Counter
 from contextlib import closing, nullcontext
 from pathlib import Path
 
@@ -33,7 +34,20 @@ def pytest_report_header():
     return f"ONNX Runtime {onnxruntime.__version__}"
 
 
+def thinned(items):
+    """Of each test's cases, the first four and every third after those."""
+    seen = Counter()
+    for item in items:
+        test = item.nodeid.partition("[")[0]
+        seen[test] += 1
+        if seen[test] <= 4 or seen[test] % 3 == 0:
+            yield item
+
+
 def pytest_collection_modifyitems(items):
+    # The sanitizers make each run five times as slow.
+    if os.environ.get("FUSEC_SANITIZED") == "ON" and not os.environ.get("FUSEC_ALL_CASES"):
+        items[:] = thinned(items)
     if OLDER:
         items[:] = [item for item in items if not item.get_closest_marker("newest_ort")]
     if OLDER and USERS:

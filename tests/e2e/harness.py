@@ -115,7 +115,7 @@ def operator_cases():
 
 def sampled_cases():
     """All of them, but a quarter under the sanitizers, which make each run five times as slow."""
-    return operator_cases()[:: 4 if SANITIZED else 1]
+    return operator_cases()[:: 4 if SANITIZED and not os.environ.get("FUSEC_ALL_CASES") else 1]
 
 
 def assert_enough(count, fewest):

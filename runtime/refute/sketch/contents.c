@@ -133,7 +133,7 @@ static void fit(Fitting *fitting, const Term *term, bool wanted) {
     bool is_test = term->kind == TERM_LIST && term->count > 1 && term->args[0]->literal.kind == ITEM_TEXT;
     const char *name = is_test ? term->args[0]->literal.text : "";
     bool is_call = term->kind == TERM_BUILTIN;
-    const Term *const *args = term->args + is_test;
+    const Term *const *args = is_test ? term->args + 1 : term->args;
     bool is_and = text_equal(name, "and") || (is_call && term->builtin == BUILTIN_and);
     if (is_and || text_equal(name, "or") || (is_call && term->builtin == BUILTIN_or)) {
         fit_logic(fitting, args, is_and == wanted, wanted);
