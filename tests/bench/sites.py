@@ -1,17 +1,22 @@
 """Counts the places that a fused operator could cover, so that optimizers are scored without their own reports."""
 
+from collections import Counter
 from pathlib import Path
 
 import onnx
-from onnx import NodeProto
+from onnx import GraphProto, NodeProto
 
 NORMS = {"LayerNormalization", "RMSNormalization", "SimplifiedLayerNormalization"}
 
 
+def subgraphs(node: NodeProto) -> list[GraphProto]:
+    return [attribute.g for attribute in node.attribute if attribute.HasField("g")]
+
+
 class Graph:
-    def __init__(self, path: Path) -> None:
-        self.nodes = onnx.load(path, load_external_data=False).graph.node
-        self.producers = {output: node for node in self.nodes for output in node.output}
+    def __init__(self, graph: GraphProto, outer: dict[str, NodeProto]) -> None:
+        self.nodes = graph.node
+        self.producers = outer | {output: node for node in self.nodes for output in node.output}
 
     def source(self, value: str) -> NodeProto:
         node = self.producers.get(value, NodeProto())
@@ -46,7 +51,19 @@ class Graph:
         is_sum = total.op_type == "Add" and all(self.source(v).op_type not in ("", "Constant") for v in total.input)
         return (node.op_type == "Sqrt") + is_sum  # the norm itself, and the residual or embeddings before it
 
+    def sites(self) -> Counter[str]:
+        """With those of branches and loop bodies."""
+        found: Counter[str] = Counter()
+        for node in self.nodes:
+            found[node.op_type] += self.sites_at(node)
+            for inner in subgraphs(node):
+                found.update(Graph(inner, self.producers).sites())
+        return +found
+
+
+def sites_by_operator(path: Path) -> Counter[str]:
+    return Graph(onnx.load(path, load_external_data=False).graph, {}).sites()
+
 
 def count_sites(path: Path) -> int:
-    graph = Graph(path)
-    return sum(map(graph.sites_at, graph.nodes))
+    return sites_by_operator(path).total()
