@@ -6,7 +6,7 @@ enum {
     MAPS = TRAIT_MAPS | TRAIT_KEEPS_SHAPE,
 };
 
-static const unsigned TRAITS[OP_STANDARD_COUNT] = {
+const unsigned OP_TRAITS[OP_STANDARD_COUNT] = {
     [OP_Abs] = MAPS | TRAIT_EVEN,
     [OP_Acos] = MAPS,
     [OP_Acosh] = MAPS,
@@ -152,7 +152,3 @@ static const unsigned TRAITS[OP_STANDARD_COUNT] = {
     [OP_Where] = TRAIT_ELEMENTWISE,
     [OP_Xor] = SYMMETRIC,
 };
-
-bool op_has(OpId op, Trait trait) {
-    return op < OP_STANDARD_COUNT && TRAITS[op] & trait;
-}

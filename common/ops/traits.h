@@ -32,5 +32,9 @@ typedef enum {
     TRAIT_SET_OF_AXES = 1 << 12,
 } Trait;
 
+extern const unsigned OP_TRAITS[OP_STANDARD_COUNT];
+
 // False for every operator that is not standard.
-bool op_has(OpId op, Trait trait);
+static inline bool op_has(OpId op, Trait trait) {
+    return op < OP_STANDARD_COUNT && OP_TRAITS[op] & trait;
+}

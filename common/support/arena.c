@@ -13,11 +13,20 @@
 #define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
 #endif
 
+// Under AddressSanitizer no room is offered, so that each allocation comes here to be unpoisoned.
+#ifdef __SANITIZE_ADDRESS__
+#define OFFERS_ROOM 0
+#elif defined(__has_feature)
+#define OFFERS_ROOM !__has_feature(address_sanitizer)
+#else
+#define OFFERS_ROOM 1
+#endif
+
 enum { ALIGNMENT = 8, FIRST_BLOCK = 4096, HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 4 * HUGE_PAGE };
 
 typedef struct Block {
     struct Block *next;
-    size_t size, used;
+    size_t size;
     char data[];
 } Block;
 
@@ -28,6 +37,7 @@ typedef struct Deferred {
 } Deferred;
 
 struct Arena {
+    ArenaRoom room;
     Block *blocks; // the first is the one being filled
     Deferred *deferred;
     Arena *parent, *children, *sibling;
@@ -87,15 +97,20 @@ void arena_free(Arena *arena) {
     free(arena);
 }
 
+static void fill_from(Arena *arena, char *next) {
+    arena->room = (ArenaRoom){next, OFFERS_ROOM ? arena->blocks->data + arena->blocks->size : next};
+}
+
 void arena_reset(Arena *arena) {
-    release_dependents(arena);
+    if (arena->deferred || arena->children)
+        release_dependents(arena);
     Block *kept = arena->blocks;
     if (!kept)
         return;
     free_blocks(kept->next);
-    ASAN_POISON_MEMORY_REGION(kept->data, kept->used);
+    ASAN_POISON_MEMORY_REGION(kept->data, (size_t)(arena->room.next - kept->data));
     kept->next = NULL;
-    kept->used = 0;
+    fill_from(arena, kept->data);
 }
 
 void arena_on_exhaustion(Arena *root, jmp_buf *handler) {
@@ -120,7 +135,7 @@ static Block *allocate_block(size_t bytes) {
 }
 
 // A large request gets a block of its own, behind the one being filled.
-__attribute__((noinline)) static Block *add_block(Arena *arena, size_t needed) {
+static Block *add_block(Arena *arena, size_t needed) {
     Block *current = arena->blocks;
     size_t size = current ? current->size * 2 : FIRST_BLOCK;
     size = size < LARGEST_BLOCK ? size : LARGEST_BLOCK;
@@ -129,32 +144,26 @@ __attribute__((noinline)) static Block *add_block(Arena *arena, size_t needed) {
     Block *block = allocate_block(sizeof *block + size);
     if (!block)
         exhausted(arena);
-    *block = (Block){*link, size, 0};
+    *block = (Block){*link, size};
     ASAN_POISON_MEMORY_REGION(block->data, size);
     return *link = block;
 }
 
-static inline void *take(Arena *arena, size_t count, size_t size) {
+void *arena_take_slowly(Arena *arena, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4)
         exhausted(arena);
     size_t padded = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     Block *block = arena->blocks;
-    if (!block || block->size - block->used < padded)
+    char *memory = arena->room.next;
+    if (!block || (size_t)(block->data + block->size - memory) < padded) {
         block = add_block(arena, padded);
-    void *memory = block->data + block->used;
-    block->used += padded;
+        memory = block->data;
+    }
+    if (block == arena->blocks)
+        fill_from(arena, memory + padded);
     ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
     return memory;
-}
-
-void *arena_alloc(Arena *arena, size_t count, size_t size) {
-    return memset(take(arena, count, size), 0, count * size);
-}
-
-void *arena_copy(Arena *arena, const void *data, size_t count, size_t size) {
-    void *copy = take(arena, count, size);
-    return count && size ? memcpy(copy, data, count * size) : copy;
 }
 
 char *arena_strndup(Arena *arena, const char *text, size_t length) {
@@ -167,12 +176,15 @@ char *arena_strdup(Arena *arena, const char *text) {
 }
 
 char *arena_vprintf(Arena *arena, const char *format, va_list args) {
+    char first[256] = "";
     va_list again;
     va_copy(again, args);
-    int length = vsnprintf(NULL, 0, format, again);
+    int length = vsnprintf(first, sizeof first, format, again);
     va_end(again);
     size_t size = length > 0 ? (size_t)length + 1 : 1;
-    char *text = arena_alloc(arena, size, 1);
+    if (size <= sizeof first)
+        return arena_strndup(arena, first, size - 1);
+    char *text = arena_take(arena, size, 1);
     vsnprintf(text, size, format, args);
     return text;
 }

@@ -13,6 +13,12 @@ uint64_t hash_number(uint64_t number, uint64_t seed) {
     return XXH3_64bits_withSeed(&number, sizeof number, seed);
 }
 
+// Most keys are pointers or hashes, for which the length is better known when compiling.
+static inline uint32_t hash_key(const void *key, size_t length) {
+    return (uint32_t)(length == sizeof(uint64_t) ? XXH3_64bits(key, sizeof(uint64_t))
+                                                 : XXH3_64bits(key, length));
+}
+
 static inline MapEntry *find(const Map *map, const void *key, size_t length, uint32_t hash) {
     for (size_t i = hash;; i++) {
         MapEntry *entry = &map->entries[i & (map->capacity - 1)];
@@ -37,12 +43,12 @@ void map_reserve(Map *map, size_t count) {
 }
 
 void *map_get(const Map *map, const void *key, size_t length) {
-    return map->count ? find(map, key, length, (uint32_t)hash_bytes(key, length, 0))->value : NULL;
+    return map->count ? find(map, key, length, hash_key(key, length))->value : NULL;
 }
 
 void **map_put(Map *map, const void *key, size_t length) {
     map_reserve(map, map->count + 1);
-    uint32_t hash = (uint32_t)hash_bytes(key, length, 0);
+    uint32_t hash = hash_key(key, length);
     MapEntry *entry = find(map, key, length, hash);
     if (!entry->key) {
         *entry = (MapEntry){key, NULL, hash, (uint32_t)length};

@@ -18,7 +18,7 @@ void text_vadd(Text *text, const char *format, va_list args) __attribute__((form
 const char *text_string(const Text *text);
 
 static inline bool text_equal(const char *a, const char *b) {
-    return strcmp(a, b) == 0;
+    return *a == *b && strcmp(a, b) == 0;
 }
 
 // Control characters become \xNN, so that a name from a file cannot break a line or drive the terminal.

@@ -179,7 +179,7 @@ Node *node_in_graph(Node *node, const Graph *graph) {
 
 Graph *node_subgraph(const Node *node, int index) {
     // Every walk asks this of every node, and in a large graph its attributes are not in the cache.
-    if (node->op != OP_OTHER && !op_has(node->op, TRAIT_HOLDS_GRAPHS))
+    if (!node->attr_count || (node->op != OP_OTHER && !op_has(node->op, TRAIT_HOLDS_GRAPHS)))
         return NULL;
     for (int i = 0; i < node->attr_count; i++) {
         const Attr *attr = &node->attrs[i];

@@ -55,8 +55,13 @@ void image_add_header(Image *image, uint32_t field, uint64_t size) {
 }
 
 void image_add_field(Image *image, uint32_t field, const void *message) {
-    image_add_header(image, field, protobuf_c_message_get_packed_size(message));
-    protobuf_c_message_pack_to_buffer(message, &image->buffer);
+    size_t size = protobuf_c_message_get_packed_size(message);
+    image_add_header(image, field, size);
+    uint8_t small[LARGE_PIECE];
+    if (size < LARGE_PIECE)
+        image_add(image, small, protobuf_c_message_pack(message, small));
+    else
+        protobuf_c_message_pack_to_buffer(message, &image->buffer);
 }
 
 static bool fetch(uint8_t *into, Span part, const MappedFile *file, Error *error) {

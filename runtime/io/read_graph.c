@@ -89,12 +89,13 @@ static int opset_of(const Reader *reader, const Operator *kind) {
     return version || !*kind->domain ? version : kind->declaration ? kind->declaration->since : 1;
 }
 
-static const Tensor *constant_of(Reader *reader, const Onnx__NodeProto *proto, const Attr *attrs, int opset) {
+static const Tensor *constant_of(Reader *reader, const Onnx__NodeProto *proto, Attrs attrs, int opset) {
     const OpSchema *schema = standard_op_at(OP_Constant, opset);
-    if (!schema || proto->n_input || proto->n_output != 1 || !*proto->output[0] || proto->n_attribute != 1)
+    if (!schema || proto->n_input || proto->n_output != 1 || !*proto->output[0] || attrs.count != 1)
         return NULL;
-    const AttrSchema *known = schema_attr(schema, attrs->name);
-    return known && known->kind == attrs->kind && !attrs->reference ? read_constant(reader, attrs) : NULL;
+    const Attr *value = attrs.items;
+    const AttrSchema *known = schema_attr(schema, value->name);
+    return known && known->kind == value->kind && !value->reference ? read_constant(reader, value) : NULL;
 }
 
 static bool join_node(Scope *scope, Node *node, const Onnx__NodeProto *proto) {
@@ -117,7 +118,7 @@ static bool holds_graphs(const Attr *attr) {
     return attr->origin && !attr->reference && (attr->kind == ATTR_GRAPH || attr->kind == ATTR_GRAPHS);
 }
 
-static bool read_node(Scope *scope, const Onnx__NodeProto *proto) {
+static bool read_node(Scope *scope, const Onnx__NodeProto *proto, Attrs attrs) {
     Reader *reader = scope->reader;
     if (!*or_empty(proto->op_type))
         return fail(reader->error, "node '%s' has no operator", or_empty(proto->name));
@@ -126,27 +127,18 @@ static bool read_node(Scope *scope, const Onnx__NodeProto *proto) {
     int opset = opset_of(reader, kind);
     if (!opset)
         return fail(reader->error, "%s is used, but no standard opset is imported", kind->name);
-    if (proto->n_attribute > MAX_ATTRIBUTES)
-        return fail(reader->error, "a %s node has more than %d attributes", kind->name, MAX_ATTRIBUTES);
-
-    // A Constant node's one attribute is not kept.
-    Attr only,
-        *attrs = proto->n_attribute == 1 ? &only : NEW_ARRAY(reader->model->arena, Attr, proto->n_attribute);
-    bool is_owner = false;
-    for (size_t i = 0; i < proto->n_attribute; i++) {
-        if (!read_attr(reader, proto->attribute[i], &attrs[i]))
-            return false;
-        is_owner |= holds_graphs(&attrs[i]);
-    }
     const Tensor *constant = kind->id == OP_Constant ? constant_of(reader, proto, attrs, opset) : NULL;
     if (constant)
         return define_constant(scope, proto->output[0], constant);
 
     Node *node = node_new(scope->graph, NULL, kind, opset, (int)proto->n_input, (int)proto->n_output);
     node->name = *or_empty(proto->name) ? read_text(reader, proto->name) : NULL;
-    node->attrs = attrs == &only ? arena_copy(reader->model->arena, attrs, 1, sizeof only) : attrs;
-    node->attr_count = (int)proto->n_attribute;
+    node->attrs = arena_copy(reader->model->arena, attrs.items, attrs.count, sizeof *attrs.items);
+    node->attr_count = (int)attrs.count;
     node->origin = read_origin(reader, proto);
+    bool is_owner = false;
+    for (size_t i = 0; i < attrs.count; i++)
+        is_owner |= holds_graphs(&attrs.items[i]);
     if (is_owner)
         vec_push(scope->arena, &scope->owners, node);
     return join_node(scope, node, proto);
@@ -160,8 +152,9 @@ static void read_value_info(Scope *scope, const Onnx__ValueInfoProto *proto) {
 
 static bool read_lists(Scope *scope, Onnx__NodeProto **nodes, size_t node_count, Onnx__ValueInfoProto **infos,
                        size_t info_count) {
+    Attrs attrs;
     for (size_t i = 0; i < node_count; i++)
-        if (!read_node(scope, nodes[i]))
+        if (!read_attrs(scope->reader, nodes[i], &attrs) || !read_node(scope, nodes[i], attrs))
             return false;
     for (size_t i = 0; i < info_count; i++)
         read_value_info(scope, infos[i]);
@@ -170,9 +163,11 @@ static bool read_lists(Scope *scope, Onnx__NodeProto **nodes, size_t node_count,
 
 static bool read_lists_set_aside(Scope *scope) {
     Reader *reader = scope->reader;
+    Map known = {.arena = scope->arena};
     vec_each(bytes, &reader->scanner.nodes) {
-        const Onnx__NodeProto *node = read_message(reader, &onnx__node_proto__descriptor, *bytes);
-        if (!node || !read_node(scope, node))
+        Attrs attrs;
+        const Onnx__NodeProto *node = read_node_message(reader, &known, *bytes, &attrs);
+        if (!node || !read_node(scope, node, attrs))
             return false;
     }
     vec_each(bytes, &reader->scanner.value_infos) {

@@ -16,6 +16,16 @@ void *read_message(Reader *reader, const ProtobufCMessageDescriptor *type, Span 
     return message && (!scanner->has_tensors || attach_tensor_data(reader, message)) ? message : NULL;
 }
 
+void *read_plain_message(Reader *reader, const ProtobufCMessageDescriptor *type, Span bytes) {
+    wire_pass(&reader->scanner, bytes.data);
+    arena_reset(reader->scratch);
+    reader->transient = true;
+    void *message = unpack_into(reader->scratch, type, bytes);
+    if (!message)
+        fail(reader->error, "damaged or not an ONNX model: a %s cannot be decoded", type->short_name);
+    return message;
+}
+
 const void *read_array(Reader *reader, const void *items, size_t count, size_t size) {
     return reader->transient || !items ? arena_copy(reader->model->arena, items, count, size) : items;
 }

@@ -25,6 +25,8 @@ static inline const char *or_empty(const char *text) {
 const char *read_domain(const char *domain);
 // Scans and unpacks one message, leaving each tensor's bytes, inline or external, in its raw_data.
 void *read_message(Reader *reader, const ProtobufCMessageDescriptor *type, Span bytes);
+// The same for one that is known to be sound, and to hold only what the graph keeps.
+void *read_plain_message(Reader *reader, const ProtobufCMessageDescriptor *type, Span bytes);
 // These make part of the message in hand last as long as the model.
 const void *read_array(Reader *reader, const void *items, size_t count, size_t size);
 const char *read_text(Reader *reader, const char *text);
@@ -39,6 +41,15 @@ bool tensors_are_alike(Reader *reader, const Tensor *a, const Tensor *b);
 // What a Constant node's attribute holds; NULL for a sparse value.
 const Tensor *read_constant(Reader *reader, const Attr *attr);
 
+typedef struct {
+    const Attr *items;
+    size_t count;
+} Attrs;
+
+// The list lasts until the next message is read.
+bool read_attrs(Reader *reader, const Onnx__NodeProto *proto, Attrs *attrs);
+// A node and, apart from it, its attributes. `known` keeps those that later nodes may repeat.
+const Onnx__NodeProto *read_node_message(Reader *reader, Map *known, Span bytes, Attrs *attrs);
 // Subgraphs are left for the caller to read.
 bool read_attr(Reader *reader, const Onnx__AttributeProto *proto, Attr *attr);
 // NULL for a value_info that says nothing.

@@ -21,7 +21,12 @@ static void skip(Span *rest, size_t count) {
     rest->size -= count;
 }
 
-static bool take_varint(Span *rest, uint64_t *value) {
+static inline bool take_varint(Span *rest, uint64_t *value) {
+    if (rest->size && *rest->data < 0x80) {
+        *value = *rest->data;
+        skip(rest, 1);
+        return true;
+    }
     *value = 0;
     for (int shift = 0; shift < 70 && rest->size; shift += 7) {
         uint8_t byte = *rest->data;
@@ -34,7 +39,7 @@ static bool take_varint(Span *rest, uint64_t *value) {
 }
 
 // NULL, or what is wrong.
-static const char *take_field(Span *rest, Field *field) {
+static inline const char *take_field(Span *rest, Field *field) {
     const uint8_t *start = rest->data;
     uint64_t tag, size = 0;
     if (!take_varint(rest, &tag))
@@ -56,19 +61,39 @@ static const char *take_field(Span *rest, Field *field) {
     return NULL;
 }
 
+bool wire_split_node(Span node, Span *names, Span *attributes) {
+    *names = (Span){node.data, 0};
+    *attributes = node;
+    for (Field field; node.size;) {
+        bool all_names = node.size == attributes->size;
+        if (take_field(&node, &field) || field.wire_type != WIRE_BYTES || field.id > FIELD_NODE_ATTRIBUTE)
+            return false;
+        if (field.id == FIELD_NODE_ATTRIBUTE)
+            continue;
+        if (!all_names || memchr(field.payload.data, 0, field.payload.size))
+            return false;
+        names->size += field.whole.size;
+        *attributes = node;
+    }
+    return true;
+}
+
 static bool damaged(Scanner *scanner, const uint8_t *place, const char *cause) {
     return fail(scanner->error, "truncated, damaged or not an ONNX model: %s (byte %td)", cause,
                 place - scanner->start);
 }
 
-static void emit(Scanner *scanner, const void *data, size_t size) {
+static void grow_skeleton(Scanner *scanner, size_t size) {
+    scanner->capacity = 2 * scanner->capacity + size;
+    uint8_t *larger = arena_take(scanner->arena, scanner->capacity, 1);
+    scanner->skeleton = scanner->size ? memcpy(larger, scanner->skeleton, scanner->size) : larger;
+}
+
+static inline void emit(Scanner *scanner, const void *data, size_t size) {
     if (!scanner->keep)
         return;
-    if (scanner->capacity - scanner->size < size) {
-        scanner->capacity = 2 * scanner->capacity + size;
-        uint8_t *larger = arena_alloc(scanner->arena, scanner->capacity, 1);
-        scanner->skeleton = scanner->size ? memcpy(larger, scanner->skeleton, scanner->size) : larger;
-    }
+    if (scanner->capacity - scanner->size < size)
+        grow_skeleton(scanner, size);
     memcpy(scanner->skeleton + scanner->size, data, size);
     scanner->size += size;
 }
@@ -140,7 +165,7 @@ static void collect_location(Scanner *scanner, Span entry) {
                  arena_strndup(scanner->arena, (const char *)value.data, value.size));
 }
 
-static void release_behind(Scanner *scanner, const uint8_t *place) {
+void wire_pass(Scanner *scanner, const uint8_t *place) {
     if (place < scanner->released)
         scanner->released = place;
     if (scanner->file && place - scanner->released >= RELEASE_STEP) {
@@ -193,6 +218,12 @@ static const char *field_fault(const ProtobufCFieldDescriptor *known, const Fiel
     return before & bit ? "is given twice" : NULL;
 }
 
+// Most fields stand at the place of their number.
+static const ProtobufCFieldDescriptor *field_numbered(const ProtobufCMessageDescriptor *type, uint32_t id) {
+    bool in_place = id <= type->n_fields && type->fields[id - 1].id == id;
+    return in_place ? &type->fields[id - 1] : protobuf_c_message_descriptor_get_field(type, id);
+}
+
 static bool scan_message(Scanner *scanner, const ProtobufCMessageDescriptor *type, Span rest, int depth) {
     bool tensor = type == &onnx__tensor_proto__descriptor, one_run = tensor && has_one_run_of_data(rest);
     uint32_t modelled = modelled_fields(type);
@@ -200,12 +231,12 @@ static bool scan_message(Scanner *scanner, const ProtobufCMessageDescriptor *typ
     scanner->has_tensors |= tensor;
     while (rest.size) {
         const uint8_t *place = rest.data;
-        release_behind(scanner, place);
+        wire_pass(scanner, place);
         Field field;
         const char *fault = take_field(&rest, &field);
         if (fault)
             return damaged(scanner, place, fault);
-        const ProtobufCFieldDescriptor *known = protobuf_c_message_descriptor_get_field(type, field.id);
+        const ProtobufCFieldDescriptor *known = field_numbered(type, field.id);
         if (known && (fault = field_fault(known, &field, &seen)))
             return damaged(scanner, place,
                            arena_printf(scanner->arena, "%s.%s %s", type->short_name, known->name, fault));
@@ -238,7 +269,7 @@ bool wire_scan(Scanner *scanner, const ProtobufCMessageDescriptor *type, Span by
 }
 
 static void *allocate(void *arena, size_t size) {
-    return arena_alloc(arena, size, 1);
+    return arena_take(arena, size, 1);
 }
 
 static void leave_to_arena(void *arena, void *memory) {

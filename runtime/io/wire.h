@@ -13,6 +13,7 @@ typedef struct {
 enum { FIELD_FLOAT_DATA = 4, FIELD_RAW_DATA = 9, FIELD_DOUBLE_DATA = 10 };
 enum {
     FIELD_MODEL_GRAPH = 7,
+    FIELD_NODE_ATTRIBUTE = 5,
     FIELD_GRAPH_NODE = 1,
     FIELD_GRAPH_INITIALIZER = 5,
     FIELD_GRAPH_VALUE_INFO = 13
@@ -40,6 +41,10 @@ typedef struct {
     bool has_extras; // anything that the graph does not model, so that the message must be kept
 } Scanner;
 
+// Whether a node is nothing but sound names, which need no scan, and then any attributes.
+bool wire_split_node(Span node, Span *names, Span *attributes);
+// Notes that reading has got this far, and gives back the mapped pages behind it.
+void wire_pass(Scanner *scanner, const uint8_t *place);
 bool wire_scan(Scanner *scanner, const ProtobufCMessageDescriptor *type, Span bytes);
 // The last message scanned, with a Ticket in each raw_data.
 void *wire_unpack(Scanner *scanner, const ProtobufCMessageDescriptor *type, Arena *arena);

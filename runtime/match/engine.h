@@ -71,7 +71,7 @@ Names engine_obstacles(Engine *engine, int opset, RestatingObstacle why_not, boo
 bool engine_forbids(void *context, Node *node);
 // For opset_ceiling, with the engine as its context: why the target does not let a node be raised to `opset`,
 // or NULL.
-const char *engine_raising_objection(void *context, Node *node, int opset);
+const char *engine_raising_objection(void *context, Node *node, int opset, int *next);
 
 typedef struct {
     bool *runs;                    // for each target of the rule set

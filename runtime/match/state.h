@@ -10,6 +10,7 @@
 enum {
     MAX_BACKTRACKS = 20000, // for one rule at one node
     MAX_LIST = 256,         // items in a list
+    MAX_TRIAL_DEPTH = 10,   // steps from an internal operator to those of the target
     MAX_LOWERING_DEPTH = 5, // illegal operators that lowering may go through
 };
 
@@ -79,6 +80,14 @@ typedef struct {
     const char *detail; // only when tracing
 } Refusal;
 
+// The rules that a trial saw take an internal node, and then each the one internal node of the rule before.
+// While nothing else changes the graph, they need no new trials when they fire.
+typedef struct {
+    const Node *node;
+    int count;
+    int rules[MAX_TRIAL_DEPTH + 1]; // the next is last
+} Route;
+
 // Whether sums and products are read through their signs. That waits for a rule's second try.
 typedef enum { SIGNS_CLOSED, SIGNS_WAITING, SIGNS_OPEN } Signs;
 
@@ -94,6 +103,8 @@ typedef struct State {
     Manner manner;
     Signs signs;
     Refusal refusal;
+    int questions; // how often it has asked whether a new node would be taken
+    Route route;   // that answered the last of them
     Node *root;
     Node *boundary;   // new nodes are those between it and the root
     int stated_opset; // what `opset` gives
@@ -130,6 +141,7 @@ struct Engine {
     Vec(int) candidates;           // a stack, with a run of rules for each attempt in progress
     Names assumed;                 // what the attempts in progress rely on
     int trials;                    // of lowering, for the present node
+    Route route;                   // onwards from the last rewrite
     Map misses;                    // see misses_in
     struct Formulas *formulas;     // of the function being built, or NULL
     Map folds;                     // see fold_memory
@@ -137,7 +149,8 @@ struct Engine {
     struct Inquiries *inquiries;   // NULL without --why-not
     size_t moved_reads;            // how many operands the rewrites of this stage have replaced
     bool unsorted, limit_hit;
-    bool was_queued; // a rewrite touched the node last dequeued
+    bool opset_was_read; // a condition that does not read `opset` gives the same at each
+    bool was_queued;     // a rewrite touched the node last dequeued
 };
 
 static inline State *state_of(Match *m) {
@@ -227,14 +240,27 @@ void inquiries_after_stage(Engine *engine, size_t stage);
 const char *miss_remedy(State *state);
 
 // item.c
-Item item_of_value(Value *value);
-Item item_of_node(Node *node);
+static inline Item item_of_value(Value *value) {
+    return value ? (Item){.kind = ITEM_VALUE, .value = value} : ABSENT;
+}
+
+static inline Item item_of_node(Node *node) {
+    return node ? (Item){.kind = ITEM_NODE, .node = node} : ABSENT;
+}
+
 Item item_of_dim(Model *model, Dim dim);
 // A list of `count` absent items, to be filled through `items`.
 Item item_new_list(State *state, int count, Item **items);
 Item item_of_element(const Tensor *tensor, size_t index);
-bool item_is_number(Item item); // an integer or a real
-bool item_is_size(Item item);   // an integer or a dim
+
+static inline bool item_is_number(Item item) {
+    return item.kind == ITEM_INTEGER || item.kind == ITEM_REAL;
+}
+
+static inline bool item_is_size(Item item) {
+    return item.kind == ITEM_INTEGER || item.kind == ITEM_DIM;
+}
+
 double item_real(Item item);
 Dim item_dim(Model *model, Item item);
 ElemType item_elem(Item item); // ELEM_UNKNOWN for anything but a type that we know
@@ -340,7 +366,7 @@ void fill_worklist(Engine *engine, Graph *graph);
 // Makes producers come off before their readers.
 void reverse_worklist(Engine *engine);
 void enqueue(Engine *engine, Node *node);
-// The next node worth trying, or NULL.
+// The next node that is still in the graph and of a known operator, or NULL.
 Node *dequeue(Engine *engine);
 // Empties it, and restores the order that rewrites have upset.
 void settle_worklist(Engine *engine, Graph *graph);

@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     Vec(Demand) list;
-    uint64_t turns; // a bit for each opset at which a node may fare otherwise than at the one before
+    uint64_t turns; // a bit for each opset at which a kernel starts or ends
     bool given;     // by name or by domain, in an `also` or `only`
     bool known;
 } Demands;

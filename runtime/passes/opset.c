@@ -85,7 +85,7 @@ static const char *step_obstacle(const Node *node, const OpSchema *next) {
 
 // Why a node of the standard domain cannot go from the opset before `opset` to that one, or NULL.
 // The operators that replace deprecated ones need no check: what those become can take every later step.
-static const char *obstacle_at(Node *node, int opset, const Ceiling *ceiling) {
+static const char *obstacle_at(Node *node, int opset, const Ceiling *ceiling, int *next) {
     const OpSchema *version = standard_op_at(node->kind->id, opset);
     bool is_new = version && version->since == opset;
     if (version && version->deprecated)
@@ -93,7 +93,7 @@ static const char *obstacle_at(Node *node, int opset, const Ceiling *ceiling) {
     if (!ceiling->objection && !standard_op_at(node->kind->id, node->opset))
         return "the standard has no such operator at its opset";
     const char *cause = is_new ? step_obstacle(node, version) : NULL;
-    return cause || !ceiling->objection ? cause : ceiling->objection(ceiling->context, node, opset);
+    return cause || !ceiling->objection ? cause : ceiling->objection(ceiling->context, node, opset, next);
 }
 
 static void hold(Ceiling *ceiling, int opset, const Node *node, const char *cause) {
@@ -103,14 +103,18 @@ static void hold(Ceiling *ceiling, int opset, const Node *node, const char *caus
 }
 
 static void lower_ceiling(Node *node, Ceiling *ceiling) {
-    for (int opset = node->opset + 1; is_standard(node) && opset <= ceiling->opset; opset++) {
-        const char *cause = obstacle_at(node, opset, ceiling);
+    for (int opset = node->opset + 1, next; is_standard(node) && opset <= ceiling->opset; opset = next) {
+        const OpSchema *version = next_version(node->kind->id, opset);
+        next = version ? version->since : NEWEST_OPSET + 1;
+        const char *cause = obstacle_at(node, opset, ceiling, &next);
         if (cause)
             hold(ceiling, opset - 1, node, cause);
     }
+    if (strncmp(node->kind->domain, PREVIEW_DOMAIN, strlen(PREVIEW_DOMAIN)) != 0)
+        return;
     // These are defined only by bodies of standard operators, each written for one opset.
     int own = imports_version(&node->graph->model->imports, "");
-    if (!strncmp(node->kind->domain, PREVIEW_DOMAIN, strlen(PREVIEW_DOMAIN)) && own && ceiling->opset > own)
+    if (own && ceiling->opset > own)
         hold(ceiling, own, node, "a preview operator is tied to the opset that it was written for");
 }
 
@@ -194,7 +198,7 @@ static void convert_graph(Graph *graph, int target) {
 
 // What the standard lacks has been vouched for already, in opset_ceiling.
 static const char *no_objection(__attribute__((unused)) void *context, __attribute__((unused)) Node *node,
-                                __attribute__((unused)) int opset) {
+                                __attribute__((unused)) int opset, __attribute__((unused)) int *next) {
     return NULL;
 }
 

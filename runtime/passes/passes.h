@@ -23,9 +23,10 @@ size_t fold_constants(Graph *graph, size_t growth_limit);
 typedef bool (*NodeTest)(void *context, Node *node);
 size_t simplify_shape_arithmetic(Graph *graph, NodeTest forbids, void *context);
 
-// Why a node of the standard domain may not be raised from its own opset to `opset`; NULL if it may. It is
-// asked for each opset in turn, since a runtime may drop a node where its operator has no new version.
-typedef const char *(*OpsetObjection)(void *context, Node *node, int opset);
+// Why a node of the standard domain may not be raised from its own opset to `opset`; NULL if it may. A
+// runtime may drop a node where its operator has no new version, so it lowers `next` to where it must be
+// asked again.
+typedef const char *(*OpsetObjection)(void *context, Node *node, int opset, int *next);
 // The highest opset, up to `wanted`, to which every node can be converted; never below the model's own.
 // When it falls short, `reason` says which node is in the way and why. `objection` may be NULL; an operator
 // that the standard lacks then holds the opset.

@@ -42,7 +42,7 @@ static Dim resolve_terms(Shapes *shapes, Dim dim) {
     return sum;
 }
 
-__attribute__((noinline)) static Dim resolve_again(Shapes *shapes, Dim dim) {
+__attribute__((noinline)) Dim expr_resolve_again(Shapes *shapes, Dim dim) {
     DimExpr *expr = (DimExpr *)dim;
     if (expr->resolved_at < shapes->forgotten_at)
         expr->resolved = dim;
@@ -61,13 +61,7 @@ __attribute__((noinline)) static Dim resolve_again(Shapes *shapes, Dim dim) {
     return expr->resolved;
 }
 
-Dim expr_resolve(Shapes *shapes, Dim dim) {
-    if (!dim || expr_is_constant(dim))
-        return dim;
-    return dim->resolved_at == shapes->epoch ? dim->resolved : resolve_again(shapes, dim);
-}
-
-static bool resolve_both(Model *model, Dim *a, Dim *b) {
+static inline bool resolve_both(Model *model, Dim *a, Dim *b) {
     *a = expr_resolve(model->shapes, *a);
     *b = expr_resolve(model->shapes, *b);
     return *a && *b;
@@ -296,12 +290,8 @@ bool dim_at_least(Model *model, Dim dim, int64_t least) {
     return dim_at_most(model, dim_constant(model, least), dim);
 }
 
-bool dim_differs(Model *model, Dim a, Dim b) {
+static bool prove_different(Model *model, Dim a, Dim b) {
     Shapes *shapes = model->shapes;
-    if (!resolve_both(model, &a, &b))
-        return false;
-    if (a == b || (expr_is_constant(a) && expr_is_constant(b)))
-        return a != b;
     Dim gap = expr_add(shapes, a, -1, b);
     if (!gap || expr_is_constant(gap))
         return gap != NULL;
@@ -309,4 +299,16 @@ bool dim_differs(Model *model, Dim a, Dim b) {
     int64_t step = expr_common_term(expr_offset_by(shapes, gap, -expr_offset(gap)), (Term){0}).factor;
     return expr_offset(gap) % step || dim_at_least(model, gap, 1) ||
            dim_at_most(model, gap, dim_constant(model, -1));
+}
+
+bool dim_differs(Model *model, Dim a, Dim b) {
+    Shapes *shapes = model->shapes;
+    if (!resolve_both(model, &a, &b))
+        return false;
+    if (a == b || (expr_is_constant(a) && expr_is_constant(b)))
+        return a != b;
+    Comparison *kept = &shapes->compared[((uintptr_t)a / 8 * 31 + (uintptr_t)b / 8) % KEPT_COMPARISONS];
+    if (kept->a != a || kept->b != b || kept->epoch != shapes->epoch)
+        *kept = (Comparison){a, b, shapes->epoch, prove_different(model, a, b)};
+    return kept->differ;
 }

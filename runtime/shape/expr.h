@@ -12,7 +12,7 @@ enum { MAX_DEGREE = 6, MAX_TERMS = 12, MAX_WEIGHT = 64 };
 #define MAX_FACTOR ((int64_t)1 << 48)
 #define UNBOUNDED INT64_MAX
 
-enum { MAX_FACTS = 32, SMALL_CONSTANTS = 1025 };
+enum { MAX_FACTS = 32, SMALL_CONSTANTS = 1025, KEPT_COMPARISONS = 64 };
 
 typedef struct {
     int64_t factor;
@@ -67,6 +67,12 @@ typedef struct {
     Bounds learned;
 } Atom;
 
+typedef struct {
+    Dim a, b;
+    uint32_t epoch;
+    bool differ;
+} Comparison;
+
 typedef struct Shapes {
     Model *model;
     bool (*infer_declared)(void *context, Node *node);
@@ -75,6 +81,7 @@ typedef struct Shapes {
     Map expressions, compounds, symbols;
     Vec(Atom *) atoms; // by id; there is no atom 0
     Dim small[SMALL_CONSTANTS];
+    Comparison compared[KEPT_COMPARISONS]; // rules ask about the same few sizes at every site
 
     uint32_t epoch;        // advances with each thing learned
     uint32_t forgotten_at; // the epoch at which all that was learned was last dropped
@@ -120,7 +127,14 @@ Term expr_common_term(Dim dim, Term start);
 Term term_without(const Term *term, int position);
 int64_t greatest_divisor(int64_t a, int64_t b);
 
-Dim expr_resolve(Shapes *shapes, Dim dim);
+Dim expr_resolve_again(Shapes *shapes, Dim dim);
+
+static inline Dim expr_resolve(Shapes *shapes, Dim dim) {
+    if (!dim || expr_is_constant(dim))
+        return dim;
+    return dim->resolved_at == shapes->epoch ? dim->resolved : expr_resolve_again(shapes, dim);
+}
+
 // Whether `test` holds for every symbol in the expression, at any depth.
 bool expr_all_symbols(const Shapes *shapes, Dim dim, bool (*test)(const Atom *));
 

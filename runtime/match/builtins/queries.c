@@ -178,6 +178,7 @@ Item fuse_reshape_target(Match *m, const Item *args) {
 
 Item fuse_opset(Match *m, const Item *args) {
     (void)args;
+    state_of(m)->engine->opset_was_read = true;
     return INTEGER(state_of(m)->stated_opset);
 }
 

@@ -62,6 +62,7 @@ typedef struct {
     RecordedMisses *misses;
     Arena *arena;    // lasts one sweep
     Vec(int) traced; // tried at every node, past the decision tree
+    bool *is_root;   // by operator: whether one of the stage's own rules can end in it
     Map explained;   // (rule, node) pairs inside a near miss already recorded
     size_t fired, limit;
     size_t patience; // the rewrites and moved reads after which producers go first
@@ -107,15 +108,18 @@ static bool try_rule(Run *run, Node *node, int index) {
 // The first stage has simplified everything, so later ones simplify only around what they change.
 static bool try_node(Run *run, Node *node, bool touched) {
     Engine *engine = run->engine;
-    if (engine->inquiries && touched)
+    if (engine->inquiries && touched && node_is_used(node))
         inquiries_at_node(engine, node);
     engine->candidates.count = 0;
     bool simplifies = run->stage == 0 || touched;
-    find_candidates(engine, node, engine->rules->stages[run->stage].dispatch,
-                    simplifies ? engine->rules->dispatch_any : NULL);
+    if (simplifies || run->is_root[node->op])
+        find_candidates(engine, node, engine->rules->stages[run->stage].dispatch,
+                        simplifies ? engine->rules->dispatch_any : NULL);
     vec_each(rule, &run->traced)
         if (simplifies || engine->rules->rules[*rule].stage != EVERY_STAGE)
             vec_push(engine->model->arena, &engine->candidates, *rule);
+    if (!engine->candidates.count || !node_is_used(node))
+        return false;
     for (size_t i = 0, end = sort_candidates(engine, 0); i < end; i++)
         if (record_of(engine, engine->candidates.items[i])->enabled &&
             try_rule(run, node, engine->candidates.items[i]))
@@ -179,17 +183,26 @@ static bool fail_endless(const Run *run, Error *error) {
     return fail(error, "these rules go on rewriting without end: %s", text_string(&names));
 }
 
+static void survey_rules(Run *run) {
+    Engine *engine = run->engine;
+    const RuleSet *rules = engine->rules;
+    run->is_root = NEW_ARRAY(engine->model->arena, bool, OP_STANDARD_COUNT + (size_t)rules->op_count);
+    for (int i = 0; i < rules->rule_count; i++) {
+        bool own = rules->rules[i].stage == (int)run->stage;
+        for (const OpId *root = rules->rules[i].rule->roots; own && *root; root++)
+            run->is_root[*root] = true;
+        if (record_of(engine, i)->traced && (own || rules->rules[i].stage == EVERY_STAGE))
+            vec_push(engine->model->arena, &run->traced, i);
+    }
+}
+
 bool engine_run_stage(Engine *engine, Graph *graph, size_t stage, size_t *fired, Error *error) {
     Run run = {.engine = engine,
                .graph = graph,
                .stage = stage,
                .misses = misses_in(engine, graph),
                .arena = arena_new(engine->model->arena)};
-    for (int i = 0; i < engine->rules->rule_count; i++) {
-        int own = engine->rules->rules[i].stage;
-        if (record_of(engine, i)->traced && (own == EVERY_STAGE || own == (int)stage))
-            vec_push(engine->model->arena, &run.traced, i);
-    }
+    survey_rules(&run);
     size_t before;
     do {
         before = run.fired;

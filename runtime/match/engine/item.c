@@ -3,14 +3,6 @@
 
 #include "match/state.h"
 
-Item item_of_value(Value *value) {
-    return value ? (Item){.kind = ITEM_VALUE, .value = value} : ABSENT;
-}
-
-Item item_of_node(Node *node) {
-    return node ? (Item){.kind = ITEM_NODE, .node = node} : ABSENT;
-}
-
 Item item_of_dim(Model *model, Dim dim) {
     int64_t size;
     return !dim                            ? UNKNOWN
@@ -19,7 +11,7 @@ Item item_of_dim(Model *model, Dim dim) {
 }
 
 Item item_new_list(State *state, int count, Item **items) {
-    *items = NEW_ARRAY(state->scratch, Item, (size_t)count);
+    *items = arena_take(state->scratch, (size_t)count, sizeof(Item));
     for (int i = 0; i < count; i++)
         (*items)[i] = ABSENT;
     return (Item){.kind = ITEM_LIST, .count = count, .items = *items};
@@ -33,14 +25,6 @@ Item item_of_element(const Tensor *tensor, size_t index) {
     if (!elem_is_plain(tensor->elem) || (tensor->elem == ELEM_UINT64 && tensor_int(tensor, index) < 0))
         return UNKNOWN;
     return INTEGER(tensor_int(tensor, index));
-}
-
-bool item_is_number(Item item) {
-    return item.kind == ITEM_INTEGER || item.kind == ITEM_REAL;
-}
-
-bool item_is_size(Item item) {
-    return item.kind == ITEM_INTEGER || item.kind == ITEM_DIM;
 }
 
 double item_real(Item item) {

@@ -24,6 +24,7 @@ State *state_enter(Engine *engine, const Routine *routine, Node *root) {
     state->manner = (Manner){0};
     state->signs = SIGNS_CLOSED;
     state->refusal = (Refusal){0};
+    state->questions = state->route.count = 0;
     state->tracing = outer && outer->tracing;
     state->structure_done = false;
     state->backtracks = 0;
@@ -47,7 +48,9 @@ Node *first_new_node(const State *state) {
 }
 
 void discard_new_nodes(State *state) {
-    for (Node *node; (node = first_new_node(state)) && node != state->root;)
+    // Most attempts build nothing, which the root shows without a visit to its neighbour.
+    bool any = state->root->op == OP_RETURN || state->root->prev != state->boundary;
+    for (Node *node; any && (node = first_new_node(state)) && node != state->root;)
         node_remove(node);
     state->plan = (Plan){0};
 }
@@ -92,10 +95,19 @@ int match_backtrack(Match *m) {
     return choice.label;
 }
 
+__attribute__((noinline)) static void set_and_grow_trail(State *state, int slot, Item item) {
+    vec_push(state->model->arena, &state->trail, (Undo){slot, state->head.slots[slot]});
+    state->head.slots[slot] = item;
+}
+
 void match_set(Match *m, int slot, Item item) {
     State *state = state_of(m);
+    if (state->trail.count == state->trail.capacity && state->choices.count) {
+        set_and_grow_trail(state, slot, item);
+        return;
+    }
     if (state->choices.count)
-        vec_push(state->model->arena, &state->trail, (Undo){slot, m->slots[slot]});
+        state->trail.items[state->trail.count++] = (Undo){slot, m->slots[slot]};
     m->slots[slot] = item;
 }
 
@@ -117,15 +129,11 @@ static bool are_duplicates(const Value *a, const Value *b, int depth) {
     return true;
 }
 
-bool match_same(Match *m, int slot, Item item) {
-    State *state = state_of(m);
-    Item held = m->slots[slot];
+// Kept apart so that binding, which is far more common, does not pay for its frame.
+__attribute__((noinline)) static bool is_held(State *state, int slot, Item item) {
+    Item held = state->head.slots[slot];
     if (item.kind == ITEM_UNKNOWN)
         return MISS(state, "unknown", "%s is not known", slot_name(state, slot));
-    if (held.kind == ITEM_UNBOUND) {
-        match_set(m, slot, is_present(item) ? item : ABSENT);
-        return true;
-    }
     // An attribute gives an element type as an integer, which a message should not.
     if (held.kind == ITEM_ELEM && item_elem(item))
         item.kind = ITEM_ELEM;
@@ -138,6 +146,13 @@ bool match_same(Match *m, int slot, Item item) {
     return is_true(same) || MISS(state, state->structure_done ? "shape" : "structure",
                                  "expected %s again, which is %s; found %s", slot_name(state, slot),
                                  item_text(state, held), item_text(state, item));
+}
+
+bool match_same(Match *m, int slot, Item item) {
+    if (item.kind == ITEM_UNKNOWN || m->slots[slot].kind != ITEM_UNBOUND)
+        return is_held(state_of(m), slot, item);
+    match_set(m, slot, is_present(item) ? item : ABSENT);
+    return true;
 }
 
 Item list_part(Item list, int first, int but) {

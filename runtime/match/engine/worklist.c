@@ -36,7 +36,7 @@ Node *dequeue(Engine *engine) {
         Node *node = vec_pop(&engine->worklist);
         engine->was_queued = node->queued;
         node->queued = false;
-        if (node->graph && node->op != OP_OTHER && node_is_used(node))
+        if (node->graph && node->op != OP_OTHER)
             return node;
     }
     return NULL;

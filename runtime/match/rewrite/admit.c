@@ -11,9 +11,23 @@ static bool is_users(const State *state) {
     return state->rule && !state->rule->in_library;
 }
 
+static bool is_on_route(const State *state) {
+    const Route *route = &state->engine->route;
+    return !state->manner.trial && state->questions == 1 && route->count && route->node == state->root &&
+           state->rule == &state->engine->rules->rules[route->rules[route->count - 1]];
+}
+
+// A rule that asked twice was refused once, and would have to ask again.
+static void note_route(State *state, const Node *node, int rule) {
+    const State *trial = state->nested;
+    state->route = trial->route;
+    state->route.node = node;
+    state->route.rules[state->route.count] = rule;
+    state->route.count = trial->questions == 1 ? state->route.count + 1 : 0;
+}
+
 // Whether a rule of this stage or a later one would replace the node. One that the user left out counts,
-// since
-// --only must not change what the chosen rules do.
+// since --only must not change what the chosen rules do.
 static bool would_be_taken(State *state, Node *node, bool by_user) {
     Engine *engine = state->engine;
     size_t first = engine->candidates.count;
@@ -33,6 +47,8 @@ static bool would_be_taken(State *state, Node *node, bool by_user) {
         if (runs && !(by_user && entry->in_library))
             taken = attempt_rule(engine, rule, node,
                                  (Manner){.trial = true, .nesting = state->manner.nesting + 1}, state);
+        if (taken)
+            note_route(state, node, rule);
     }
     engine->candidates.count = first;
     return taken;
@@ -52,6 +68,13 @@ static bool admit_internal(State *state, Node *node) {
     // No trial can show whether a rule would take it from further down, so the target's author is believed.
     if (state->engine->options->lowers && is_among(node->op, state->engine->rules->sought))
         return true;
+    state->questions++;
+    if (is_on_route(state)) {
+        state->route = state->engine->route;
+        state->route.node = node;
+        state->route.count--;
+        return true;
+    }
     return would_be_taken(state, node, false) || refuse(state, node, "no rule would select it");
 }
 
@@ -70,9 +93,11 @@ static const Demand *objection_to(State *state, const Target *target, Node *node
     vec_each(demand, &target_demands(&engine->targets, target, node->kind)->list) {
         if (demand->soft && state->manner.tolerant)
             continue;
+        engine->opset_was_read = false;
         bool broken = demand_is_broken(engine, demand, node, node->opset);
+        bool may_change = demand->kind == DEMAND_KERNEL || engine->opset_was_read;
         int highest = engine->options->max_opset;
-        if (!broken && node->op < OP_STANDARD_COUNT && node->opset < highest)
+        if (!broken && may_change && node->op < OP_STANDARD_COUNT && node->opset < highest)
             broken = demand_breaks_on_raising(engine, demand, node, highest);
         if (broken && !is_inherited(state, demand, node))
             return demand;
@@ -166,7 +191,7 @@ static bool leads_nowhere(const State *state) {
     for (const Node *node = first_new_node(state); node != state->root; node = node->next)
         if (node->kind == state->root->kind)
             return true;
-    return state->manner.nesting > MAX_LOWERING_DEPTH;
+    return state->manner.nesting >= MAX_TRIAL_DEPTH;
 }
 
 bool admit_new_nodes(State *state) {

@@ -194,6 +194,7 @@ void replace_values(State *state, Item old, Item newer) {
     for (size_t i = 0; state->rule && state->rule->rule->once && i < made.count; i++)
         finish_with(state, made.items[i]);
     release_spent_constants(state);
+    engine->route = state->route;
     if (recorded)
         vec_push(state->model->arena, &record_of(engine, state->rule - engine->rules->rules)->sites, site);
 }

@@ -61,7 +61,7 @@ static bool expand_declared(Engine *engine, Graph *graph, bool (*wanted)(const D
     bool fine = true;
     for (Node *node; (node = dequeue(engine));) {
         const DeclaredOp *op = declared_op(engine, node->op);
-        if (fine && op && wanted(op)) {
+        if (fine && op && wanted(op) && node_is_used(node)) {
             fine = expand_node(engine, node, max_opset, error);
             ++*expanded;
         }

@@ -178,7 +178,7 @@ static const char *owner_of(const struct fusec_rules *rules, const Operator *kin
 
 static uint64_t turns_of(const Demand *demand, const Operator *kind) {
     if (demand->kind != DEMAND_KERNEL)
-        return demand->clause && demand->clause->condition ? UINT64_MAX : 0;
+        return 0;
     uint64_t turns = 0;
     const Clause *end = demand->target->clauses + demand->target->clause_count;
     for (const Clause *clause = demand->clause; clause < end; clause++)

@@ -92,16 +92,20 @@ const char *demand_text(Arena *arena, const Target *target, const Demand *demand
     return text_printable(arena, text_string(&text));
 }
 
-const char *engine_raising_objection(void *context, Node *node, int opset) {
+const char *engine_raising_objection(void *context, Node *node, int opset, int *next) {
     Engine *engine = context;
     const Target *target = engine->options->target;
     const Demands *demands = target_demands(&engine->targets, target, node->kind);
     bool described = node->kind->id;
+    engine->opset_was_read = false;
     vec_each(demand, &demands->list) {
         if (demand_breaks_on_raising(engine, demand, node, opset))
             return demand_text(engine->model->arena, target, demand);
         described =
             described || (demand->kind == DEMAND_KERNEL && !demand_is_broken(engine, demand, node, opset));
     }
+    uint64_t turns = (engine->opset_was_read ? UINT64_MAX : demands->turns) >> opset >> 1;
+    if (turns && opset + 1 + __builtin_ctzll(turns) < *next)
+        *next = opset + 1 + __builtin_ctzll(turns);
     return described ? NULL : "neither the standard nor the target says that it exists there";
 }
