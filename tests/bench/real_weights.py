@@ -3,22 +3,24 @@
 import argparse
 import json
 import math
+import re
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 
+import converted
 import numpy as np
-import onnx
 import pretrained
 import tasks
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
-from run import ROOT, table
+from run import FIGURES, ROOT, table
 from sessions import open_session
-from sites import count_sites
+from sites import count_sites, sites_by_operator
 from tasks import Results, Session
 from workloads import made
 
@@ -27,6 +29,7 @@ from fusec._verify.control import salted
 from fusec._verify.distance import TOLERANCE, gaps, judge, plain_scale
 from fusec._verify.subject import Subject
 
+PAGE = ROOT / "docs/inference.md"
 CONTROL_RUNS = 2
 MARGIN = 2  # times the control's error
 
@@ -35,30 +38,31 @@ Source = Callable[[str, Path], list[Path]]
 
 
 def published(file: str, name: str, _: Path) -> list[Path]:
-    return [Path(hf_hub_download(name, f"onnx/{file}.onnx"))]
+    return [Path(hf_hub_download(name, file))]
 
 
-def halved(name: str, folder: Path) -> list[Path]:
-    """The published model, converted to half precision by ONNX Runtime's tool."""
-
-    def convert(path: Path) -> None:
-        from onnxruntime.transformers.float16 import convert_float_to_float16
-
-        (source,) = published("model", name, folder)
-        path.write_bytes(convert_float_to_float16(onnx.load(source), keep_io_types=True).SerializeToString())
-
-    return [made(folder / f"{Path(name).name}-halved.onnx", convert)]
+def lowered(convert: Callable[[Path, Path], None], source: Source, name: str, folder: Path) -> list[Path]:
+    (original,) = source(name, folder)
+    return [made(folder / f"{Path(name).name}-{convert.__name__}.onnx", partial(convert, original))]
 
 
-MINILM = "Xenova/all-MiniLM-L6-v2"
+MINILM, SMOLLM = "Xenova/all-MiniLM-L6-v2", "HuggingFaceTB/SmolLM2-135M-Instruct"
+AS_PUBLISHED = partial(published, "onnx/model.onnx")
 CASES: dict[str, tuple[str, Source, Task]] = {
     "whisper": ("openai/whisper-tiny", pretrained.whisper, tasks.transcribe),
-    "minilm": (MINILM, partial(published, "model"), tasks.pair_sentences),
-    "minilm-halved": (MINILM, halved, tasks.pair_sentences),
-    "minilm-quantized": (MINILM, partial(published, "model_quantized"), tasks.pair_sentences),
+    "minilm": (MINILM, AS_PUBLISHED, tasks.pair_sentences),
+    "minilm-halved": (MINILM, partial(lowered, converted.halved, AS_PUBLISHED), tasks.pair_sentences),
+    "minilm-quantized": (MINILM, partial(published, "onnx/model_quantized.onnx"), tasks.pair_sentences),
     "distilgpt2": ("distilbert/distilgpt2", pretrained.language_model, tasks.continue_text),
-    "smollm": ("HuggingFaceTB/SmolLM2-135M-Instruct", pretrained.language_model, tasks.continue_text),
+    "smollm": (SMOLLM, pretrained.language_model, tasks.continue_text),
+    "smollm-int8": (SMOLLM, partial(lowered, converted.int8, pretrained.language_model), tasks.continue_text),
+    "smollm-int4": (SMOLLM, partial(lowered, converted.int4, pretrained.language_model), tasks.continue_text),
+    "t5": ("google-t5/t5-small", pretrained.merged_translator, tasks.translate),
     "resnet": ("microsoft/resnet-50", pretrained.image_model, tasks.classify),
+    "detr": ("facebook/detr-resnet-50", pretrained.detection_model, tasks.detect),
+    "wav2vec2": ("facebook/wav2vec2-base-960h", pretrained.speech_model, tasks.spell),
+    "piper": ("rhasspy/piper-voices", partial(published, tasks.PIPER_VOICE), tasks.say_with_piper),
+    "kokoro": ("onnx-community/Kokoro-82M-v1.0-ONNX", pretrained.kokoro, tasks.say_with_kokoro),
 }
 
 
@@ -67,7 +71,9 @@ def optimize(fuseopt: Path, source: Path, output: Path, target: str) -> tuple[st
     report = output.with_suffix(".json")
     subprocess.run([fuseopt, source, "-o", output, "--target", target, "--report", report, "--quiet"], check=True)
     nodes, sites = json.loads(report.read_text())["nodes"], count_sites(source)
-    return f"{nodes['before']:,} → {nodes['after']:,}", f"{sites - count_sites(output)} of {sites}"
+    if left := sites_by_operator(output):
+        print(f"  {source.stem} for {target}: sites left at {dict(left)}", file=sys.stderr)
+    return f"{nodes['before']:,} → {nodes['after']:,}", f"{sites - left.total()} of {sites}"
 
 
 def error_share(subject: Subject, expected: Results, actual: Results) -> float:
@@ -119,18 +125,24 @@ def compare(case: str, sources: list[Path], fuseopt: Path, work: Path) -> Iterat
             yield (path.stem if len(sources) > 1 else case, target, *count, f"{error:.2f}", f"{control:.2f}", verdict)
 
 
+def write_page(figures: str) -> None:
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    text = f"With ONNX Runtime {version('onnxruntime')} on {processor[1] if processor else 'a CPU'}:\n\n{figures}\n"
+    PAGE.write_text(FIGURES.sub(lambda _: text, PAGE.read_text()))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, epilog="The exit status is 1 unless every result is the same."
     )
-    parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES), help="run only these models")
+    parser.add_argument("--only", nargs="+", choices=CASES, help="run only these, and leave docs/inference.md alone")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build tree to check")
-    parser.add_argument("--work", type=Path, default=ROOT / "build-bench", help="for the exports; needs 3 GB")
+    parser.add_argument("--work", type=Path, default=ROOT / "build-bench", help="for the exports; needs 5 GB")
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
 
     rows: list[tuple[str, ...]] = []
-    for case in args.only:
+    for case in args.only or CASES:
         name, source, _ = CASES[case]
         try:
             sources = source(name, args.work)
@@ -139,7 +151,9 @@ def main() -> int:
             rows.append((case, "", "", "", "", "", "not downloaded"))
         else:
             rows += compare(case, sources, args.build / "bin/fuseopt", args.work)
-    print(table(("Model", "Target", "Nodes", "Sites fused", "Error", "Control", "Answer"), *rows))
+    print(figures := table(("Model", "Target", "Nodes", "Sites fused", "Error", "Control", "Answer"), *rows))
+    if not args.only:
+        write_page(figures)
     return int(any(row[-1] != "same" for row in rows))
 
 
