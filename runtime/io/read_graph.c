@@ -71,7 +71,8 @@ static bool define_constant(Scope *scope, const char *name, const Tensor *tensor
         return true;
     }
     const Value *hidden = look_up(scope->outer, name);
-    if (hidden && !graph_is_sealed(scope->graph) &&
+    // An output of the subgraph's own node is not there yet to be read.
+    if (hidden && hidden->producer != scope->graph->owner && !graph_is_sealed(scope->graph) &&
         !(hidden->constant && tensors_are_alike(reader, hidden->constant, tensor)))
         model_note(reader->model, "a subgraph's constant hides an outer value of its name; the subgraph "
                                   "now reads its own, where a runtime may have read the outer one");

@@ -16,13 +16,27 @@ static Node *node_before(const Node *node) {
     return node == node->graph->sink ? node->graph->last : node->prev;
 }
 
-// `old` itself if the canonical way takes a forbidden node.
+// The nodes that compute a value from the sizes of the graph's inputs, counted as a tree; `limit` if there
+// are as many, or if they read any other tensor.
+static int cost_from_inputs(const Value *value, int limit) {
+    const Node *node = value ? value->producer : NULL;
+    if (!node || limit <= 0)
+        return node ? limit : 0;
+    int cost = value->type.elements ? 1 : limit;
+    for (int i = 0; i < node->input_count && cost < limit; i++)
+        cost += cost_from_inputs(node_input(node, i), limit - cost);
+    return cost;
+}
+
+// `old` itself if the canonical way takes a forbidden node, or more nodes than a way that is as direct.
 static Value *recompute_unless(Veto veto, Value *old, Node *before) {
     const Node *boundary = node_before(before);
     Value *canonical = recompute_value(old, before);
     bool forbidden = false;
-    for (Node *node = node_before(before); node != boundary && !forbidden; node = node->prev)
+    int added = 0;
+    for (Node *node = node_before(before); node != boundary && !forbidden; node = node->prev, added++)
         forbidden = veto.forbids(veto.context, node);
+    forbidden = forbidden || cost_from_inputs(old, added) < added;
     while (forbidden && node_before(before) != boundary)
         node_remove(node_before(before));
     return forbidden ? old : canonical;

@@ -297,6 +297,17 @@ static void take_elem_from_file(Value *output) {
         output->type.elem = output->declared->elem;
 }
 
+// Where only the file gives an output's element type, it gives that of the operands which must share it.
+static void share_elem_with_operands(const Node *node) {
+    int group = schema_output(node->schema, 0)->type_group;
+    for (int i = 0; group && i < node->input_count; i++) {
+        Value *operand = node_input(node, i);
+        if (operand && operand->producer && !operand->type.elem &&
+            schema_input(node->schema, i)->type_group == group)
+            operand->type.elem = node->outputs[0]->type.elem;
+    }
+}
+
 void infer_node(Node *node, bool learn) {
     Model *model = node->graph->model;
     Shapes *shapes = model->shapes;
@@ -316,9 +327,12 @@ void infer_node(Node *node, bool learn) {
     } else {
         infer_subgraphs(node);
     }
+    bool untyped = node->schema && node_output(node, 0) && !node->outputs[0]->type.elem;
     for (int i = 0; i < node->output_count; i++)
         if (node->outputs[i])
             take_elem_from_file(node->outputs[i]);
+    if (untyped)
+        share_elem_with_operands(node);
 }
 
 void infer_graph(Graph *graph) {

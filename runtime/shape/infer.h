@@ -41,6 +41,8 @@ ArgumentState infer_ints(const Inference *in, const char *name, Ints *ints);
 Dim infer_scalar(const Inference *in, int index);
 // An element of a float constant, if it is a small whole number; else NULL.
 Dim infer_whole_number(const Value *value, int index);
+// The whole size that an element of a float tensor is, or is cut to if `truncated`; NULL if unknown.
+Dim infer_float_size(const Inference *in, Value *value, int index, bool truncated);
 
 // Counts a negative axis from the end; -1 when it is out of range.
 int infer_axis(int64_t axis, int rank);

@@ -94,6 +94,8 @@ static void bind(Shapes *shapes, Atom *atom, Dim solution) {
         dim_learn_at_least(model, solution, bounds.low);
     if (bounds.high < UNBOUNDED)
         learn_nonnegative(shapes, dim_sub(model, dim_constant(model, bounds.high), solution));
+    if (atom->key.kind == ATOM_EXACT)
+        dim_learn_equal(model, atom->key.a, dim_mul(model, solution, atom->key.b));
     Dim operands[] = {atom->key.a, atom->key.b};
     for (size_t i = 0; i < COUNT_OF(operands); i++) {
         if (atom->key.kind == ATOM_MIN)
@@ -110,6 +112,36 @@ static Dim reduced(Shapes *shapes, Dim zero) {
         if (common.atoms[i] && expr_bounds(shapes, atom_at(shapes, common.atoms[i])->self).low < 1)
             common = term_without(&common, i);
     return expr_quotient(shapes, zero, expr_of_term(shapes, &common));
+}
+
+// Writes, for each atom of the term, the operand of it that makes the whole `wanted`.
+static bool find_unstretched(Shapes *shapes, const Term *term, int at, Dim product, Dim wanted, Dim *chosen) {
+    if (at == MAX_DEGREE || !term->atoms[at])
+        return product == wanted;
+    const Atom *atom = atom_at(shapes, term->atoms[at]);
+    bool stretches = atom->key.kind == ATOM_BROADCAST;
+    for (int side = 0; side <= stretches; side++) {
+        chosen[at] = expr_resolve(shapes, !stretches ? atom->self : side ? atom->key.b : atom->key.a);
+        if (find_unstretched(shapes, term, at + 1, expr_mul(shapes, product, chosen[at]), wanted, chosen))
+            return true;
+    }
+    return false;
+}
+
+// Broadcasting makes no size smaller, so a product that it left as it was had no factor stretched.
+static bool learn_unstretched(Shapes *shapes, Dim after, Dim before) {
+    Dim chosen[MAX_DEGREE] = {0};
+    const Term *term = after->terms;
+    if (after->count != 1 || before->count != 1 ||
+        !find_unstretched(shapes, term, 0, expr_constant(shapes, term->factor), before, chosen) ||
+        (expr_bounds(shapes, before).low < 1 && !model_assumes(shapes->model, "nonempty")))
+        return false;
+    for (int i = 0; i < MAX_DEGREE && term->atoms[i]; i++) {
+        Atom *atom = atom_at(shapes, term->atoms[i]);
+        if (atom->key.kind == ATOM_BROADCAST && !atom->binding)
+            bind(shapes, atom, chosen[i]);
+    }
+    return true;
 }
 
 void dim_learn_equal(Model *model, Dim a, Dim b) {
@@ -132,8 +164,12 @@ void dim_learn_equal(Model *model, Dim a, Dim b) {
             best_merit = value;
         }
     }
+    a = expr_resolve(shapes, a);
+    b = expr_resolve(shapes, b);
     if (best)
         bind(shapes, best, best_solution);
+    else if (a && b && !learn_unstretched(shapes, a, b))
+        learn_unstretched(shapes, b, a);
 }
 
 void dim_learn_compatible(Model *model, Dim a, Dim b) {

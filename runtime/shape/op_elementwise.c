@@ -140,10 +140,12 @@ static void transform_elements(Inference *in) {
     int count = infer_element_count(in, 0);
     if (count < 0 || count != type_small_count(in->model, &input->type))
         return;
+    bool to_bool = in->node->outputs[0]->type.elem == ELEM_BOOL;
     Dim result[MAX_ELEMENTS];
     for (int i = 0; i < count; i++)
-        result[i] =
-            transform(in, input->type.elements ? input->type.elements[i] : infer_whole_number(input, i));
+        result[i] = transform(in, input->type.elements ? input->type.elements[i]
+                                  : input->constant    ? infer_whole_number(input, i)
+                                                       : infer_float_size(in, input, i, !to_bool));
     infer_set_elements(in, 0, result);
 }
 

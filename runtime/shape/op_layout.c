@@ -15,8 +15,7 @@ static void shape_of(Inference *in) {
     int start = clamped_axis(node_int(in->node, "start", 0), input->rank);
     int end = clamped_axis(node_int(in->node, "end", input->rank), input->rank);
     infer_set_shape(in, 0, &(Shape){1, {dim_constant(in->model, end > start ? end - start : 0)}});
-    if (end > start)
-        infer_set_elements(in, 0, input->dims + start);
+    infer_set_elements(in, 0, end > start ? input->dims + start : NULL);
 }
 
 static Dim count_of(const Inference *in, const Type *type) {
@@ -123,7 +122,7 @@ static void reshape(Inference *in) {
             dim_learn_at_least(model, shape.dims[i], 1);
     if (open >= 0 && (has_minus_one || dim_at_least(model, rest, 1)))
         shape.dims[open] = remaining_size(in, &shape, open);
-    else if (open < 0 && in->learn && certain)
+    else if (open < 0 && in->learn)
         dim_learn_equal(model, count_of(in, infer_input(in, 0)), rest);
     set_reshaped(in, &shape);
 }
@@ -235,20 +234,10 @@ static void constant_of_shape(Inference *in) {
     infer_set_view(in, 0, &(View){.elements = &element, .count = 1});
 }
 
-// An operand of Range. A float one counts when it is a size that was cast, or a small whole number.
 static Dim range_operand(const Inference *in, int index) {
     Value *value = node_input(in->node, index);
-    ElemType elem = type_of(value)->elem;
-    if (elem != ELEM_FLOAT && elem != ELEM_DOUBLE)
-        return infer_scalar(in, index);
-    if (value->producer && value->producer->op == OP_Cast) {
-        Dim size = infer_scalar(&(Inference){.model = in->model, .node = value->producer}, 0);
-        int64_t number;
-        if (dim_static(in->model, size, &number))
-            return number > -(1 << 24) && number < 1 << 24 ? size : NULL;
-        return size && (elem == ELEM_DOUBLE || infer_sizes_are_small(in)) ? size : NULL;
-    }
-    return infer_whole_number(value, 0);
+    return elem_is_float(type_of(value)->elem) ? infer_float_size(in, value, 0, false)
+                                               : infer_scalar(in, index);
 }
 
 static void range(Inference *in) {

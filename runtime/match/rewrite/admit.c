@@ -39,7 +39,8 @@ static bool would_be_taken(State *state, Node *node, bool by_user) {
             match_candidate(&state->head, i);
     size_t end = sort_candidates(engine, first);
     bool taken = false;
-    for (size_t i = first; i < end && !taken; i++) {
+    // Later stages are nearer the end, so they are the quicker proof.
+    for (size_t i = end; i-- > first && !taken;) {
         int rule = engine->candidates.items[i];
         const RuleEntry *entry = &engine->rules->rules[rule];
         bool runs =
@@ -184,12 +185,13 @@ static bool undoes_lowering(State *state) {
     return only_parts;
 }
 
-// A trial asks whether the root can be rid of, so one that only makes another of its kind is no answer.
+// A trial asks whether the root can be rid of, so one that only makes another of its kind is no answer,
+// unless that is internal and goes on trial itself.
 static bool leads_nowhere(const State *state) {
     if (!state->manner.trial || state->manner.lowering)
         return false;
     for (const Node *node = first_new_node(state); node != state->root; node = node->next)
-        if (node->kind == state->root->kind)
+        if (node->kind == state->root->kind && (is_users(state) || !is_internal(state->engine, node)))
             return true;
     return state->manner.nesting >= MAX_TRIAL_DEPTH;
 }

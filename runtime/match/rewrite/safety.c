@@ -103,10 +103,14 @@ static void mark_kept(Interior *interior, Item old, Item newer) {
     State *state = interior->state;
     // A trial sees the graph as it will be once the attempts that wait for it are committed.
     for (const State *asker = state->engine->state; state->manner.trial && asker != state;
-         asker = asker->nested)
+         asker = asker->nested) {
         vec_each(matched, &asker->matched)
             if (!matched->shared)
                 matched->node->mark = interior->dying;
+        // Nothing reads their new nodes yet, but they will stay.
+        for (Node *node = first_new_node(asker); node != asker->root; node = node->next)
+            node->mark = interior->kept;
+    }
     vec_each(matched, &state->matched)
         matched->node->mark = interior->dying;
     vec_each(matched, &state->matched)

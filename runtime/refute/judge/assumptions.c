@@ -18,8 +18,9 @@ bool relied_on(const Trial *trial, const char *assumption) {
 }
 
 const char *foreign_assumption(const Trial *trial) {
-    static const char *const KNOWN[] = {"nonempty",   "finite-masked", "well-conditioned", "small-sizes",
-                                        "regrouping", "stepwise",      "causal-unpadded",  "nonnegative-ids"};
+    static const char *const KNOWN[] = {
+        "nonempty", "finite-masked",   "well-conditioned", "small-sizes",    "regrouping",
+        "stepwise", "causal-unpadded", "nonnegative-ids",  "bounded-scores", "unmasked-key"};
     vec_each(premise, &trial->after->model->premises) {
         bool known = false;
         for (size_t i = 0; i < COUNT_OF(KNOWN); i++)
@@ -117,6 +118,26 @@ static bool rivals_fill(const Tensor *scores, const Tensor *fill) {
     return false;
 }
 
+// Whether a Where chooses a fill in place of scores that are not far above it.
+static bool nears_fill(const Tensor *scores, const Tensor *fill) {
+    for (size_t i = 0; fill->count == 1 && i < scores->count; i++)
+        if (tensor_float(fill, 0) < HIDDEN && !(fabs(tensor_float(scores, i)) < -HIDDEN / 2))
+            return true;
+    return false;
+}
+
+static bool has_blind_row(const Tensor *scores) {
+    size_t keys = scores->rank ? (size_t)scores->dims[scores->rank - 1] : 1;
+    for (size_t row = 0; row < scores->count; row += keys) {
+        bool blind = true;
+        for (size_t i = row; i < row + keys; i++)
+            blind &= tensor_float(scores, i) < HIDDEN;
+        if (blind)
+            return true;
+    }
+    return false;
+}
+
 static bool is_long_step(const Tensor *scores) {
     return scores->rank == 4 && scores->dims[0] > 1 && scores->dims[2] > 1 &&
            scores->dims[3] > scores->dims[2];
@@ -135,12 +156,15 @@ static bool breaks_at(const Trial *trial, const Node *node) {
         return true;
     if (node->op == OP_Where && relied_on(trial, "finite-masked")) {
         const Tensor *first = interpreted(node_input(node, 1)), *second = interpreted(node_input(node, 2));
-        return rivals_fill(first, second) || rivals_fill(second, first);
+        return rivals_fill(first, second) || rivals_fill(second, first) ||
+               (relied_on(trial, "bounded-scores") &&
+                (nears_fill(first, second) || nears_fill(second, first)));
     }
     if (node->op == OP_Gather)
         return relied_on(trial, "nonnegative-ids") && has_negative(interpreted(node_input(node, 1)));
     return node->op == OP_Softmax &&
            ((relied_on(trial, "causal-unpadded") && !hides_just_the_future(node)) ||
+            (relied_on(trial, "unmasked-key") && has_blind_row(interpreted(node_input(node, 0)))) ||
             (relied_on(trial, "stepwise") && is_long_step(interpreted(node->outputs[0]))));
 }
 
