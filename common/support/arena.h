@@ -4,6 +4,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 typedef struct Arena Arena;
@@ -40,7 +41,10 @@ static inline void *arena_take(Arena *arena, size_t count, size_t size) {
 }
 
 static inline void *arena_alloc(Arena *arena, size_t count, size_t size) {
-    return memset(arena_take(arena, count, size), 0, count * size);
+    void *memory = arena_take(arena, count, size);
+    if (count * size > PTRDIFF_MAX) // which arena_take has refused
+        __builtin_unreachable();
+    return memset(memory, 0, count * size);
 }
 
 static inline void *arena_copy(Arena *arena, const void *data, size_t count, size_t size) {

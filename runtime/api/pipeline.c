@@ -108,9 +108,26 @@ static bool simplify(Run *run, Graph *graph, bool stable) {
     return true;
 }
 
+static bool expand(Run *run, Graph *graph, size_t *changes) {
+    size_t expanded = 0;
+    bool succeeded = engine_expand_internal(run->engine, graph, &expanded, run->error);
+    engine_note_removals(run->engine, "expansion of", "internal operators");
+    measure_lap(run, "expand");
+    *changes += expanded;
+    return succeeded;
+}
+
+// After the other stages, none of which would take an internal node that a simplification left.
+static bool simplify_last(Run *run, Graphs graphs) {
+    vec_each(graph, &graphs)
+        if (!simplify(run, *graph, clean(run, *graph) == 0) || !expand(run, *graph, &(size_t){0}))
+            return false;
+    return true;
+}
+
 // The stages after the first. Adds what they changed to `changes`.
 static bool fuse(Run *run, Graph *graph, size_t *changes) {
-    size_t stages, expanded = 0;
+    size_t stages;
     engine_stages(run->engine, &stages);
     for (size_t stage = 1; stage < stages; stage++) {
         size_t fired;
@@ -120,11 +137,7 @@ static bool fuse(Run *run, Graph *graph, size_t *changes) {
             sweep(run, graph);
         *changes += fired;
     }
-    bool succeeded = engine_expand_internal(run->engine, graph, &expanded, run->error);
-    engine_note_removals(run->engine, "expansion of", "internal operators");
-    measure_lap(run, "expand");
-    *changes += expanded;
-    return succeeded;
+    return expand(run, graph, changes);
 }
 
 static bool settle_opset(Run *run) {
@@ -206,10 +219,7 @@ static bool fuse_all(Run *run, Graphs graphs) {
     // Where nodes may yet be lowered it waits, for they may be the ones that need it.
     if (!run->engine_options.lowers && !settle_opset(run))
         return false;
-    vec_each(graph, &graphs)
-        if (!simplify(run, *graph, clean(run, *graph) == 0))
-            return false;
-    return true;
+    return simplify_last(run, graphs);
 }
 
 static size_t lower(Run *run, Graphs graphs) {
@@ -257,10 +267,7 @@ static bool legalize(Run *run) {
     if (imports_version(&run->model->imports, "") == opset)
         return true;
     Graphs graphs = root_graphs(run);
-    vec_each(graph, &graphs)
-        if (!simplify(run, *graph, clean(run, *graph) == 0))
-            return false;
-    return lower_to_fixed_point(run, graphs) && legalize_check(run);
+    return simplify_last(run, graphs) && lower_to_fixed_point(run, graphs) && legalize_check(run);
 }
 
 static bool rewrite(Run *run) {

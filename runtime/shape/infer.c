@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "shape/expr.h"
+#include "support/text.h"
 
 const Type *infer_input(const Inference *in, int index) {
     static const Type UNKNOWN = {.rank = RANK_UNKNOWN};
@@ -286,9 +287,10 @@ static void infer_standard(Inference *in) {
         infer_subgraphs(in->node);
 }
 
-// Runtimes had this operator, with the same meaning, before the standard did.
+// Runtimes had these two normalizations, in the standard's domain, before the standard did.
 static bool is_early_layer_normalization(const Node *node) {
-    return node->kind->id == OP_LayerNormalization && node->opset < 17 && !node_subgraph(node, 0);
+    bool is_rms = !*node->kind->domain && text_equal(node->kind->name, "SimplifiedLayerNormalization");
+    return (is_rms || (node->kind->id == OP_LayerNormalization && node->opset < 17)) && !node_subgraph(node, 0);
 }
 
 // A file's shapes are what one trace saw, but a runtime holds a model to its element types.

@@ -36,7 +36,7 @@ def samples(tmp_path_factory):
     stems = {}
     for path in sorted(folder.glob("*.before.onnx")):
         stem = str(path).removesuffix(".before.onnx")
-        stems[stem] = re.fullmatch(r".*/\w+-\d+-(ort-1\.\d\d|\D+)\d+", stem)[1]
+        stems[stem] = re.fullmatch(r".*/[\w.]+-\d+-(ort-1\.\d\d|\D+)\d+", stem)[1]
     return stems
 
 

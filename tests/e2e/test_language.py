@@ -87,11 +87,11 @@ def test_one_function_serves_convolutions_with_any_attributes():
 
 def test_why_not_follows_a_rule_into_its_steps():
     model = parse("""g (float[1,2,3,4] q, float[1,2,4,3] k) => (float[1,2,3,4] y) {
-        s = MatMul(q, k)  t = Tanh(s)  p = Softmax<axis = -1>(t)  y = MatMul(p, q) }""")
+        s = MatMul(q, k)  t = Erf(s)  p = Softmax<axis = -1>(t)  y = MatMul(p, q) }""")
     result = optimize(model, "--why-not", "sdpa")
-    assert result.ops == {"MatMul": 2, "Tanh": 1, "Softmax": 1}
+    assert result.ops == {"MatMul": 2, "Erf": 1, "Softmax": 1}
     (miss,) = result.report["rules"]["sdpa"]["near_misses"]
-    assert re.search(r"sdpa_\w+: .*MatMul.*Tanh", miss["detail"])
+    assert re.search(r"sdpa_\w+: .*Erf", miss["detail"])
 
 
 WINDOW = "x, w: any, a: attributes"

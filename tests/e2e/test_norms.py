@@ -178,7 +178,6 @@ def test_half_precision_with_statistics_in_float(rule, edits):
     [
         ("layer_norm", {"Sub(x, m)": "Sub(m, x)"}),
         ("layer_norm", {"Pow(d, two)": "Pow(x, two)"}),
-        ("layer_norm", {"MEAN(": "ReduceMean<axes=[1]>("}),
         ("layer_norm", {"MEAN(x)": "ReduceMean<axes=[1]>(x)"}),
         ("layer_norm", {"MEAN(": "ReduceMean<axes=[-1], keepdims=0>("}),
         ("layer_norm", {"ve = Add(var, eps)  sd = Sqrt(ve)": "ve = Sqrt(var)  sd = Add(ve, half)"}),

@@ -8,6 +8,7 @@ import re
 import onnx
 import pytest
 from harness import FUSEC, ROOT, assert_same, call, run
+from runtimes import run_on
 
 LIBRARY = sorted(ROOT.glob("patterns/*/*.fuse"))
 FILES = [*LIBRARY, *sorted(ROOT.glob("examples/*.fuse"))]
@@ -80,7 +81,10 @@ def results_of(stem):
     for form in ("before", "after", "expanded"):
         model = onnx.load(f"{stem}.{form}.onnx")
         if form == "expanded" or {node.domain for node in model.graph.node} <= RUNNABLE_DOMAINS:
-            results[form] = run(model, [{value.name: feed[value.name] for value in model.graph.input}])[0]
+            feeds = [{value.name: feed[value.name] for value in model.graph.input}]
+            # Only OpenVINO has a kernel for it on the CPU.
+            elsewhere = any(node.op_type == "GroupNorm" for node in model.graph.node)
+            results[form] = (run_on("openvino", model, feeds) if elsewhere else run(model, feeds))[0]
     return results
 
 
