@@ -50,8 +50,12 @@ static Place other_place(const Builder *b, Dim dim) {
 // it.
 static OpId atom_operator(const Builder *b, const Atom *atom) {
     int64_t kind = atom->key.kind;
-    if (kind == ATOM_SYMBOL || kind == ATOM_BROADCAST || kind == ATOM_ROUNDED)
+    if (kind == ATOM_SYMBOL || kind == ATOM_ROUNDED)
         return OP_OTHER;
+    if (kind == ATOM_BROADCAST) {
+        bool is_known = dim_equal(b->model, dim_broadcast(b->model, atom->key.a, atom->key.b), atom->self);
+        return is_known && standard_op_at(OP_Expand, b->recipes->opset) ? OP_Expand : OP_OTHER;
+    }
     OpId op = kind == ATOM_MIN ? OP_Min : kind == ATOM_MAX ? OP_Max : OP_Div;
     // Runtimes' optimizers take 1 / a * b for b / a, even in integers.
     if (op == OP_Div && dim_is(b->model, atom->key.a, 1))
@@ -153,7 +157,12 @@ static Value *make_size(const Builder *b, Dim dim) {
     if (!atom)
         return make_sum(b, dim);
     Value *left = make_size(b, atom->key.a);
-    return apply(b, atom_operator(b, atom), left, make_size(b, atom->key.b));
+    OpId op = atom_operator(b, atom);
+    if (op != OP_Expand)
+        return apply(b, op, left, make_size(b, atom->key.b));
+    // Two short vectors broadcast as the tensors did, and keep none of those alive.
+    Value *zeros = apply(b, OP_Expand, constant(b, &(int64_t){0}, 1), left);
+    return apply(b, OP_Shape, apply(b, OP_Expand, zeros, make_size(b, atom->key.b)), NULL);
 }
 
 static Value *scalar_constant(const Builder *b, int64_t number) {

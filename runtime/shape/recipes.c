@@ -121,7 +121,8 @@ static void remember(Recipes *recipes, const Recipe *recipe, Node *node) {
 
 void recipes_offer(Node *node) {
     const Value *output = node_output(node, 0);
-    if (!node->schema || !output || !output->type.elements || node->input_count > MAX_ELEMENTS)
+    if (!node->schema || !output || (!output->type.elements && node->op != OP_Expand) ||
+        node->input_count > MAX_ELEMENTS)
         return;
     Value *inputs[MAX_ELEMENTS];
     for (int i = 0; i < node->input_count; i++)
