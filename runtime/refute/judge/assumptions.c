@@ -113,15 +113,7 @@ static bool rivals_fill(const Tensor *scores, const Tensor *fill) {
     if (fill->count != 1 || !elem_is_float(fill->elem) || !(tensor_float(fill, 0) < HIDDEN))
         return false;
     for (size_t i = 0; i < scores->count; i++)
-        if (tensor_float(scores, i) < tensor_float(fill, 0) / 2)
-            return true;
-    return false;
-}
-
-// Whether a Where chooses a fill in place of scores that are not far above it.
-static bool nears_fill(const Tensor *scores, const Tensor *fill) {
-    for (size_t i = 0; fill->count == 1 && i < scores->count; i++)
-        if (tensor_float(fill, 0) < HIDDEN && !(fabs(tensor_float(scores, i)) < -HIDDEN / 2))
+        if (fabs(tensor_float(scores, i)) > -tensor_float(fill, 0) / 2)
             return true;
     return false;
 }
@@ -156,9 +148,7 @@ static bool breaks_at(const Trial *trial, const Node *node) {
         return true;
     if (node->op == OP_Where && relied_on(trial, "finite-masked")) {
         const Tensor *first = interpreted(node_input(node, 1)), *second = interpreted(node_input(node, 2));
-        return rivals_fill(first, second) || rivals_fill(second, first) ||
-               (relied_on(trial, "bounded-scores") &&
-                (nears_fill(first, second) || nears_fill(second, first)));
+        return rivals_fill(first, second) || rivals_fill(second, first);
     }
     if (node->op == OP_Gather)
         return relied_on(trial, "nonnegative-ids") && has_negative(interpreted(node_input(node, 1)));
