@@ -36,9 +36,9 @@ static Fraction scaled(const Inference *in, const Node *node, int index, int ste
     double factor = tensor_float(factors, (size_t)index % factors->count);
     if (node->op == OP_Div)
         factor = frexp(factor, &(int){0}) == 0.5 ? 1 / factor : NAN;
-    int64_t under = 1;
-    for (; under < MAX_SCALE && factor != floor(factor); under *= 2)
-        factor *= 2;
+    bool halves = factor < 1 && factor >= 1.0 / MAX_SCALE && frexp(factor, &(int){0}) == 0.5;
+    int64_t under = halves ? (int64_t)(1 / factor) : 1;
+    factor = halves ? 1 : factor;
     Fraction size = fraction_at(in, sizes, index, steps);
     if (!size.over || factor != floor(factor) || !(factor > 0 && factor <= MAX_SCALE) ||
         size.under * under > MAX_SCALE || !infer_sizes_are_small(in))

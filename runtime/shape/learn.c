@@ -128,13 +128,13 @@ static bool find_unstretched(Shapes *shapes, const Term *term, int at, Dim produ
     return false;
 }
 
-// Broadcasting makes no size smaller, so a product that it left as it was had no factor stretched.
+// Broadcasting makes no size smaller but to 0, so a positive product that it left as it was had no factor
+// stretched.
 static bool learn_unstretched(Shapes *shapes, Dim after, Dim before) {
     Dim chosen[MAX_DEGREE] = {0};
     const Term *term = after->terms;
-    if (after->count != 1 || before->count != 1 ||
-        !find_unstretched(shapes, term, 0, expr_constant(shapes, term->factor), before, chosen) ||
-        (expr_bounds(shapes, before).low < 1 && !model_assumes(shapes->model, "nonempty")))
+    if (after->count != 1 || before->count != 1 || expr_bounds(shapes, before).low < 1 ||
+        !find_unstretched(shapes, term, 0, expr_constant(shapes, term->factor), before, chosen))
         return false;
     for (int i = 0; i < MAX_DEGREE && term->atoms[i]; i++) {
         Atom *atom = atom_at(shapes, term->atoms[i]);

@@ -7,6 +7,8 @@ import onnx
 from onnx import GraphProto, NodeProto
 
 NORMS = {"LayerNormalization", "RMSNormalization", "SimplifiedLayerNormalization"}
+MEANS = {"ReduceMean", "GlobalAveragePool"}
+VARIANCES: list[list[set[str]]] = [[], [{"Sub"}], [{"Max"}, {"Sub"}]]  # what stands above the mean of the squares
 
 
 def subgraphs(node: NodeProto) -> list[GraphProto]:
@@ -33,7 +35,8 @@ class Graph:
         """What a normalization reads, given its operator or the Sqrt of its spelled-out form."""
         if node.op_type in NORMS:
             return self.source(node.input[0])
-        if node.op_type == "Sqrt" and (square := self.follow(node, {"Add"}, {"ReduceMean"}, {"Pow", "Mul"})):
+        squares = (self.follow(node, {"Add"}, *path, MEANS, {"Pow", "Mul"}) for path in VARIANCES)
+        if node.op_type == "Sqrt" and (square := next(filter(None, squares), None)):
             operand = self.source(square.input[0])
             return self.source(operand.input[0]) if operand.op_type == "Sub" else operand
         return None

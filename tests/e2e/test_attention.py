@@ -166,3 +166,38 @@ def test_kernel_limit_a_skip_is_not_broadcast_into_the_input():
     model = kernel(signature, "y = com.microsoft.SkipLayerNormalization(x, skip, g)")
     [[y]] = run(model, [{"x": normal(1, 3, 8), "skip": normal(2, 3, 8), "g": normal(8)}])
     assert y.shape == (1, 3, 8)
+
+
+def old_gpt2():
+    """A fill of -10000 for the future, and a second mask for padding."""
+    return parse(
+        """g (float[B,2,S,4] x, int64[B,S] attention_mask) => (float[B,2,S,4] y) {
+            keys = Neg(x)
+            kt = Transpose<perm=[0,1,3,2]>(keys)
+            scores = MatMul(x, kt)
+            square = Shape<start=2>(scores)
+            all = Expand(yes, square)
+            causal = Trilu<upper=0>(all)
+            filled = Where(causal, scores, fill)
+            shown = Cast<to=1>(attention_mask)
+            hidden = Sub(one, shown)
+            terms = Mul(hidden, fill)
+            padding = Unsqueeze(terms, axes)
+            masked = Add(filled, padding)
+            p = Softmax<axis=-1>(masked)
+            y = MatMul(p, x) }""",
+        yes=True,
+        fill=np.float32(-10000),
+        one=np.float32(1),
+        axes=[1, 2],
+    )
+
+
+def test_a_mild_fill_beside_padding_needs_both_promises(verify):
+    assert "Softmax" in optimize(old_gpt2(), "--assume", "bounded-scores").ops
+    both = ("--assume", "bounded-scores,unmasked-key")
+    result = optimize(old_gpt2(), *both)
+    assert "Softmax" not in result.ops
+    assert verify(old_gpt2(), result.model, *both)[0] == 0
+    assert verify(old_gpt2(), result.model, "--assume", "bounded-scores")[0] == 1
+    assert verify(old_gpt2(), result.model, "--assume", "unmasked-key")[0] == 1

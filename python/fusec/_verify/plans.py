@@ -8,7 +8,7 @@ from typing import Literal
 from .inputs import Input
 
 DEFAULTS = {"nonempty", "finite-masked", "well-conditioned", "small-sizes", "regrouping", "stepwise"}
-KNOWN = DEFAULTS | {"causal-unpadded", "nonnegative-ids"}
+KNOWN = DEFAULTS | {"causal-unpadded", "nonnegative-ids", "bounded-scores", "unmasked-key"}
 SAMPLES_PER_SIDE = 50  # convolutions over raw audio need thousands of samples
 LARGE_SAMPLE = 100_000  # elements
 
@@ -89,6 +89,8 @@ def plans_for(inputs: list[Input], promises: Promises) -> list[Plan]:
         # Attention over an image takes time by the fourth power of its side.
         plans = [replace(plan, side=min(plan.side, 64 if plan.tokens == 1 else 32)) for plan in plans]
         plans = [replace(plan, batch=min(plan.batch, 5)) for plan in plans]
+    if "bounded-scores" in promises:
+        plans = [replace(plan, scale=min(plan.scale, 6)) for plan in plans]
     if "causal-unpadded" in promises:
         plans = [replace(plan, sizes="matched") for plan in plans]
         if "stepwise" in promises and any(value.role == "cache" for value in inputs):

@@ -143,8 +143,8 @@ class Generator:
             lengths = self.random.integers(1, len(places) + 1, (len(rows), 1))
             lengths[-1] = 0 if padding == "row" else max(1, len(places) - 2)
             rows[:] = (places[::-1] if padding == "left" else places) < lengths
-        if self.in_half and value.attends and "regrouping" in self.promises:
-            # Kernels differ on whether a half-precision fill swallows the scores, so every query gets a key.
+        # Kernels differ on whether a half-precision fill swallows the scores, so there too every query gets a key.
+        if "unmasked-key" in self.promises or (self.in_half and value.attends and "regrouping" in self.promises):
             rows[:, min(shapes.past, len(places) - 1)] = True
         return keep
 

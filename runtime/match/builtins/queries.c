@@ -142,6 +142,8 @@ Item fuse_elements(Match *m, const Item *args) {
 }
 
 Item fuse_is_input(Match *m, const Item *args) {
+    if (args[0].kind == ITEM_DIM)
+        return TRUTH(dim_name(state_of(m)->model, args[0].dim) != NULL);
     const Value *value = args[0].kind == ITEM_VALUE ? args[0].value : NULL;
     return TRUTH(value && !value->producer && !value->constant && value->graph == state_of(m)->model->graph);
 }
