@@ -284,6 +284,26 @@ def test_an_avoided_operator_is_not_made(op):
         assert_same(case.expected(), run_on("ort", result.model, [case.feed()]))
 
 
+CHANNELS = NORM.replace("axes=[-1]", "axes=[1]")
+SINK = CORE.replace("p = Softmax<axis=-1>(s)", "c = Concat<axis=-1>(s, sink) all = Softmax(c) p = Slice(all, b, e, e)")
+SLOWER = {
+    "a soft cap": (HEADS, CORE.replace("p = Softmax<axis=-1>(s)", "c = Tanh(s) p = Softmax(c)"), "Softmax"),
+    "a sink beside heads of its own": (HEADS + ", float[2,2,3,1] sink", SINK, "Softmax"),
+    "a norm over three channels": ("float[2,3,4,4] a", CHANNELS, "Sqrt"),
+}
+
+
+@pytest.mark.parametrize("name", SLOWER)
+def test_what_is_slower_on_one_runtime_is_fused_on_another(name):
+    inputs, nodes, spelled_out = SLOWER[name]
+    case = Case(name, inputs, nodes, "", opset=17, constants={"b": [0], "e": [-1]})
+    for target in ("onnx", "ort", "ort-1.32"):
+        assert spelled_out in optimize(case.model(), "--target", target).ops, target
+    fused = optimize(case.model(), "--target", "openvino")
+    assert spelled_out not in fused.ops
+    assert_same(case.expected(), run_on("openvino", fused.model, [case.feed()]))
+
+
 @pytest.mark.parametrize("target", ["onnx", "ort", "ort-1.20", "ort-1.24", "ort-1.32"])
 def test_strictness_keeps_an_empty_batch_from_the_kernels(target):
     case = Case("", HEADS.replace("[2,", "[B,"), CORE, target)
