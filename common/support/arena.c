@@ -22,7 +22,13 @@
 #define OFFERS_ROOM 1
 #endif
 
-enum { ALIGNMENT = 8, FIRST_BLOCK = 4096, HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 4 * HUGE_PAGE };
+enum {
+    ALIGNMENT = 8,
+    FIRST_BLOCK = 4096,
+    LAST_SMALL_BLOCK = 32 * FIRST_BLOCK,
+    HUGE_PAGE = 2 << 20,
+    LARGEST_BLOCK = 4 * HUGE_PAGE
+};
 
 typedef struct Block {
     struct Block *next;
@@ -137,7 +143,7 @@ static Block *allocate_block(size_t bytes) {
 // A large request gets a block of its own, behind the one being filled.
 static Block *add_block(Arena *arena, size_t needed) {
     Block *current = arena->blocks;
-    size_t size = current ? current->size * 2 : FIRST_BLOCK;
+    size_t size = !current ? FIRST_BLOCK : current->size == LAST_SMALL_BLOCK ? HUGE_PAGE : current->size * 2;
     size = size < LARGEST_BLOCK ? size : LARGEST_BLOCK;
     Block **link = needed > size && current ? &current->next : &arena->blocks;
     size = needed > size ? needed : size;

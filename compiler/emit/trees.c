@@ -3,11 +3,35 @@
 
 static void emit_branch(Text *c, const Branch *branch, int indent);
 
-// Goes on to the node of the next depth, by the operator that it has.
+// Whether the same rules and questions follow two answers.
+static bool same_branch(const Branch *a, const Branch *b) {
+    if (a->rules.count != b->rules.count || a->children.count != b->children.count)
+        return false;
+    for (size_t i = 0; i < a->rules.count; i++)
+        if (a->rules.items[i] != b->rules.items[i])
+            return false;
+    for (size_t i = 0; i < a->children.count; i++) {
+        const Probe *x = &a->children.items[i]->probe, *y = &b->children.items[i]->probe;
+        if (!same_question(x, y) || x->op != y->op || x->number != y->number ||
+            !same_branch(a->children.items[i], b->children.items[i]))
+            return false;
+    }
+    return true;
+}
+
+// Goes on to the node of the next depth, by the operator that it has. Operators that lead to the same share
+// their code.
 static void emit_switch(Text *c, Branch *const *cases, size_t count, int indent, int depth) {
     text_add(c, "%*sswitch (node_op(n%d)) {\n", indent, "", depth);
+    bool *written = NEW_ARRAY(c->arena, bool, count);
     for (size_t i = 0; i < count; i++) {
-        text_add(c, "%*scase %s:\n", indent, "", op_symbol(c->arena, cases[i]->probe.op));
+        if (written[i])
+            continue;
+        for (size_t j = i; j < count; j++)
+            if (same_branch(cases[i], cases[j])) {
+                text_add(c, "%*scase %s:\n", indent, "", op_symbol(c->arena, cases[j]->probe.op));
+                written[j] = true;
+            }
         emit_branch(c, cases[i], indent + 4);
         text_add(c, "%*s    break;\n", indent, "");
     }

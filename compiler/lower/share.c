@@ -136,13 +136,24 @@ static void file_chain(Filing *filing, const Term *chain, Path path) {
     descend(filing, most_telling(filing, chain, &(int){0}), PROBE_TERM, chain->product, path);
 }
 
+// Alternatives that start with the same operator split a path too.
+static void file_either(Filing *filing, const Term *either, const Op *op, Path path) {
+    int alike = 0;
+    vec_each(branch, &either->args) {
+        Ops heads = {0};
+        alike += term_heads(filing->program, *branch, &heads) && ops_include(&heads, op);
+    }
+    path.width *= path.width <= MAX_PATHS && alike > 1 ? alike : 1;
+    vec_each(branch, &either->args)
+        file_at(filing, *branch, op, path);
+}
+
 // Files the ways in which `term` can match at a node known to be `op`.
 static void file_at(Filing *filing, const Term *term, const Op *op, Path path) {
     if (++filing->visits > MAX_VISITS) {
         stop(filing, path);
     } else if (term->kind == TERM_EITHER) {
-        vec_each(branch, &term->args)
-            file_at(filing, *branch, op, path);
+        file_either(filing, term, op, path);
     } else if (term->kind == TERM_OP) {
         if (ops_include(&term->ops, op))
             file_call(filing, term, path);
@@ -188,7 +199,7 @@ void share_all(Program *program) {
         Ops heads = root_heads(program, root);
         vec_each(op, &heads)
             file_at(&filing, root, *op,
-                    (Path){.branch = child(&filing, tree, (Probe){.op = *op}), .width = width_of(&heads)});
+                    (Path){.branch = child(&filing, tree, (Probe){.op = *op}), .width = 1});
     }
     for (size_t i = 0; i < stages; i++)
         sort_branches(&program->trees[i]);

@@ -83,13 +83,14 @@ static size_t clean(Run *run, Graph *graph) {
     return changes + sweep(run, graph);
 }
 
-static bool run_stage(Run *run, Graph *graph, size_t stage, size_t *fired) {
+static bool run_stage(Run *run, Graph *graph, size_t stage, bool once, size_t *fired) {
     size_t count;
     const char *const *names = engine_stages(run->engine, &count);
     *fired = 0;
     if (stage >= count)
         return true;
-    bool succeeded = engine_run_stage(run->engine, graph, stage, fired, run->error);
+    bool succeeded =
+        (once ? engine_sweep_stage : engine_run_stage)(run->engine, graph, stage, fired, run->error);
     engine_note_removals(run->engine, "stage", names[stage]);
     measure_lap(run, arena_printf(run->arena, "stage:%s", names[stage]));
     return succeeded;
@@ -99,9 +100,10 @@ static bool run_stage(Run *run, Graph *graph, size_t stage, size_t *fired) {
 static bool simplify(Run *run, Graph *graph, bool stable) {
     for (int round = 0; round < MAX_ROUNDS; round++) {
         size_t fired;
-        if (!run_stage(run, graph, 0, &fired))
+        if (!run_stage(run, graph, 0, round == 0, &fired))
             return false;
-        if ((stable && !fired) || !clean(run, graph))
+        bool is_unfinished = round == 0 && fired;
+        if ((stable && !fired) || (!clean(run, graph) && !is_unfinished))
             break;
         stable = false;
     }
@@ -131,7 +133,7 @@ static bool fuse(Run *run, Graph *graph, size_t *changes) {
     engine_stages(run->engine, &stages);
     for (size_t stage = 1; stage < stages; stage++) {
         size_t fired;
-        if (!run_stage(run, graph, stage, &fired))
+        if (!run_stage(run, graph, stage, false, &fired))
             return false;
         if (fired)
             sweep(run, graph);

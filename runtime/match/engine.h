@@ -59,6 +59,8 @@ const char *const *engine_stages(const Engine *engine, size_t *count);
 // Applies one stage to a sorted, inferred root graph and its subgraphs until nothing changes; it leaves them
 // sorted and inferred. Fails when rules rewrite each other without end.
 bool engine_run_stage(Engine *engine, Graph *graph, size_t stage, size_t *fired, Error *error);
+// The same for one sweep only, where the stage will run again anyway.
+bool engine_sweep_stage(Engine *engine, Graph *graph, size_t stage, size_t *fired, Error *error);
 // Lowers each illegal node of a graph by one step, and returns how many it lowered. With `everything`,
 // lowering rules fire wherever they match, as tests want.
 size_t engine_lower(Engine *engine, Graph *graph, bool everything);

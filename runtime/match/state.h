@@ -12,6 +12,7 @@ enum {
     MAX_LIST = 256,         // items in a list
     MAX_TRIAL_DEPTH = 10,   // steps from an internal operator to those of the target
     MAX_LOWERING_DEPTH = 5, // illegal operators that lowering may go through
+    KEPT_SHAPES = 4,
 };
 
 // What counts towards a failure's score.
@@ -91,6 +92,11 @@ typedef struct {
 // Whether sums and products are read through their signs. That waits for a rule's second try.
 typedef enum { SIGNS_CLOSED, SIGNS_WAITING, SIGNS_OPEN } Signs;
 
+typedef struct {
+    const Dim *dims;
+    Item list;
+} KeptShape;
+
 typedef struct State {
     Match head;
     Engine *engine;
@@ -118,6 +124,7 @@ typedef struct State {
     const char *cut_short; // a limit that made the attempt see less than is there, in words
     Dim unproved[2];       // the last pair that could not be shown equal
     Item returned;
+    KeptShape shapes[KEPT_SHAPES]; // conditions ask for the same few again and again
 } State;
 
 typedef struct {

@@ -19,10 +19,16 @@ Item fuse_shape(Match *m, const Item *args) {
     const Type *type = type_in(args[0]);
     if (type->rank == RANK_UNKNOWN || type->rank > MAX_LIST)
         return UNKNOWN;
-    Item *items, list = item_new_list(state_of(m), type->rank, &items);
-    for (int i = 0; i < type->rank; i++)
-        items[i] = item_of_dim(state_of(m)->model, type->dims[i]);
-    return trace_shape(state_of(m), args[0].value, list);
+    State *state = state_of(m);
+    KeptShape *kept = &state->shapes[(uintptr_t)type->dims / 32 % KEPT_SHAPES];
+    if (!type->dims || kept->dims != type->dims || kept->list.count != type->rank) {
+        Item *items;
+        kept->dims = type->dims;
+        kept->list = item_new_list(state, type->rank, &items);
+        for (int i = 0; i < type->rank; i++)
+            items[i] = item_of_dim(state->model, type->dims[i]);
+    }
+    return trace_shape(state, args[0].value, kept->list);
 }
 
 Item fuse_stated_shape(Match *m, const Item *args) {

@@ -196,7 +196,7 @@ static void survey_rules(Run *run) {
     }
 }
 
-bool engine_run_stage(Engine *engine, Graph *graph, size_t stage, size_t *fired, Error *error) {
+static bool run_stage(Engine *engine, Graph *graph, size_t stage, bool once, size_t *fired, Error *error) {
     Run run = {.engine = engine,
                .graph = graph,
                .stage = stage,
@@ -207,10 +207,18 @@ bool engine_run_stage(Engine *engine, Graph *graph, size_t stage, size_t *fired,
     do {
         before = run.fired;
         sweep(&run);
-    } while (run.fired > before && run.fired < run.limit);
+    } while (!once && run.fired > before && run.fired < run.limit);
     arena_free(run.arena);
     if (engine->inquiries)
         inquiries_after_stage(engine, stage);
     *fired = run.fired;
     return run.fired < run.limit || fail_endless(&run, error);
+}
+
+bool engine_run_stage(Engine *engine, Graph *graph, size_t stage, size_t *fired, Error *error) {
+    return run_stage(engine, graph, stage, false, fired, error);
+}
+
+bool engine_sweep_stage(Engine *engine, Graph *graph, size_t stage, size_t *fired, Error *error) {
+    return run_stage(engine, graph, stage, true, fired, error);
 }

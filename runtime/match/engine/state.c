@@ -32,6 +32,8 @@ State *state_enter(Engine *engine, const Routine *routine, Node *root) {
     state->plan = (Plan){0};
     state->miss = (Miss){0};
     state->cut_short = NULL;
+    for (int i = 0; i < KEPT_SHAPES; i++)
+        state->shapes[i].dims = NULL;
     state->unproved[0] = NULL;
     return engine->active = state;
 }

@@ -24,8 +24,15 @@ static bool improves(State *state, const char *reason, int bonus) {
     return true;
 }
 
+// A traced rule is tried at every node. Nobody reads why it fails at once where it could never end.
+static bool is_far_off(const State *state) {
+    return state == state->engine->state && state->rule && !state->matched.count && !state->structure_done &&
+           !is_among(state->root->op, state->rule->rule->roots);
+}
+
 bool miss_is_wanted(State *state, const char *reason) {
-    return (state->tracing || state->structure_done) && improves(state, reason, 0) && state->tracing;
+    bool matters = state->tracing ? !is_far_off(state) : state->structure_done;
+    return matters && improves(state, reason, 0) && state->tracing;
 }
 
 bool miss_limit(State *state, const char *what, int limit) {
