@@ -16,13 +16,18 @@ static Node *node_before(const Node *node) {
     return node == node->graph->sink ? node->graph->last : node->prev;
 }
 
+// A tensor of ids is seldom inside a pattern, so freeing it of a reader is worth only so many nodes.
+enum { COST_OF_IDS = 4 };
+
 // The nodes that compute a value from the sizes of the graph's inputs, counted as a tree; `limit` if there
-// are as many, or if they read any other tensor.
+// are as many, or if they read any other tensor but one of integers.
 static int cost_from_inputs(const Value *value, int limit) {
     const Node *node = value ? value->producer : NULL;
     if (!node || limit <= 0)
         return node ? limit : 0;
-    int cost = value->type.elements ? 1 : limit;
+    if (!value->type.elements)
+        return elem_is_integer(value->type.elem) && COST_OF_IDS < limit ? COST_OF_IDS : limit;
+    int cost = 1;
     for (int i = 0; i < node->input_count && cost < limit; i++)
         cost += cost_from_inputs(node_input(node, i), limit - cost);
     return cost;

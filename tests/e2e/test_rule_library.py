@@ -5,6 +5,7 @@
 
 import re
 
+import numpy as np
 import onnx
 import pytest
 from harness import FUSEC, ROOT, assert_same, call, run
@@ -82,8 +83,10 @@ def results_of(stem):
         model = onnx.load(f"{stem}.{form}.onnx")
         if form == "expanded" or {node.domain for node in model.graph.node} <= RUNNABLE_DOMAINS:
             feeds = [{value.name: feed[value.name] for value in model.graph.input}]
-            # Only OpenVINO has a kernel for it on the CPU.
+            # Only OpenVINO has a kernel for it on the CPU, and none in half precision.
             elsewhere = any(node.op_type == "GroupNorm" for node in model.graph.node)
+            if elsewhere and any(array.dtype == np.float16 for array in feed.values()):
+                continue
             results[form] = (run_on("openvino", model, feeds) if elsewhere else run(model, feeds))[0]
     return results
 

@@ -99,6 +99,8 @@ LOWERED = [
          "y = ms.SkipLayerNormalization<epsilon=0.1>(x, x, g, g)",
          "ort-1.20", "ort-1.22", patched=True),
     Case("QuickGelu in float16", "float16[2,8] x", "y = ms.QuickGelu(x)", "openvino", ALL_ORT),
+    Case("GroupNorm in float16", "float16[B,3,3,4] x, float[4] g", "y = ms.GroupNorm<groups=2, activation=0>(x, g, g)",
+         "openvino", truth=None),
     Case("a bias without beta", ROWS, 'y = ms.SkipLayerNormalization<epsilon=0.1>(x, x, g, "", b)', "openvino",
          ALL_ORT),
     Case("the sum of the embeddings",
@@ -282,6 +284,14 @@ def test_an_avoided_operator_is_not_made(op):
         result = optimize(case.model(), "--target", target)
         assert (op in result.ops) == (target in case.suits.split()), target
         assert_same(case.expected(), run_on("ort", result.model, [case.feed()]))
+
+
+def test_a_tensor_that_is_declared_empty_is_not_expanded():
+    case = Case("", "float[0,4,1] x", "c = Concat<axis=2>(x, x) r = Reshape<allowzero=1>(c, s) y = Sin(r)", "",
+                constants={"s": [0, 8]})  # fmt: skip
+    assert "Expand" in optimize(case.model(), "--target", "ort").ops
+    for target in ("onnx", "openvino"):
+        assert run_on("openvino", optimize(case.model(), "--target", target).model, [case.feed()])[0][0].shape == (0, 8)
 
 
 CHANNELS = NORM.replace("axes=[-1]", "axes=[1]")
