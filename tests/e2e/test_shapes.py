@@ -285,8 +285,13 @@ def test_two_sizes_never_share_a_name():
 def test_shapes_are_read_from_inputs_and_stay_as_they_are(path):
     flags = ("--only", "fold,shape_arithmetic,merge_constants,merge_nodes,dead_code")
     once = check(path, *flags).model
-    inputs = {value.name for value in once.graph.input}
-    assert all(node.input[0] in inputs for node in once.graph.node if node.op_type in ("Shape", "Size"))
+    # A broadcast size is read from a short vector that is made from sizes alone.
+    inputs, computed = {value.name for value in once.graph.input}, set()
+    for node in once.graph.node:
+        if node.op_type in ("Shape", "Size"):
+            assert node.input[0] not in computed
+        elif (inputs | computed) & set(node.input):
+            computed.update(node.output)
     assert optimize(once, "--only", "shape_arithmetic").model.graph == once.graph
 
 
