@@ -290,7 +290,8 @@ static void infer_standard(Inference *in) {
 // Runtimes had these two normalizations, in the standard's domain, before the standard did.
 static bool is_early_layer_normalization(const Node *node) {
     bool is_rms = !*node->kind->domain && text_equal(node->kind->name, "SimplifiedLayerNormalization");
-    return (is_rms || (node->kind->id == OP_LayerNormalization && node->opset < 17)) && !node_subgraph(node, 0);
+    return (is_rms || (node->kind->id == OP_LayerNormalization && node->opset < 17)) &&
+           !node_subgraph(node, 0);
 }
 
 // A file's shapes are what one trace saw, but a runtime holds a model to its element types.
