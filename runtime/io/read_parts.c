@@ -27,7 +27,7 @@ void *read_plain_message(Reader *reader, const ProtobufCMessageDescriptor *type,
 }
 
 const void *read_array(Reader *reader, const void *items, size_t count, size_t size) {
-    return reader->transient || !items ? arena_copy(reader->model->arena, items, count, size) : items;
+    return reader->transient || !count ? arena_copy(reader->model->arena, items, count, size) : items;
 }
 
 const char *read_text(Reader *reader, const char *text) {

@@ -19,9 +19,10 @@ Item fuse_shape(Match *m, const Item *args) {
     const Type *type = type_in(args[0]);
     if (type->rank == RANK_UNKNOWN || type->rank > MAX_LIST)
         return UNKNOWN;
+    // A type's sizes are never changed in place, so their address names them.
     State *state = state_of(m);
     KeptShape *kept = &state->shapes[(uintptr_t)type->dims / 32 % KEPT_SHAPES];
-    if (!type->dims || kept->dims != type->dims || kept->list.count != type->rank) {
+    if (!type->rank || kept->dims != type->dims || kept->list.count != type->rank) {
         Item *items;
         kept->dims = type->dims;
         kept->list = item_new_list(state, type->rank, &items);
