@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ._errors import Error, VerificationError
 from ._native import call, optimizer_with
-from ._options import Options, parse
+from ._options import Options, cut_flags, parse
+from ._targets import resolve_target
 
 # onnx is imported on use, since the `fusec` and `fuseopt` commands load this package too.
 if TYPE_CHECKING:
@@ -32,6 +33,9 @@ def optimize(
     *,
     target: str = "onnx",
     opset: int | Literal["keep"] | None = None,
+    outputs: Iterable[str] | None = None,
+    slice_outputs: Iterable[str] = (),
+    value_info: bool = True,
     patterns: Iterable[FilePath] = (),
     verify: bool | FilePath = False,
     options: Iterable[str] = (),
@@ -43,7 +47,11 @@ def optimize(
         output: Where to write the result; it may be the input. External data is then left on disk, and is
             not loaded into the returned model.
         target: Any that `fuseopt --list` shows, or one from `patterns`. "onnx" emits standard operators only.
+            "installed" is the target of the ONNX Runtime release that this Python has.
         opset: The highest opset that a fusion may raise the model to; 23 by default.
+        outputs: The names of the outputs to keep; all by default.
+        slice_outputs: The parts of outputs to keep, in NumPy's notation, such as ["logits[:,-1:]"].
+        value_info: False leaves out the types and shapes of inner values.
         patterns: .fuse files whose rules join the standard ones. They need a C compiler, once.
         verify: Compare both models in ONNX Runtime before writing: True for generated inputs, or a .npz file.
         options: Further words for fuseopt's command line, such as ["--dim", "batch=1"]. With "--dry-run" the
@@ -55,11 +63,12 @@ def optimize(
     """
     import onnx
 
-    if isinstance(patterns, str | os.PathLike) or isinstance(options, str):
-        raise TypeError("patterns and options are lists")
+    if any(isinstance(words, str | os.PathLike) for words in (outputs, slice_outputs, patterns, options)):
+        raise TypeError("outputs, slice_outputs, patterns and options are lists")
     chosen = parse(options, None if output is None else Path(output))
     program = optimizer_with([Path(pattern).absolute() for pattern in patterns])
-    flags = [f"--target={target}", *([] if opset is None else [f"--opset={opset}"]), *chosen.flags]
+    flags = [f"--target={resolve_target(target, program)}", *([] if opset is None else [f"--opset={opset}"])]
+    flags += [*cut_flags(outputs, slice_outputs), *["--no-value-info"] * (not value_info), *chosen.flags]
     with tempfile.TemporaryDirectory(prefix="fusec-") as folder:
         trial, report = Path(folder, "optimized.onnx"), Path(folder, "report.json")
         if isinstance(model, onnx.ModelProto):

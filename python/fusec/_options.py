@@ -44,3 +44,10 @@ def parse(words: Iterable[str], output: Path | None) -> Options:
     flags += ["--strict"] * found.strict
     flags += [f"--assume={names}" for names in found.assume] + [f"--no-assume={names}" for names in found.no_assume]
     return Options(flags, output, found.report, found.assume, found.no_assume, found.strict)
+
+
+def cut_flags(outputs: Iterable[str] | None, slices: Iterable[str]) -> list[str]:
+    kept = [f"--outputs={name}" for name in outputs or ()]
+    if outputs is not None and not kept:
+        raise Error("outputs: a model needs at least one")
+    return kept + [f"--slice-output={part}" for part in slices]

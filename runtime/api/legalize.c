@@ -12,7 +12,7 @@ void legalize_configure(Run *run) {
     const Settings *settings = run->settings;
     EngineOptions *options = &run->engine_options;
     options->target = settings->target;
-    options->lowers = settings->lower || settings->target->lowers;
+    options->lowers = settings->lower || settings->quantizable || settings->target->lowers;
     if (options->lowers)
         options->opset_limit = lesser_limit(target_opset(settings->rules, settings->target),
                                             settings->lower ? settings->opset : 0);

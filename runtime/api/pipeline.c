@@ -29,6 +29,7 @@ void pipeline_start(Run *run, const RuleSet *rules) {
     legalize_configure(run);
     run->engine = engine_new(run->model, rules, &run->engine_options);
     run->model->strict = settings->strict;
+    run->model->omits_value_info = settings->no_value_info;
     for (int i = 0; i < rules->assumption_count; i++)
         run->model->premises.items[i].granted = assumption_is_granted(settings, i);
     size_t count;
@@ -127,6 +128,15 @@ static bool simplify_last(Run *run, Graphs graphs) {
     return true;
 }
 
+// This comes after the fusions, which want their weights as constants, and leaves what folding would put back.
+// A quantizer wants constants too.
+static size_t merge_transposed(Run *run, Graph *graph) {
+    if (!is_enabled(run, PASS_MERGE_TRANSPOSED) || run->settings->quantizable || graph->function)
+        return 0;
+    return record(run, PASS_MERGE_TRANSPOSED,
+                  merge_transposed_constants(graph, run->settings->fold_limit, engine_forbids, run->engine));
+}
+
 // The stages after the first. Adds what they changed to `changes`.
 static bool fuse(Run *run, Graph *graph, size_t *changes) {
     size_t stages;
@@ -139,6 +149,7 @@ static bool fuse(Run *run, Graph *graph, size_t *changes) {
             sweep(run, graph);
         *changes += fired;
     }
+    *changes += merge_transposed(run, graph);
     return expand(run, graph, changes);
 }
 
@@ -155,6 +166,21 @@ static bool state_shapes(Run *run) {
             return false;
     vec_each(dim, &run->settings->dims)
         if (!shapes_set_dim(run->model, dim->name, dim->value, run->error))
+            return false;
+    return true;
+}
+
+static bool cut_outputs(Run *run) {
+    const Settings *settings = run->settings;
+    if (settings->outputs.count && !outputs_keep(run->model, settings->outputs.items, settings->outputs.count, run->error))
+        return false;
+    if (settings->slices.count) {
+        // What a dead node implies about sizes need not hold.
+        apply(run, PASS_DEAD_CODE, remove_dead_nodes, run->model->graph);
+        infer_graph(run->model->graph);
+    }
+    vec_each(slice, &settings->slices)
+        if (!output_slice(run->model, slice, run->error))
             return false;
     return true;
 }
@@ -346,7 +372,11 @@ fusec_status pipeline_optimize(Run *run) {
         return FUSEC_BAD_OPTION;
     if (run->dry && run->engine_options.lowers)
         legalize_describe_input(run);
-    if (!inline_calls(run) || !rewrite(run) || !finish(run))
+    if (!inline_calls(run))
+        return FUSEC_FAILED;
+    if (!cut_outputs(run))
+        return FUSEC_BAD_OPTION;
+    if (!rewrite(run) || !finish(run))
         return FUSEC_FAILED;
     return meets_requirements(run) ? FUSEC_OK : FUSEC_UNMET;
 }

@@ -16,6 +16,7 @@ static const struct {
     [PASS_SHAPE_ARITHMETIC] = {"shape_arithmetic", "Computes each shape once, from the model's inputs."},
     [PASS_MERGE_NODES] = {"merge_nodes", "Keeps one of the nodes that compute the same thing."},
     [PASS_DEAD_CODE] = {"dead_code", "Removes the nodes and functions that nothing uses."},
+    [PASS_MERGE_TRANSPOSED] = {"merge_transposed", "Stores a large table and its transposed copy once."},
 };
 
 // The names come from an engine over an empty model, so that options are checked before any file is read.
@@ -170,6 +171,20 @@ static bool add_dim(const Request *request) {
     return true;
 }
 
+static bool add_outputs(const Request *request) {
+    Settings *settings = request->settings;
+    vec_push(settings->arena, &settings->outputs, arena_strdup(settings->arena, request->value));
+    return true;
+}
+
+static bool add_slice(const Request *request) {
+    OutputSlice slice;
+    if (!output_slice_parse(request->settings->arena, request->value, &slice))
+        return expected(request, "an output with whole numbers, ranges or ... in brackets, such as logits[:,-1:]");
+    vec_push(request->settings->arena, &request->settings->slices, slice);
+    return true;
+}
+
 static int find_assumption(const Request *request, const char *name) {
     const RuleSet *rules = request->settings->rules;
     Suggestion suggestion = {.wanted = name};
@@ -192,6 +207,14 @@ static bool choose_assumptions(const Request *request) {
         *(text_equal(request->option, "assume") ? &trust->granted : &trust->withdrawn) = true;
     }
     return true;
+}
+
+// What a quantizer cannot take is said in the targets, under this assumption.
+static bool set_quantizable(const Request *request) {
+    Settings *settings = request->settings;
+    bool is_known = choose_assumptions(&(Request){settings, "assume", "quantizable", request->error});
+    settings->quantizable = is_known;
+    return is_known;
 }
 
 typedef Vec(Step *) Steps;
@@ -275,6 +298,8 @@ static const struct {
     {"fold-limit", true, set_fold_limit, 0},
     {"input-shape", true, add_input_shape, 0},
     {"dim", true, add_dim, 0},
+    {"outputs", true, add_outputs, 0},
+    {"slice-output", true, add_slice, 0},
     {"assume", true, choose_assumptions, 0},
     {"no-assume", true, choose_assumptions, 0},
     {"enable", true, choose_steps, 0},
@@ -286,6 +311,8 @@ static const struct {
     {"functions", false, NULL, offsetof(Settings, add_functions)},
     {"external-data", false, set_external_data, 0},
     {"inline-data", false, set_inline_data, 0},
+    {"quantizable", false, set_quantizable, 0},
+    {"no-value-info", false, NULL, offsetof(Settings, no_value_info)},
     {"details", false, NULL, offsetof(Settings, details)},
     {"strict", false, NULL, offsetof(Settings, strict)},
     {"lower", false, NULL, offsetof(Settings, lower)},

@@ -3,6 +3,7 @@
 
 #include "io/io.h"
 #include "match/engine.h"
+#include "passes/outputs.h"
 
 typedef enum {
     PASS_INLINE,
@@ -11,6 +12,7 @@ typedef enum {
     PASS_SHAPE_ARITHMETIC,
     PASS_MERGE_NODES,
     PASS_DEAD_CODE,
+    PASS_MERGE_TRANSPOSED,
     PASS_COUNT
 } Pass;
 
@@ -42,11 +44,13 @@ typedef struct {
     const RuleSet *rules;
     const Target *target;
     Trust *trust; // for each of the rule set's assumptions
-    bool strict, lower, keep_functions, add_functions, details, has_only;
+    bool strict, lower, keep_functions, add_functions, details, has_only, no_value_info, quantizable;
     int opset; // 0 keeps the model's
     size_t fold_limit;
     Vec(InputShape) input_shapes;
     Vec(DimSetting) dims;
+    Names outputs; // to keep; all if it is empty
+    Vec(OutputSlice) slices;
     WriteOptions write;
 } Settings;
 

@@ -18,7 +18,14 @@ static const char help[] =
     "      --keep-functions     optimize local functions in place instead of inlining them\n"
     "      --external-data      put the weights in a side file (the default above 2 GB)\n"
     "      --inline-data        put the weights in the model file\n"
+    "      --quantizable        make only what ONNX Runtime's quantize_dynamic handles\n"
+    "      --no-value-info      leave out the types and shapes of inner values\n"
     "      --dry-run            write no model\n"
+    "\n"
+    "What you need of the model:\n"
+    "      --outputs NAMES      keep only these outputs\n"
+    "      --slice-output 'NAME[:,-1:]'\n"
+    "                           keep only this part of an output, in NumPy's notation\n"
     "\n"
     "What you know about the model:\n"
     "      --input-shape NAME:1,3,224,224\n"
@@ -65,12 +72,23 @@ enum { OPERAND = 1, FORWARD = 256, WHY_NOT, REPORT, DRY_RUN, PROFILE, LIST, VERS
 
 static const struct option options[] = {
     {"output", required_argument, NULL, 'o'},
+    // Abbreviations that --outputs and --quantizable would make ambiguous.
+    {"q", no_argument, NULL, 'q'},
+    {"qu", no_argument, NULL, 'q'},
+    {"ou", required_argument, NULL, 'o'},
+    {"out", required_argument, NULL, 'o'},
+    {"outp", required_argument, NULL, 'o'},
+    {"outpu", required_argument, NULL, 'o'},
     {"target", required_argument, NULL, FORWARD},
     {"opset", required_argument, NULL, FORWARD},
     {"functions", no_argument, NULL, FORWARD},
     {"keep-functions", no_argument, NULL, FORWARD},
     {"external-data", no_argument, NULL, FORWARD},
     {"inline-data", no_argument, NULL, FORWARD},
+    {"quantizable", no_argument, NULL, FORWARD},
+    {"no-value-info", no_argument, NULL, FORWARD},
+    {"outputs", required_argument, NULL, FORWARD},
+    {"slice-output", required_argument, NULL, FORWARD},
     {"dry-run", no_argument, NULL, DRY_RUN},
     {"input-shape", required_argument, NULL, FORWARD},
     {"dim", required_argument, NULL, FORWARD},

@@ -94,3 +94,24 @@ bool constant_halves_are_equal(Value *constant) {
     storage->halved_width = width;
     return storage->halves_are_equal;
 }
+
+static int64_t find_diagonal(const Tensor *tensor) {
+    int64_t rows = tensor->dims[tensor->rank - 2], columns = tensor->dims[tensor->rank - 1], k = 0;
+    double within = tensor_float(tensor, 0), beyond = tensor_float(tensor, (size_t)columns - 1);
+    while (k + 1 < columns && tensor_float(tensor, (size_t)k + 1) == within)
+        k++;
+    for (int64_t line = 0; line < (int64_t)tensor->count / columns; line++)
+        for (int64_t column = 0, last = line % rows + k; column < columns; column++)
+            if (tensor_float(tensor, (size_t)(line * columns + column)) != (column <= last ? within : beyond))
+                return -1;
+    return k + 1 < columns ? k : -1;
+}
+
+int64_t constant_diagonal(Value *constant) {
+    const Tensor *tensor = constant->constant;
+    Storage *storage = constant_storage(constant);
+    if (storage->searched != tensor)
+        storage->diagonal = tensor->rank < 2 ? -1 : find_diagonal(tensor);
+    storage->searched = tensor;
+    return storage->diagonal;
+}

@@ -12,6 +12,8 @@ typedef struct Storage {
     uint64_t hash; // of the bytes, or 0
     bool has_bounds, has_uniformity, is_uniform, halves_are_equal;
     double low, high;
+    const Tensor *searched; // the view for which `diagonal` is known, or NULL
+    int64_t diagonal;
     int64_t halved_width; // the length of the rows for which `halves_are_equal` is known, or 0
 } Storage;
 
@@ -34,3 +36,6 @@ void constant_bounds(Value *constant, double *low, double *high);
 bool constant_is_uniform(Value *constant);
 // Whether the two halves of the last axis hold the same bits.
 bool constant_halves_are_equal(Value *constant);
+// The k for which, in the last two axes, the first element fills every column up to the row plus k, and one other
+// number the rest. -1 if there is none.
+int64_t constant_diagonal(Value *constant);

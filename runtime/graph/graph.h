@@ -186,6 +186,8 @@ struct Model {
     Vec(const char *) notes;                     // for the summary
     Map noted;                                   // the same, by their text
     Vec(Premise) premises;
+    const char *cuts; // the options that cut its outputs, one a line, for the model's metadata; or NULL
+    bool omits_value_info;  // when it is written
     bool strict; // an assumption that is not among them is withdrawn too
     uint32_t marks;
     struct Shapes *shapes; // the state of runtime/shape
@@ -212,6 +214,7 @@ Premise *model_premise(const Model *model, const char *name);
 bool model_grants(const Model *model, const char *assumption);
 // The same, and the assumption then counts as used.
 bool model_assumes(Model *model, const char *assumption);
+void model_record_cut(Model *model, const char *option, const char *value);
 // Adds a line to the summary, once.
 void model_note(Model *model, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

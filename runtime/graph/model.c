@@ -113,6 +113,10 @@ bool model_assumes(Model *model, const char *assumption) {
     return model_grants(model, assumption);
 }
 
+void model_record_cut(Model *model, const char *option, const char *value) {
+    model->cuts = arena_printf(model->arena, "%s--%s=%s\n", model->cuts ? model->cuts : "", option, value);
+}
+
 void model_note(Model *model, const char *format, ...) {
     va_list args;
     va_start(args, format);

@@ -65,7 +65,7 @@ static Onnx__NodeProto *encode_constant_node(Encoder *encoder, Value *value) {
 
 // A graph's outputs have their types in its list of outputs, so they get the mark `output`.
 static bool needs_value_info(const Value *value, uint32_t output) {
-    return value && value->mark != output && value->declared &&
+    return value && value->mark != output && value->declared && !value->graph->model->omits_value_info &&
            (value->declared->elem || value->declared->origin);
 }
 
@@ -231,6 +231,22 @@ static void add_main_graph(Encoder *encoder, const Layout *layout, Image *image)
     protobuf_c_message_pack_to_buffer(&rest->base, &image->buffer);
 }
 
+// Each run that cuts outputs adds an entry of its own.
+static void encode_cuts(Encoder *encoder, Onnx__ModelProto *proto) {
+    Messages entries = {0};
+    Map taken = {.arena = encoder->arena};
+    for (size_t i = 0; i < proto->n_metadata_props; i++) {
+        vec_push(encoder->arena, &entries, proto->metadata_props[i]);
+        if (proto->metadata_props[i]->key)
+            *map_put_text(&taken, proto->metadata_props[i]->key) = proto;
+    }
+    const char *key = NULL;
+    for (size_t number = 1; !key || map_get_text(&taken, key); number++)
+        key = arena_printf(encoder->arena, "fusec.cut.%zu", number);
+    vec_push(encoder->arena, &entries, encode_entry(encoder, key, encoder->model->cuts));
+    SET_LIST(proto, metadata_props, entries);
+}
+
 bool encode_model(Encoder *encoder, const Layout *layout, Image *image) {
     Model *model = encoder->model;
     Image graph = image_new(image->arena);
@@ -252,6 +268,8 @@ bool encode_model(Encoder *encoder, const Layout *layout, Image *image) {
                  encode_function(encoder, model->functions.items[i], &layout->function_constants[i]));
     SET_LIST(proto, opset_import, imports);
     SET_LIST(proto, functions, functions);
+    if (model->cuts)
+        encode_cuts(encoder, proto);
     protobuf_c_message_pack_to_buffer(&proto->base, &image->buffer);
 
     // The graph comes last, so that no truncated file is a valid model.

@@ -23,6 +23,9 @@ size_t fold_constants(Graph *graph, size_t growth_limit);
 typedef bool (*NodeTest)(void *context, Node *node);
 size_t simplify_shape_arithmetic(Graph *graph, NodeTest forbids, void *context);
 
+// Stores a table and its transposed copy once, if each is larger than `least_bytes`. Needs inferred types.
+size_t merge_transposed_constants(Graph *graph, size_t least_bytes, NodeTest forbids, void *context);
+
 // Why a node of the standard domain may not be raised from its own opset to `opset`; NULL if it may. A
 // runtime may drop a node where its operator has no new version, so it lowers `next` to where it must be
 // asked again.

@@ -57,6 +57,15 @@ typedef struct {
 // Whether every element is proved to be one of a few numbers, which are put in `set`.
 bool value_holds_few(Value *value, FewValues *set);
 
+// In its last two axes, a tensor holds `within` where the column is at most the row plus `diagonal`, and
+// `beyond` elsewhere.
+typedef struct {
+    Dim diagonal;
+    double within, beyond;
+} Triangle;
+
+bool value_is_triangle(Value *value, Triangle *found);
+
 // Sets every value's `declared` to what is inferred, for the writer. The main graph's inputs and outputs
 // change only as the user's statements require, or where an output's shape is disproved. It forgets what was
 // learned and infers the graph again, so that what is written follows from the graph that is written.

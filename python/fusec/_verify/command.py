@@ -30,10 +30,13 @@ def main(arguments: list[str] | None = None) -> int:
     add("--assume", action="append", default=[], metavar="NAMES", help="generate inputs that keep these promises")
     add("--no-assume", action="append", default=[], metavar="NAMES", help="also generate inputs that break these")
     add("--strict", action="store_true", help="also generate inputs that break every default assumption")
+    add("--outputs", action="append", default=[], metavar="NAMES", help="AFTER has only these outputs")
+    add("--slice-output", action="append", default=[], metavar="NAME[INDEX]", help="AFTER has only this part of one")
     args = parser.parse_args(arguments)
+    cuts = [f"--outputs={names}" for names in args.outputs] + [f"--slice-output={part}" for part in args.slice_output]
     promises = Promises.of(args.assume, args.no_assume, args.strict)
     try:
-        report = compare(args.before, args.after, args.inputs, args.tolerance, promises)
+        report = compare(args.before, args.after, args.inputs, args.tolerance, promises, cuts)
     except VerificationError as error:
         print(f"{parser.prog}: {error}", file=sys.stderr)
         return 2

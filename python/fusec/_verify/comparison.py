@@ -1,5 +1,7 @@
 """The course of a comparison: feeds, both models with the runtime's optimizations off and on, and the verdict."""
 
+import shlex
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +11,7 @@ import numpy as np
 from onnx import TensorProto
 
 from .._errors import VerificationError
-from . import feeds, inputs
+from . import cuts, feeds, inputs
 from .distance import elements, gaps
 from .feeds import Trial, shapes_text
 from .judge import Judge
@@ -140,15 +142,20 @@ def compare(
     feed_file: Path | None = None,
     tolerance: float | None = None,
     promises: Promises | None = None,
+    cut_options: Sequence[str] = (),
 ) -> Report:
     """Raises VerificationError when there can be no verdict."""
     old, new = Subject(before), Subject(after)
+    if runs := [list(cut_options)] if cut_options else cuts.recorded(old.model, new.model):
+        old.cut_outputs(runs)
     if fault := inputs.interface_fault(old.model, new.model):
         return Report(fault=fault)
     with closing(Runtime()) as runtime:
         if failure := old.load(runtime):
             raise VerificationError(failure)
         comparison = Comparison(old, new, runtime, tolerance)
+        for options in runs:
+            comparison.report.note(f"the outputs of {before} were cut by {shlex.join(options)}")
         try:
             if feed_file:
                 comparison.take_feeds(feed_file)

@@ -117,7 +117,7 @@ class Judge:
         case.noise = np.maximum(case.noise, noise)
 
     def measure_noise(self, failing: list[Case]) -> None:
-        if failing and (failure := self.runtime.load(self.old.control, self.old.folder)):
+        if failing and (failure := self.runtime.load(self.old.control, self.old.folder, cut=self.old.cut)):
             self.report.note(f"the rounding noise of {self.old.path} could not be measured: {failure}")
             return
         while failing:

@@ -13,6 +13,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from .._errors import VerificationError
+from .cuts import Cut
 
 Feed = dict[str, NDArray[Any]]
 Outcome = list[Any] | str  # the outputs, or why there are none
@@ -26,16 +27,19 @@ class Runtime:
             raise VerificationError("verifying needs ONNX Runtime: pip install onnxruntime")
         self.worker: subprocess.Popen[bytes] | None = None
         self.model: tuple[str | bytes, str, bool] = ("", "", False)
+        self.cut: Cut | None = None
 
-    def load(self, source: Path | bytes, folder: Path, optimized: bool = False) -> str:
+    def load(self, source: Path | bytes, folder: Path, optimized: bool = False, cut: Cut | None = None) -> str:
         """Returns why the model does not load, if so. `folder` has its external data."""
+        self.cut = cut
         self.model = (source if isinstance(source, bytes) else os.fspath(source), os.fspath(folder), optimized)
         return str(self.ask(self.model) or "")
 
     def run(self, feed: Feed) -> Outcome:
         if self.worker is None and (failure := self.ask(self.model)):
             return failure
-        return self.ask(feed)
+        outcome = self.ask(feed)
+        return outcome if isinstance(outcome, str) or not self.cut else self.cut.apply(outcome)
 
     def ask(self, request: object) -> Outcome:
         messages = [request]

@@ -8,6 +8,7 @@ import onnx
 from .._errors import VerificationError
 from . import chance, inputs
 from .control import control_of
+from .cuts import Cut
 from .flow import Flow
 from .runtime import Feed, Runtime
 
@@ -25,10 +26,19 @@ class Subject:
         self.is_random = chance.seed(self.model)
         self.source = self.model.SerializeToString() if self.is_random else path
         self.flow = Flow(self.model)
+        self.cut: Cut | None = None
+
+    def cut_outputs(self, runs: list[list[str]]) -> None:
+        """The file runs as it is, and NumPy cuts its results."""
+        outputs = self.model.graph.output
+        self.cut = Cut([value.name for value in outputs], runs)
+        for place in reversed(range(len(outputs))):
+            if place not in self.cut.kept:
+                del outputs[place]
 
     def load(self, runtime: Runtime, optimized: bool = False) -> str:
         """Returns why it does not load, if so."""
-        failure = runtime.load(self.source, self.folder, optimized)
+        failure = runtime.load(self.source, self.folder, optimized, self.cut)
         return failure and f"ONNX Runtime cannot load {self.path}: {failure}"
 
     @cached_property

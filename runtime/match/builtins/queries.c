@@ -148,6 +148,39 @@ Item fuse_elements(Match *m, const Item *args) {
     return list;
 }
 
+Item fuse_triangle(Match *m, const Item *args) {
+    Triangle found;
+    if (args[0].kind != ITEM_VALUE || !value_is_triangle(args[0].value, &found))
+        return UNKNOWN;
+    Item *items, list = item_new_list(state_of(m), 3, &items);
+    items[0] = item_of_dim(state_of(m)->model, found.diagonal);
+    items[1] = REAL(found.within);
+    items[2] = REAL(found.beyond);
+    return list;
+}
+
+// False if there is a second input, or too far to go. What is known of sizes does not count as read.
+static bool find_input(Value *value, Value **input, int *visits_left) {
+    if (!value || value->constant || type_of(value)->elements)
+        return true;
+    const Node *node = value->producer;
+    if (!node && (!*input || *input == value)) {
+        *input = value;
+        return value->graph == value->graph->model->graph;
+    }
+    bool found = node && !node_subgraph(node, 0) && --*visits_left > 0;
+    for (int i = 0; found && i < node->input_count; i++)
+        found = find_input(node_input(node, i), input, visits_left);
+    return found;
+}
+
+Item fuse_sole_input(Match *m, const Item *args) {
+    (void)m;
+    Value *input = NULL;
+    bool found = args[0].kind == ITEM_VALUE && find_input(args[0].value, &input, &(int){512});
+    return !found ? UNKNOWN : input ? (Item){.kind = ITEM_VALUE, .value = input} : ABSENT;
+}
+
 Item fuse_is_input(Match *m, const Item *args) {
     if (args[0].kind == ITEM_DIM)
         return TRUTH(dim_name(state_of(m)->model, args[0].dim) != NULL);

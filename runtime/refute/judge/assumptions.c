@@ -1,5 +1,6 @@
 // What the library's assumptions say of a feed. Those that speak of rounding or of huge sizes need nothing
 // here, since rounding is never held against a rule and examples are small.
+#include "graph/attr.h"
 #include "refute/judge/judge.h"
 #include "shape/shape.h"
 #include "support/text.h"
@@ -20,7 +21,7 @@ bool relied_on(const Trial *trial, const char *assumption) {
 const char *foreign_assumption(const Trial *trial) {
     static const char *const KNOWN[] = {
         "nonempty", "finite-masked",   "well-conditioned", "small-sizes",    "regrouping",
-        "stepwise", "causal-unpadded", "nonnegative-ids",  "bounded-scores", "unmasked-key"};
+        "stepwise", "causal-unpadded", "nonnegative-ids",  "bounded-scores", "unmasked-key", "quantizable", "counted-cache"};
     vec_each(premise, &trial->after->model->premises) {
         bool known = false;
         for (size_t i = 0; i < COUNT_OF(KNOWN); i++)
@@ -38,19 +39,24 @@ static bool is_future(const Tensor *scores, size_t index) {
     return (int64_t)index % keys > (int64_t)index / keys % queries + keys - queries;
 }
 
+static bool is_padding_mask(ElemType elem, int rank) {
+    return rank == 2 && !elem_is_float(elem);
+}
+
 void suit_assumptions(const Trial *trial, Random *random) {
     bool causal = relied_on(trial, "causal-unpadded"), true_hides = causal && random_below(random, 2);
     vec_each(each, &trial->example->sources) {
         Wire *wire = *each;
         bool is_ids =
             wire->contents == CONTENTS_IN_RANGE && wire->low < 0 && relied_on(trial, "nonnegative-ids");
-        if (wire->constant || !(is_ids || (causal && wire->is_mask)))
+        bool is_counted = is_padding_mask(wire->elem, wire->rank) && relied_on(trial, "counted-cache");
+        if (wire->constant || !(is_ids || is_counted || (causal && wire->is_mask)))
             continue;
         Tensor *data = tensor_new(trial->example->arena, wire->elem, wire->rank, wire->dims);
         for (size_t i = 0; i < data->count; i++) {
             double old = tensor_float(wire->data, i);
             tensor_set_float(data, i,
-                             is_ids                      ? (old < 0 ? -1 - old : old)
+                             is_counted ? 1 : is_ids                      ? (old < 0 ? -1 - old : old)
                              : elem_is_float(wire->elem) ? (is_future(data, i) ? -INFINITY : 0)
                                                          : is_future(data, i) == true_hides);
         }
@@ -142,6 +148,21 @@ static bool has_negative(const Tensor *ids) {
     return false;
 }
 
+// Whether each padding mask has a 1 for each token of a cache, and nothing else.
+static bool counts_tokens(const Graph *graph, const Tensor *cache) {
+    vec_each(input, &graph->inputs) {
+        const Tensor *mask = interpreted(*input);
+        for (size_t i = 0; is_padding_mask(mask->elem, mask->rank) && i < mask->count; i++)
+            if (mask->dims[1] != cache->dims[2] || tensor_int(mask, i) != 1)
+                return false;
+    }
+    return true;
+}
+
+static bool is_cache(const Node *node) {
+    return node->op == OP_Concat && interpreted(node->outputs[0])->rank == 4 && node_int(node, "axis", 0) == 2;
+}
+
 static bool breaks_at(const Trial *trial, const Node *node) {
     if (is_granted(trial, "nonempty") &&
         (has_empty_operand(trial, node) || (node->op == OP_Softmax && hides_whole_row(node))))
@@ -150,6 +171,8 @@ static bool breaks_at(const Trial *trial, const Node *node) {
         const Tensor *first = interpreted(node_input(node, 1)), *second = interpreted(node_input(node, 2));
         return rivals_fill(first, second) || rivals_fill(second, first);
     }
+    if (is_cache(node) && relied_on(trial, "counted-cache"))
+        return !counts_tokens(node->graph, interpreted(node->outputs[0]));
     if (node->op == OP_Gather)
         return relied_on(trial, "nonnegative-ids") && has_negative(interpreted(node_input(node, 1)));
     return node->op == OP_Softmax &&
