@@ -35,6 +35,7 @@ def optimize(
     opset: int | Literal["keep"] | None = None,
     outputs: Iterable[str] | None = None,
     slice_outputs: Iterable[str] = (),
+    quantizable: bool = False,
     value_info: bool = True,
     patterns: Iterable[FilePath] = (),
     verify: bool | FilePath = False,
@@ -51,6 +52,7 @@ def optimize(
         opset: The highest opset that a fusion may raise the model to; 23 by default.
         outputs: The names of the outputs to keep; all by default.
         slice_outputs: The parts of outputs to keep, in NumPy's notation, such as ["logits[:,-1:]"].
+        quantizable: Make only what ONNX Runtime's quantize_dynamic handles.
         value_info: False leaves out the types and shapes of inner values.
         patterns: .fuse files whose rules join the standard ones. They need a C compiler, once.
         verify: Compare both models in ONNX Runtime before writing: True for generated inputs, or a .npz file.
@@ -68,7 +70,8 @@ def optimize(
     chosen = parse(options, None if output is None else Path(output))
     program = optimizer_with([Path(pattern).absolute() for pattern in patterns])
     flags = [f"--target={resolve_target(target, program)}", *([] if opset is None else [f"--opset={opset}"])]
-    flags += [*cut_flags(outputs, slice_outputs), *["--no-value-info"] * (not value_info), *chosen.flags]
+    flags += [*cut_flags(outputs, slice_outputs), *["--quantizable"] * quantizable, *["--no-value-info"] * (not value_info)]
+    flags += chosen.flags
     with tempfile.TemporaryDirectory(prefix="fusec-") as folder:
         trial, report = Path(folder, "optimized.onnx"), Path(folder, "report.json")
         if isinstance(model, onnx.ModelProto):

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "api/run.h"
+#include "api/share.h"
+#include "io/folder.h"
 
 struct fusec_optimizer {
     const RuleSet *rules;
@@ -118,22 +120,27 @@ static bool write_model(Run *run, const Job *job, Delivery *delivery, uint64_t *
     return written;
 }
 
-// The run's own error may hold an unmet requirement, which a failure here outranks.
-static bool deliver(fusec_optimizer *optimizer, Delivery *delivery, const fusec_report *report,
+// The run's own error may hold an unmet requirement, which a failure here outranks. `folder` may be NULL.
+static bool deliver(fusec_optimizer *optimizer, Delivery *delivery, Folder *folder, const fusec_report *report,
                     Error *error) {
     Error cause = {error->arena, NULL};
     int descriptor;
     if (delivery_open_companion(delivery, &descriptor, &cause)) {
         const char *objection =
             optimizer->finish ? optimizer->finish(optimizer->finish_context, report, descriptor) : NULL;
-        if (objection ? fail(&cause, "%s", objection) : delivery_commit(delivery, &cause))
+        if (objection ? fail(&cause, "%s", objection)
+            : folder  ? folder_commit(folder, delivery, &cause)
+                      : delivery_commit(delivery, &cause)) {
+            optimizer->report = report;
             return true;
+        }
     }
     error->message = cause.message;
     return false;
 }
 
-static fusec_status transform(fusec_optimizer *optimizer, Run *run, const Job *job, Delivery *delivery) {
+// There is a report if the status is FUSEC_OK or FUSEC_UNMET.
+static fusec_status transform(Run *run, const Job *job, Delivery *delivery, fusec_report **report) {
     Error *error = run->error;
     fusec_status status = pipeline_optimize(run);
     if (status != FUSEC_OK && job->input_path) {
@@ -149,27 +156,93 @@ static fusec_status transform(fusec_optimizer *optimizer, Run *run, const Job *j
     if (status == FUSEC_OK && !write_model(run, job, delivery, &size))
         return FUSEC_FAILED;
     measure_lap(run, "write");
-    const fusec_report *report = report_run(run, size);
-    if (!deliver(optimizer, delivery, report, error))
-        return FUSEC_FAILED;
-    optimizer->report = report;
+    *report = report_run(run, size);
     return status;
 }
 
-static fusec_status optimize(fusec_optimizer *optimizer, const void *arguments, Error *error) {
-    const Job *job = arguments;
+// NULL if the model cannot be read.
+static Run *start_run(fusec_optimizer *optimizer, const Job *job, Error *error) {
     Run *run = NEW(error->arena, Run);
     *run = (Run){.settings = &optimizer->settings,
                  .arena = error->arena,
                  .error = error,
                  .dry = !job->output_path && !job->output};
     pipeline_start(run, optimizer->rules);
-    if (!read_model(run, job))
-        return FUSEC_FAILED;
-    Delivery *delivery = delivery_new(run->model, job->output_path, optimizer->companion_path, error);
-    fusec_status status = delivery ? transform(optimizer, run, job, delivery) : FUSEC_FAILED;
+    return read_model(run, job) ? run : NULL;
+}
+
+static fusec_status optimize_model(fusec_optimizer *optimizer, const Job *job, Error *error) {
+    Run *run = start_run(optimizer, job, error);
+    Delivery *delivery = run ? delivery_new(run->model, job->output_path, optimizer->companion_path, error) : NULL;
+    fusec_report *report = NULL;
+    fusec_status status = delivery ? transform(run, job, delivery, &report) : FUSEC_FAILED;
+    if (report && !deliver(optimizer, delivery, NULL, report, error))
+        status = FUSEC_FAILED;
     delivery_free(delivery);
     return status;
+}
+
+static fusec_status optimize_member(fusec_optimizer *optimizer, const Job *job, Folder *folder, Sharing *sharing,
+                                    fusec_report **report, Error *error) {
+    Run *run = start_run(optimizer, job, error);
+    if (!run)
+        return FUSEC_FAILED;
+    run->settings = share_of(sharing, run->settings, run->model);
+    folder_note_sources(folder, run->model);
+    Delivery *delivery = delivery_new(run->model, job->output_path, NULL, error);
+    fusec_status status = delivery ? transform(run, job, delivery, report) : FUSEC_FAILED;
+    if (status == FUSEC_OK && !delivery_commit(delivery, error))
+        status = FUSEC_FAILED;
+    delivery_free(delivery);
+    return status;
+}
+
+typedef Vec(const fusec_report *) Reports;
+
+// It stops at the first model that fails.
+static fusec_status optimize_members(fusec_optimizer *optimizer, const char *input, Folder *folder, Reports *reports,
+                                     Error *error) {
+    Sharing sharing = {.found.arena = error->arena};
+    const char *name, *separator = input[strlen(input) - 1] == '/' ? "" : "/";
+    for (size_t i = 0; (name = folder_model(folder, i)); i++) {
+        Job job = {.input_path = arena_printf(error->arena, "%s%s%s", input, separator, name),
+                   .output_path = folder_draft_path(folder, name)};
+        fusec_report *report = NULL;
+        fusec_status status = optimize_member(optimizer, &job, folder, &sharing, &report, error);
+        if (report) {
+            report->name = arena_strdup(error->arena, name);
+            vec_push(error->arena, reports, report);
+        }
+        if (status != FUSEC_OK)
+            return status;
+    }
+    if (!share_unclaimed(&sharing))
+        return folder_copy_rest(folder, error) ? FUSEC_OK : FUSEC_FAILED;
+    fail(error, "%s: no model has %s", input, share_unclaimed(&sharing));
+    return FUSEC_BAD_OPTION;
+}
+
+static fusec_status optimize_folder(fusec_optimizer *optimizer, const Job *job, Error *error) {
+    const char *companion = optimizer->companion_path;
+    Arena *files = arena_new(error->arena);
+    Folder *folder = folder_open(files, job->input_path, job->output_path, error);
+    Delivery *delivery = folder && (!companion || folder_spares(folder, companion, error))
+                             ? delivery_new(model_new(files), NULL, companion, error)
+                             : NULL;
+    Reports reports = {0};
+    fusec_status status = delivery ? optimize_members(optimizer, job->input_path, folder, &reports, error) : FUSEC_FAILED;
+    if ((status == FUSEC_OK || status == FUSEC_UNMET) &&
+        !deliver(optimizer, delivery, status == FUSEC_OK ? folder : NULL,
+                 report_folder(error->arena, &optimizer->settings, reports.items, reports.count), error))
+        status = FUSEC_FAILED;
+    arena_free(files);
+    return status;
+}
+
+static fusec_status optimize(fusec_optimizer *optimizer, const void *arguments, Error *error) {
+    const Job *job = arguments;
+    bool is_folder = job->input_path && path_is_folder(job->input_path);
+    return (is_folder ? optimize_folder : optimize_model)(optimizer, job, error);
 }
 
 static void forget_run(fusec_optimizer *optimizer) {

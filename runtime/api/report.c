@@ -186,6 +186,7 @@ static fusec_report *new_report(Arena *arena, const Settings *settings, Run *run
                            .rules = rules,
                            .operators = NEW_LIST(arena, fusec_operator_count, 0),
                            .timings = NEW_LIST(arena, fusec_timing, 0),
+                           .models = NEW_LIST(arena, fusec_report, 0),
                            .notes = NEW_LIST(arena, char, 0)};
     add_assumptions(arena, settings, run, &report);
     add_targets(arena, settings, run, &report);
@@ -213,7 +214,7 @@ static void add_operators(Run *run, fusec_report *report) {
     report->operators = list;
 }
 
-const fusec_report *report_run(Run *run, uint64_t bytes_written) {
+fusec_report *report_run(Run *run, uint64_t bytes_written) {
     fusec_report *report = new_report(run->arena, run->settings, run);
     add_operators(run, report);
     report->opset_before = run->opset_before;
@@ -226,5 +227,20 @@ const fusec_report *report_run(Run *run, uint64_t bytes_written) {
         timings[i] = &run->timings.items[i];
     report->timings = timings;
     report->seconds = now() - run->started;
+    return report;
+}
+
+const fusec_report *report_folder(Arena *arena, const Settings *settings, const fusec_report *const *models, size_t count) {
+    fusec_report *report = new_report(arena, settings, NULL);
+    const fusec_report **list = NEW_LIST(arena, fusec_report, count);
+    for (size_t i = 0; i < count; i++) {
+        list[i] = models[i];
+        report->nodes_before += models[i]->nodes_before;
+        report->nodes_after += models[i]->nodes_after;
+        report->bytes_before += models[i]->bytes_before;
+        report->bytes_after += models[i]->bytes_after;
+        report->seconds += models[i]->seconds;
+    }
+    report->models = list;
     return report;
 }

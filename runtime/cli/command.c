@@ -7,7 +7,7 @@
 #include "cli.h"
 
 static const char help[] =
-    "Fuses and simplifies an ONNX model.\n"
+    "Fuses and simplifies an ONNX model. Given a folder, it makes a new one with all models optimized.\n"
     "\n"
     "Output:\n"
     "  -o, --output FILE        where to write; may be the input\n"

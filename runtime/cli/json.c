@@ -103,8 +103,17 @@ static json_t *document(const fusec_report *report) {
                      "timings", timings);
 }
 
+static json_t *folder_document(const fusec_report *report) {
+    json_t *models = json_array();
+    for_each_item(model, report->models)
+        models = append(models, put(with_demands(document(model), model), "name", text(model->name)));
+    return json_pack("{ss so so sf so}", "version", fusec_version(), "nodes",
+                     change(report->nodes_before, report->nodes_after), "bytes",
+                     change(report->bytes_before, report->bytes_after), "seconds", report->seconds, "models", models);
+}
+
 bool write_json(int descriptor, const fusec_report *report) {
-    json_t *root = with_demands(document(report), report);
+    json_t *root = *report->models ? folder_document(report) : with_demands(document(report), report);
     errno = ENOMEM;
     FILE *file = root ? fdopen(dup(descriptor), "w") : NULL;
     bool written = file && json_dumpf(root, file, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;

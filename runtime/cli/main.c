@@ -1,4 +1,4 @@
-// fuseopt: optimizes one model with the rules that it was linked with.
+// fuseopt: optimizes a model, or a folder of them, with the rules that it was linked with.
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -56,6 +56,14 @@ static const char *cannot_write(Session *session, const char *what) {
     return session->objection;
 }
 
+static void describe(const Command *command, const fusec_report *report) {
+    if (!command->quiet)
+        print_summary(command, report);
+    print_near_misses(report);
+    if (command->profile)
+        print_profile(report);
+}
+
 static const char *tell(void *context, const fusec_report *report, int descriptor) {
     Session *session = context;
     const Command *command = session->command;
@@ -64,11 +72,13 @@ static const char *tell(void *context, const fusec_report *report, int descripto
         return cannot_write(session, command->report);
     if (!find_stream_for_text(command))
         return NULL;
-    if (!command->quiet)
-        print_summary(command, report);
-    print_near_misses(report);
-    if (command->profile)
-        print_profile(report);
+    if (!*report->models)
+        describe(command, report);
+    for_each_item(model, report->models) {
+        if (!command->quiet && model != *report->models)
+            putchar('\n');
+        describe(command, model);
+    }
     return text_arrived() ? NULL : cannot_write(session, "standard output");
 }
 

@@ -43,11 +43,18 @@ static void print_size(uint64_t bytes) {
     printf("%.*f %s", unit && size < 99.95 ? 1 : 0, size, units[unit]);
 }
 
+// `name` is that of a model within the folder `path`, or NULL.
+static void print_path(const char *path, const char *name) {
+    printf("%s%s%s", path, name && path[strlen(path) - 1] != '/' ? "/" : "", name ? name : "");
+}
+
 static void print_totals(const Command *command, const fusec_report *report) {
-    if (report->bytes_after)
-        printf("%s -> %s\n  ", command->input, command->output);
-    else
-        printf("%s (no model written)\n  ", command->input);
+    print_path(command->input, report->name);
+    if (report->bytes_after) {
+        printf(" -> ");
+        print_path(command->output, report->name);
+    }
+    printf("%s\n  ", report->bytes_after ? "" : " (no model written)");
     printf("%zu -> %zu nodes, opset %d", report->nodes_before, report->nodes_after, report->opset_before);
     if (report->opset_after != report->opset_before)
         printf(" -> %d", report->opset_after);

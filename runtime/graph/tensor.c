@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 bool dims_count(const int64_t *dims, int rank, size_t *count) {
     // Zeros are left out of the product, so that no subset of an empty tensor's dimensions overflows either.
@@ -184,16 +185,24 @@ void tensor_set_int(Tensor *tensor, size_t index, int64_t value) {
 
 // Touching one byte can map a whole huge page of the file cache, so the release reaches as far around the
 // part. The tiniest are passed over: they are many, and lie together.
-void mapping_release(const struct ByteSpan *file, struct ByteSpan part) {
+void mapping_release(const MappedFile *file, struct ByteSpan part) {
     enum { HUGE_PAGE = 2 << 20, TINY = 1024 };
     if (!file || part.size < TINY)
         return;
-    size_t offset = (size_t)(part.data - file->data);
-    if (offset >= file->size)
+    size_t offset = (size_t)(part.data - file->bytes.data);
+    if (offset >= file->bytes.size)
         return;
     size_t first = offset / HUGE_PAGE * HUGE_PAGE,
            end = (offset + part.size) / HUGE_PAGE * HUGE_PAGE + HUGE_PAGE;
-    madvise((void *)(file->data + first), (end < file->size ? end : file->size) - first, MADV_DONTNEED);
+    madvise((void *)(file->bytes.data + first), (end < file->bytes.size ? end : file->bytes.size) - first, MADV_DONTNEED);
+}
+
+void mapping_copy(const MappedFile *file, struct ByteSpan part, void *copy) {
+    size_t offset = file ? (size_t)(part.data - file->bytes.data) : 0;
+    if (file && offset < file->bytes.size && pread(file->fd, copy, part.size, (off_t)offset) == (ssize_t)part.size)
+        return;
+    memcpy(copy, part.data, part.size);
+    mapping_release(file, part);
 }
 
 bool tensor_equal(const Tensor *a, const Tensor *b) {

@@ -1,6 +1,8 @@
 // Tensors with known contents. One is never changed after it is filled, so it may be shared.
 #pragma once
 
+#include <sys/stat.h>
+
 #include "ops/elem.h"
 #include "support/arena.h"
 
@@ -10,6 +12,12 @@ struct ByteSpan {
 };
 
 typedef struct {
+    struct ByteSpan bytes;
+    int fd; // -1 if the file is only mapped
+    struct stat status;
+} MappedFile;
+
+typedef struct {
     ElemType elem;
     int rank;
     const int64_t *dims;
@@ -17,7 +25,7 @@ typedef struct {
     // Laid out as ONNX's raw_data, and perhaps unaligned. It may point into a mapped file, where every
     // page touched counts as memory used. NULL for strings and types we do not know.
     const void *data;
-    const struct ByteSpan *file; // the mapped file where `data` lies, if it does
+    const MappedFile *file; // the mapped file where `data` lies, if it does
     const void *origin;          // the message it was read from, if any; for runtime/io
 } Tensor;
 
@@ -39,7 +47,9 @@ void tensor_set_float(Tensor *tensor, size_t index, double value); // rounds to 
 void tensor_set_int(Tensor *tensor, size_t index, int64_t value);  // wraps
 
 // Gives back the memory that reading `part` of a mapped file took. It stays readable. `file` may be NULL.
-void mapping_release(const struct ByteSpan *file, struct ByteSpan part);
+void mapping_release(const MappedFile *file, struct ByteSpan part);
+// Copies `part`, and leaves no page of it mapped. For scattered pieces, this is far cheaper than touching them.
+void mapping_copy(const MappedFile *file, struct ByteSpan part, void *copy);
 
 static inline void tensor_release_pages(const Tensor *tensor) {
     mapping_release(tensor->file, (struct ByteSpan){tensor->data, tensor->bytes});

@@ -47,6 +47,8 @@ void fusec_free(fusec_optimizer *optimizer);
 //     fold-limit      BYTES               external-data
 //     input-shape +   NAME:1,3,224,224    inline-data
 //     dim +           NAME=N | NAME=NAME  lower, strict
+//     outputs +       NAMES               no-value-info
+//     slice-output +  NAME[:,-1:]         quantizable
 //     require +       RULE=N              details: list every site and near miss in the report
 //     assume, no-assume, enable, disable, only, why-not +   NAMES
 fusec_status fusec_set(fusec_optimizer *optimizer, const char *option, const char *value);
@@ -55,7 +57,8 @@ void fusec_on_progress(fusec_optimizer *optimizer,
                        void (*progress)(void *context, uint64_t written, uint64_t total), void *context);
 
 // `output` may name the input but not its external data, and is left as it was on failure.
-// If it is NULL, nothing is written.
+// If it is NULL, nothing is written. If `input` is a folder, `output` is a new one with all its .onnx files
+// optimized and the other files copied.
 fusec_status fusec_optimize_file(fusec_optimizer *optimizer, const char *input, const char *output);
 // For a serialized ModelProto without external data. `*output` lasts until the next run ends, or fusec_free.
 fusec_status fusec_optimize_memory(fusec_optimizer *optimizer, const void *input, size_t input_size,
@@ -118,7 +121,7 @@ typedef struct {
     bool runs; // the result is within its limits
 } fusec_target;
 
-typedef struct {
+typedef struct fusec_report {
     size_t nodes_before, nodes_after; // in all graphs and functions; constants are not counted
     int opset_before, opset_after;
     uint64_t bytes_before, bytes_after; // with external data; 0 after a run that writes nothing
@@ -131,6 +134,9 @@ typedef struct {
     const fusec_assumption *const *assumption_details;
     const fusec_target *const *targets;
     const char *runs_on; // those targets in words: "ONNX Runtime 1.23 or newer, OpenVINO"; "" for none
+    // A folder's report has these, the sums of their nodes, bytes and seconds, and no other counts.
+    const struct fusec_report *const *models;
+    const char *name; // of a model within its folder; else NULL
 } fusec_report;
 
 // The report of the latest run, which lasts until the next one. Before any run, and after one that failed

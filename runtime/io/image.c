@@ -68,7 +68,7 @@ static bool fetch(uint8_t *into, Span part, const MappedFile *file, Error *error
     if (!file || file->fd < 0) {
         memcpy(into, part.data, part.size);
         if (file)
-            mapping_release(&file->bytes, part);
+            mapping_release(file, part);
         return true;
     }
     for (size_t done = 0; done < part.size;) {

@@ -128,7 +128,7 @@ static bool read_model(Model *model, Span bytes, Error *error) {
                 sort(&reader, model->graph) && read_functions(&reader, proto);
     arena_free(arena);
     if (source->model_file)
-        mapping_release(&source->model_file->bytes, bytes);
+        mapping_release(source->model_file, bytes);
     // From version 4 on an initializer need not be an input.
     if (model->ir_version < 4)
         model->ir_version = 4;

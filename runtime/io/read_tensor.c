@@ -171,7 +171,7 @@ static bool fill(Reader *reader, const Onnx__TensorProto *proto, Tensor *tensor)
                     or_empty(proto->name), elements.size, tensor->bytes);
     tensor->data = elements.data;
     const MappedFile *file = source_file_at(reader->source, elements.data);
-    tensor->file = file ? &file->bytes : NULL;
+    tensor->file = file;
     return true;
 }
 

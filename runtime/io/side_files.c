@@ -124,7 +124,7 @@ static bool block_matches(void *context, Span block) {
     Comparison *comparison = context;
     Span part = {comparison->file->bytes.data + comparison->offset, block.size};
     bool matches = !memcmp(part.data, block.data, block.size);
-    mapping_release(&comparison->file->bytes, part);
+    mapping_release(comparison->file, part);
     comparison->offset += block.size;
     return matches;
 }

@@ -1,19 +1,11 @@
 // The files that a model is read from, mapped for as long as the model lives.
 #pragma once
 
-#include <sys/stat.h>
-
 #include "graph/graph.h"
 #include "onnx-ml.pb-c.h"
 #include "support/error.h"
 
 typedef struct ByteSpan Span;
-
-typedef struct {
-    Span bytes;
-    int fd; // -1 if the file is only mapped
-    struct stat status;
-} MappedFile;
 
 // A quantization annotation of the main graph, with its names resolved. A value is NULL if there is none.
 typedef struct {

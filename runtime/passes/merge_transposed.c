@@ -20,18 +20,10 @@ static size_t lesser(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-// A piece of every row. Touching one maps the pages around it too, so those are given back along the way.
 static void copy_columns(const Tensor *wide, size_t first, size_t count, uint8_t *strip) {
     size_t length = count * item_size(wide);
-    const uint8_t *held = item_at(wide, 0, first);
-    for (size_t row = 0; row < (size_t)wide->dims[0]; row++) {
-        const uint8_t *piece = item_at(wide, row, first);
-        memcpy(strip + row * length, piece, length);
-        if (piece - held >= STRIP_BYTES || row + 1 == (size_t)wide->dims[0]) {
-            mapping_release(wide->file, (struct ByteSpan){held, (size_t)(piece - held) + length});
-            held = piece;
-        }
-    }
+    for (size_t row = 0; row < (size_t)wide->dims[0]; row++)
+        mapping_copy(wide->file, (struct ByteSpan){item_at(wide, row, first), length}, strip + row * length);
 }
 
 // Goes by tiles, which stay in the cache. `size` is a constant where this is inlined.

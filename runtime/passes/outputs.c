@@ -16,6 +16,10 @@ static int find_output(const Graph *graph, const char *name) {
     return -1;
 }
 
+bool model_has_output(const Model *model, const char *name) {
+    return find_output(model->graph, name) >= 0;
+}
+
 static bool fail_unknown(const Graph *graph, const char *name, Error *error) {
     Suggestion suggestion = {.wanted = name};
     for (int i = 0; i < graph->sink->input_count; i++)

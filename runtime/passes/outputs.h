@@ -19,6 +19,7 @@ typedef struct {
 // Reads "logits[:,-1:]". False if the text is no name followed by whole numbers, ranges and at most one "...".
 bool output_slice_parse(Arena *arena, const char *text, OutputSlice *slice);
 
+bool model_has_output(const Model *model, const char *name);
 // Each of `lists` is an output's name, or several with commas between them. Those outputs keep their order.
 bool outputs_keep(Model *model, const char *const *lists, size_t count, Error *error);
 // The output keeps its name. Needs inferred types.

@@ -124,6 +124,33 @@ static bool rivals_fill(const Tensor *scores, const Tensor *fill) {
     return false;
 }
 
+// The same for a mask that is added.
+static bool rivals_mask(const Tensor *scores, const Tensor *mask) {
+    for (size_t i = 0; i < mask->count; i++) {
+        const void *fill = (const char *)mask->data + i * (mask->bytes / mask->count);
+        if (rivals_fill(scores, &(Tensor){.elem = mask->elem, .count = 1, .data = fill}))
+            return true;
+    }
+    return false;
+}
+
+static double largest_size(const Tensor *tensor) {
+    double largest = 0;
+    for (size_t i = 0; i < tensor->count; i++)
+        largest = fmax(largest, fabs(tensor_float(tensor, i)));
+    return largest;
+}
+
+// Attention keeps its scores to itself, so they are bounded from above.
+static bool may_rival_mask(const Node *attention) {
+    const Tensor *q = interpreted(node_input(attention, 0));
+    double keys = largest_size(interpreted(node_input(attention, 1)));
+    if (node_input(attention, 4))
+        keys = fmax(keys, largest_size(interpreted(node_input(attention, 4))));
+    double most = largest_size(q) * keys * (double)q->dims[q->rank - 1] * node_float(attention, "scale", 1);
+    return rivals_mask(&(Tensor){.elem = ELEM_DOUBLE, .count = 1, .data = &most}, interpreted(node_input(attention, 3)));
+}
+
 static bool has_blind_row(const Tensor *scores) {
     size_t keys = scores->rank ? (size_t)scores->dims[scores->rank - 1] : 1;
     for (size_t row = 0; row < scores->count; row += keys) {
@@ -171,6 +198,10 @@ static bool breaks_at(const Trial *trial, const Node *node) {
         const Tensor *first = interpreted(node_input(node, 1)), *second = interpreted(node_input(node, 2));
         return rivals_fill(first, second) || rivals_fill(second, first);
     }
+    if (node->op == OP_Add && relied_on(trial, "bounded-scores"))
+        return rivals_mask(interpreted(node_input(node, 0)), interpreted(node_input(node, 1)));
+    if (node->op == OP_Attention && relied_on(trial, "bounded-scores"))
+        return node_input(node, 3) && may_rival_mask(node);
     if (is_cache(node) && relied_on(trial, "counted-cache"))
         return !counts_tokens(node->graph, interpreted(node->outputs[0]));
     if (node->op == OP_Gather)
