@@ -4,6 +4,6 @@ model, report = fusec.optimize("bert.onnx", "bert.opt.onnx", target="ort", verif
 """
 
 from ._errors import Error, VerificationError
-from ._optimize import Result, optimize
+from ._optimize import Result, optimize, optimize_folder
 
-__all__ = ["Error", "Result", "VerificationError", "optimize"]
+__all__ = ["Error", "Result", "VerificationError", "optimize", "optimize_folder"]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ._errors import Error, VerificationError
 from ._native import call, optimizer_with
-from ._options import Options, cut_flags, parse
+from ._options import Options, flags_for, parse
 from ._targets import resolve_target
 
 # onnx is imported on use, since the `fusec` and `fuseopt` commands load this package too.
@@ -65,13 +65,12 @@ def optimize(
     """
     import onnx
 
-    if any(isinstance(words, str | os.PathLike) for words in (outputs, slice_outputs, patterns, options)):
-        raise TypeError("outputs, slice_outputs, patterns and options are lists")
-    chosen = parse(options, None if output is None else Path(output))
-    program = optimizer_with([Path(pattern).absolute() for pattern in patterns])
-    flags = [f"--target={resolve_target(target, program)}", *([] if opset is None else [f"--opset={opset}"])]
-    flags += [*cut_flags(outputs, slice_outputs), *["--quantizable"] * quantizable, *["--no-value-info"] * (not value_info)]
-    flags += chosen.flags
+    if not isinstance(model, onnx.ModelProto) and Path(model).is_dir():
+        raise Error(f"{model}: this is a folder, which fusec.optimize_folder takes")
+    program, chosen = parse_request(patterns, options, output)
+    if chosen.output and chosen.output.exists() and not chosen.output.is_file():
+        raise Error(f"{chosen.output}: the output must be a regular file, since it is read back")
+    flags = [*flags_for(resolve_target(target, program), opset, outputs, slice_outputs, quantizable, value_info), *chosen.flags]
     with tempfile.TemporaryDirectory(prefix="fusec-") as folder:
         trial, report = Path(folder, "optimized.onnx"), Path(folder, "report.json")
         if isinstance(model, onnx.ModelProto):
@@ -97,6 +96,59 @@ def optimize(
         print(printed, end="")  # what --why-not or --profile asked for
         result = onnx.load(chosen.output or trial, format="protobuf", load_external_data=not chosen.output)
         return Result(result, json.loads(report.read_text(encoding="utf-8")))
+
+
+def optimize_folder(
+    folder: FilePath,
+    output: FilePath,
+    *,
+    target: str = "onnx",
+    opset: int | Literal["keep"] | None = None,
+    outputs: Iterable[str] | None = None,
+    slice_outputs: Iterable[str] = (),
+    quantizable: bool = False,
+    value_info: bool = True,
+    patterns: Iterable[FilePath] = (),
+    verify: bool = False,
+    options: Iterable[str] = (),
+) -> dict[str, dict[str, Any]]:
+    """Make a new folder with every .onnx file optimized, and the other files copied.
+
+    The keyword arguments are those of `optimize`. One that names an input, a dimension or an output holds for the
+    models that have it. A failure leaves no output.
+
+    Returns:
+        The report of each model, by its path within the folder.
+    """
+    if not Path(folder).is_dir():
+        raise Error(f"{folder}: not a folder")
+    program, chosen = parse_request(patterns, options, output)
+    flags = [*flags_for(resolve_target(target, program), opset, outputs, slice_outputs, quantizable, value_info), *chosen.flags]
+    with tempfile.TemporaryDirectory(prefix="fusec-") as scratch:
+        trial, report = Path(scratch, "optimized"), Path(scratch, "report.json")
+        if verify:
+            call(program, *flags, "--quiet", "--report", report, "-o", trial, "--", Path(folder))
+            for name in reports_in(report):
+                try:
+                    demand_same(Path(folder, name), trial / name, None, chosen)
+                except VerificationError as error:
+                    raise VerificationError(f"{name}: {error}") from None
+        report = chosen.report or report
+        destination: list[str | Path] = ["-o", chosen.output] if chosen.output else ["--dry-run"]
+        print(call(program, *flags, "--quiet", "--report", report, *destination, "--", Path(folder)), end="")
+        return reports_in(report)
+
+
+def reports_in(path: Path) -> dict[str, dict[str, Any]]:
+    return {report["name"]: report for report in json.loads(path.read_text(encoding="utf-8"))["models"]}
+
+
+def parse_request(patterns: Iterable[FilePath], options: Iterable[str], output: FilePath | None) -> tuple[Path, Options]:
+    """The optimizer to run, and what the options say."""
+    if isinstance(patterns, str | os.PathLike) or isinstance(options, str):
+        raise TypeError("patterns and options are lists")
+    chosen = parse(options, None if output is None else Path(output))
+    return optimizer_with([Path(pattern).absolute() for pattern in patterns]), chosen
 
 
 def demand_same(before: Path, after: Path, inputs: Path | None, options: Options) -> None:

@@ -39,15 +39,25 @@ def parse(words: Iterable[str], output: Path | None) -> Options:
     if output and found.output and output != found.output:
         raise Error(f"two outputs were given: '{output}', and '{found.output}' in the options")
     output = None if found.dry_run else output or found.output
-    if output and output.exists() and not output.is_file():
-        raise Error(f"{output}: the output must be a regular file, since it is read back")
     flags += ["--strict"] * found.strict
     flags += [f"--assume={names}" for names in found.assume] + [f"--no-assume={names}" for names in found.no_assume]
     return Options(flags, output, found.report, found.assume, found.no_assume, found.strict)
 
 
-def cut_flags(outputs: Iterable[str] | None, slices: Iterable[str]) -> list[str]:
+def flags_for(
+    target: str,
+    opset: int | str | None,
+    outputs: Iterable[str] | None,
+    slices: Iterable[str],
+    quantizable: bool,
+    value_info: bool,
+) -> list[str]:
+    """The keyword arguments, as fuseopt takes them."""
+    if isinstance(outputs, str) or isinstance(slices, str):
+        raise TypeError("outputs and slice_outputs are lists")
     kept = [f"--outputs={name}" for name in outputs or ()]
     if outputs is not None and not kept:
         raise Error("outputs: a model needs at least one")
-    return kept + [f"--slice-output={part}" for part in slices]
+    flags = [f"--target={target}", *kept, *(f"--slice-output={part}" for part in slices)]
+    flags += [] if opset is None else [f"--opset={opset}"]
+    return flags + ["--quantizable"] * quantizable + ["--no-value-info"] * (not value_info)

@@ -6,6 +6,7 @@
     ort-optimized  the same with them on, as users run it
     ort-1.20       that release, with them off; also ort-1.22 and ort-1.24
     openvino       OpenVINO's CPU plug-in, in float
+    tract          tract
 
 Two releases cannot share a process, so each runtime has a worker, which lives until the tests end or a model kills it.
 """
@@ -53,7 +54,18 @@ def openvino_core():
     return openvino.Core()
 
 
+def run_in_tract(path, feeds):
+    import tract
+
+    model = tract.onnx().load(path)
+    names = [model.input_name(i) for i in range(model.input_count())]
+    runnable = model.into_model().into_runnable()
+    return [[result.to_numpy() for result in runnable.run([feed[name] for name in names])] for feed in feeds]
+
+
 def run_here(runtime, path, feeds):
+    if runtime == "tract":
+        return run_in_tract(path, feeds)
     if runtime != "openvino":
         session = ort_session(path, runtime == "ort-optimized")
         return [session.run(None, feed) for feed in feeds]

@@ -124,3 +124,46 @@ def test_options_that_cannot_work_are_named(flag):
 def test_verification_keeps_the_assumptions():
     model, _ = fusec.optimize(LLAMA, target="ort", verify=True, options=["--assume", "causal-unpadded"])
     assert count_ops(model)["GroupQueryAttention"] == 2
+
+
+def test_keyword_arguments():
+    model, report = fusec.optimize(
+        LLAMA, outputs=["logits"], slice_outputs=["logits[:,-1]"], quantizable=True, value_info=False, verify=True
+    )
+    assert [len(value.type.tensor_type.shape.dim) for value in model.graph.output] == [2]
+    assert not model.graph.value_info and not report["rules"]["attention"]["fired"]
+    with pytest.raises(TypeError):
+        fusec.optimize(LLAMA, outputs="logits")
+    with pytest.raises(fusec.Error, match="at least one"):
+        fusec.optimize(LLAMA, outputs=[])
+
+
+@pytest.mark.parametrize(("release", "target"), [("1.22.1", "ort-1.22"), ("1.32.0", "ort-1.32"), ("2.1.0", "ort"), ("1.9.0", None)])
+def test_the_installed_target(release, target, monkeypatch):
+    monkeypatch.setattr(fusec._targets.metadata, "packages_distributions", lambda: {"onnxruntime": ["onnxruntime-gpu"]})
+    monkeypatch.setattr(fusec._targets.metadata, "version", {"onnxruntime-gpu": release}.get)
+    if target:
+        assert fusec.optimize(SINE, target="installed").report["target"] == target
+    else:
+        with pytest.raises(fusec.Error, match=r"1\.9 is older"):
+            fusec.optimize(SINE, target="installed")
+
+
+def test_the_runtime_that_is_really_installed():
+    import onnxruntime
+
+    assert fusec.optimize(SINE, target="installed").report["target"] == "ort-" + onnxruntime.__version__.rpartition(".")[0]
+
+
+def test_a_folder(tmp_path):
+    (tmp_path / "in").mkdir()
+    shutil.copy(BERT, tmp_path / "in/model.onnx")
+    onnx.save(SINE, tmp_path / "in/sine.onnx")
+    (tmp_path / "wrong.fuse").write_text(WRONG_RULE % "Cos")
+    with pytest.raises(fusec.VerificationError, match=r"^sine\.onnx"):
+        fusec.optimize_folder(tmp_path / "in", tmp_path / "out", patterns=[tmp_path / "wrong.fuse"], verify=True)
+    assert not (tmp_path / "out").exists()
+    reports = fusec.optimize_folder(tmp_path / "in", tmp_path / "out", target="ort")
+    assert reports["model.onnx"]["nodes"]["after"] == len(onnx.load(tmp_path / "out/model.onnx").graph.node)
+    with pytest.raises(fusec.Error, match="optimize_folder"):
+        fusec.optimize(tmp_path / "in")
