@@ -80,6 +80,12 @@ def whisper_encoder(model: Any) -> tuple[Any, Inputs, list[str]]:
 
 
 def architecture(name: str) -> tuple[Any, Inputs, list[str]]:
+    if name == "distilbert_classifier":
+        inputs = {name: integers(TOKENS, "seq") for name in ("input_ids", "attention_mask")}
+        return hf.DistilBertForSequenceClassification(hf.DistilBertConfig()), inputs, ["logits"]
+    if name == "vit_classifier":
+        inputs = {"pixel_values": (torch.randn(1, 3, 224, 224), {0: "batch"})}
+        return hf.ViTForImageClassification(hf.ViTConfig()), inputs, ["logits"]
     if name == "whisper_tiny_encoder":  # the default sizes are the tiny model's
         return whisper_encoder(hf.WhisperModel(hf.WhisperConfig()))
     return bert() if name == "bert_base" else causal(hf.LlamaForCausalLM(LLAMAS[name]))

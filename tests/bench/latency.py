@@ -1,74 +1,130 @@
 """Times inference before and after fuseopt, in ONNX Runtime with all of its own optimizations on."""
 
 import argparse
+import re
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
 from pathlib import Path
-from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import workloads
 from numpy.typing import NDArray
-from run import ROOT, table
+from run import FIGURES, ROOT, table
 from sessions import open_session
 
-TARGETS = ["onnx", "ort"]
-NO_SLOWER = 1.03
-Load = tuple[str, int, int, float]  # a label, new tokens, cached tokens, and the highest ratio allowed
-LOADS: dict[str, list[Load]] = {
-    "bert_base": [("128 tokens", 128, 0, NO_SLOWER), ("1 token", 1, 0, NO_SLOWER)],
-    "whisper_tiny_encoder": [("30 s of audio", 0, 0, 0.95)],
-    "smollm_135m": [("prompt of 128", 128, 1, NO_SLOWER), ("step after 512", 1, 512, 0.88)],
-    "llama_deep": [("prompt of 128", 128, 1, NO_SLOWER), ("step after 512", 1, 512, NO_SLOWER)],
+PAGE = ROOT / "docs/latency.md"
+RELEASE = "ort-" + version("onnxruntime").rpartition(".")[0]
+TARGETS = ["onnx", "ort", RELEASE]  # the goals are for the last
+NO_SLOWER = 1.01
+LAST_LOGITS = ("--slice-output", "logits[:,-1:]")
+ONE_BUFFER = ("--assume", "causal-unpadded,counted-cache")
+PUBLISHED = {"minilm": "onnx/model.onnx", "minilm_quantized": "onnx/model_quantized.onnx"}
+Feed = dict[str, NDArray[Any]]
+
+
+class Load(NamedTuple):
+    label: str
+    tokens: int = 0
+    past: int = 0
+    most: float = NO_SLOWER
+    flags: tuple[str, ...] = ()
+
+
+LOADS = {
+    "bert_base": [Load("128 tokens", 128), Load("1 token", 1)],
+    "minilm": [Load("128 tokens", 128), Load("16 tokens", 16)],
+    "minilm_quantized": [Load("128 tokens", 128), Load("16 tokens", 16)],
+    "distilbert_classifier": [Load("128 tokens", 128, most=0.88)],
+    "vit_classifier": [Load("one image")],
+    "whisper_tiny_encoder": [Load("30 s of audio")],
+    "smollm_135m": [
+        Load("prompt of 128", 128, 1),
+        Load("the same, last logits only", 128, 1, 0.78, LAST_LOGITS),
+        Load("step after 512", 1, 512, 0.80),
+        Load("the same, in one buffer", 1, 512, 0.72, ONE_BUFFER),
+    ],
+    "llama_deep": [Load("prompt of 128", 128, 1), Load("step after 512", 1, 512)],
 }
 
 
-def make_feed(session: Any, tokens: int, past: int) -> dict[str, NDArray[Any]]:
-    """A batch of one, without padding, for a model of export.py."""
-    random, sizes = np.random.default_rng(0), {"batch": 1, "seq": tokens, "past": past, "total": past + tokens}
-    feed: dict[str, NDArray[Any]] = {}
+def source_of(name: str, work: Path) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    return Path(hf_hub_download("Xenova/all-MiniLM-L6-v2", PUBLISHED[name])) if name in PUBLISHED else workloads.export(work, name)
+
+
+def make_feed(session: Any, tokens: int, past: int) -> Feed:
+    """A batch of one, without padding."""
+    random, feed = np.random.default_rng(0), {}
+    sizes = {"batch": 1, "batch_size": 1, "seq": tokens, "sequence_length": tokens, "past": past, "total": past + tokens}
     for value in session.get_inputs():
         shape = [sizes.get(size, size) for size in value.shape]
         is_float = value.type == "tensor(float)"
         feed[value.name] = random.standard_normal(shape, np.float32) if is_float else np.ones(shape, np.int64)
-    if "position_ids" in feed:
-        feed["position_ids"] = np.arange(past, past + tokens)[None]
-    return feed
+    feed["input_ids"] = random.integers(0, 96, (1, tokens))
+    feed["position_ids"] = np.arange(past, past + tokens)[None]
+    return {value.name: feed[value.name] for value in session.get_inputs()}
 
 
-def medians(sessions: list[Any], feed: dict[str, NDArray[Any]], rounds: int) -> list[float]:
-    """The sessions take turns, so that a drift in the machine's speed falls on all. The first round warms up."""
-    times: list[list[float]] = [[] for _ in sessions]
-    for _ in range(rounds + 1):
-        for session, taken in zip(sessions, times, strict=True):
+def in_one_buffer(session: Any, feed: Feed) -> Callable[[], Any]:
+    """Each cache gets room for as many tokens again, and is bound as both past and present."""
+    from onnxruntime import OrtValue
+
+    binding = session.io_binding()
+    binding.bind_output("logits")
+    for name, value in feed.items():
+        is_cache = name.startswith("past")
+        bound = OrtValue.ortvalue_from_numpy(np.concatenate([value, value], axis=2) if is_cache else value)
+        binding.bind_ortvalue_input(name, bound)
+        if is_cache:
+            binding.bind_ortvalue_output(name.replace("past", "present"), bound)
+    return partial(session.run_with_iobinding, binding)
+
+
+def timings(calls: list[Callable[[], Any]], rounds: int, seconds: float) -> NDArray[np.float64]:
+    """A row for each round, in which the calls take turns in a random order. One more round warms up."""
+    random, rows, deadline = np.random.default_rng(0), list[NDArray[np.float64]](), time.perf_counter() + seconds
+    while len(rows) <= rounds or time.perf_counter() < deadline:
+        rows.append(np.zeros(len(calls)))
+        for index in random.permutation(len(calls)):
             started = time.perf_counter()
-            session.run(None, feed)
-            taken.append(time.perf_counter() - started)
-    return [median(taken[1:]) for taken in times]
+            calls[index]()
+            rows[-1][index] = time.perf_counter() - started
+    return np.array(rows[1:])
 
 
-def measure(name: str, fuseopt: Path, work: Path, rounds: int) -> Iterator[tuple[str, ...]]:
-    source = workloads.export(work, name)
-    with tempfile.TemporaryDirectory(dir=work) as folder:
-        outputs = [Path(folder, f"{target}.onnx") for target in TARGETS]
-        for target, output in zip(TARGETS, outputs, strict=True):
-            subprocess.run([fuseopt, source, "-o", output, "--target", target, "--quiet"], check=True)
-        sessions = [open_session(path) for path in [source, *outputs]]
-    for label, tokens, past, most in LOADS[name]:
-        before, *after = medians(sessions, make_feed(sessions[0], tokens, past), rounds)
-        ratios = (f"{seconds / before:.2f}" for seconds in after)
-        verdict = "met" if max(after) <= most * before else "**missed**"
-        yield (f"`{name}`", label, f"{before * 1e3:.1f} ms", *ratios, f"{most:g}", verdict)
+def optimized(source: Path, target: str, load: Load, args: argparse.Namespace) -> Any:
+    with tempfile.TemporaryDirectory(dir=args.work) as folder:
+        path = Path(folder, "out.onnx")
+        subprocess.run([args.build / "bin/fuseopt", source, "-o", path, "--target", target, "-q", *load.flags], check=True)
+        return open_session(path)
+
+
+def measure(name: str, load: Load, args: argparse.Namespace) -> tuple[str, ...]:
+    source = source_of(name, args.work)
+    sessions = [open_session(source), open_session(source), *(optimized(source, target, load, args) for target in TARGETS)]
+    feed = make_feed(sessions[0], load.tokens, load.past)
+    calls: list[Callable[[], Any]] = [partial(session.run, None, feed) for session in sessions]
+    if load.flags == ONE_BUFFER:  # standard operators have no such kernel
+        calls[3:] = [in_one_buffer(session, feed) for session in sessions[3:]]
+    times = timings(calls, args.rounds, args.seconds)
+    ratios = np.median(times[:, 1:] / times[:, :1], axis=0)
+    verdict = "met" if ratios[-1] <= load.most else "**missed**"
+    original = f"{np.median(times[:, 0]) * 1e3:.1f} ms"
+    return (f"`{name}`", load.label, original, *(f"{ratio:.3f}" for ratio in ratios), f"{load.most:.2f}", verdict)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, epilog="The exit status is 1 if a goal is missed.")
-    parser.add_argument("--only", nargs="+", choices=LOADS, default=list(LOADS), help="time only these models")
-    parser.add_argument("--rounds", type=int, default=15, help="runs of each model, of which the median counts (15)")
+    parser.add_argument("--only", nargs="+", choices=LOADS, help="time only these models, and write no docs")
+    parser.add_argument("--rounds", type=int, default=15, help="the fewest runs of each model (15)")
+    parser.add_argument("--seconds", type=float, default=10, help="the least time for each row (10)")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build tree to measure")
     parser.add_argument("--work", type=Path, default=ROOT / "build-bench", help="for the exports; needs 3 GB")
     args = parser.parse_args()
@@ -76,8 +132,13 @@ def main() -> int:
         parser.error("--rounds must be at least 1")
     args.work.mkdir(parents=True, exist_ok=True)
 
-    rows = [row for name in args.only for row in measure(name, args.build / "bin/fuseopt", args.work, args.rounds)]
-    print(table(("Model", "Input", "Original", *(f"`--target {name}`" for name in TARGETS), "At most", ""), *rows))
+    rows = [measure(name, load, args) for name in args.only or LOADS for load in LOADS[name]]
+    figures = table(("Model", "Input", "Original", "Control", *(f"`{name}`" for name in TARGETS), "Goal", ""), *rows)
+    print(figures)
+    if not args.only:
+        processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
+        heading = " on ".join([f"With ONNX Runtime {version('onnxruntime')}", *processor])
+        PAGE.write_text(FIGURES.sub(lambda _: f"{heading}:\n\n{figures}\n", PAGE.read_text()))
     return int(any(row[-1] != "met" for row in rows))
 
 

@@ -91,12 +91,12 @@ class Benchmark:
             self.tools.append((label if tool == "cp" else "", tool, seconds(cost), memory, fused.get(tool, "")))
         return model, costs
 
-    def heavy(self, name: str) -> None:
+    def heavy(self, name: str, most_time: float, most_memory: float) -> None:
         model, costs = self.compare_tools(name)
-        self.time_ratio(f"{name}: time", costs["fuseopt"], costs["cp"], "`cp`", 2)
+        self.time_ratio(f"{name}: time", costs["fuseopt"], costs["cp"], "`cp`", most_time)
         memory = costs["fuseopt"].memory
-        share = memory / model.stat().st_size
-        self.target(f"{name}: memory", f"{megabytes(memory)}, {share:.0%} of the file", "at most 20%", share <= 0.2)
+        measured = f"{megabytes(memory)}, {memory / model.stat().st_size:.0%} of the file"
+        self.target(f"{name}: memory", measured, f"at most {megabytes(most_memory)}", memory <= most_memory)
 
     def deep(self) -> None:
         _, costs = self.compare_tools("llama_deep")
@@ -159,8 +159,8 @@ def main() -> int:
     args.work.mkdir(parents=True, exist_ok=True)
 
     benchmark = Benchmark(args.build / "bin", args.work, 3 if args.quick else 5, peers, args.peer_limit)
-    benchmark.heavy("bert_base")
-    benchmark.heavy("smollm_135m")
+    benchmark.heavy("bert_base", 1.2, 20e6)
+    benchmark.heavy("smollm_135m", 2, 40e6)
     benchmark.deep()
     benchmark.scaling(200_000 if args.quick else 2_000_000)
     benchmark.external(1 if args.quick else 5)
