@@ -70,7 +70,10 @@ def optimize(
     program, chosen = parse_request(patterns, options, output)
     if chosen.output and chosen.output.exists() and not chosen.output.is_file():
         raise Error(f"{chosen.output}: the output must be a regular file, since it is read back")
-    flags = [*flags_for(resolve_target(target, program), opset, outputs, slice_outputs, quantizable, value_info), *chosen.flags]
+    flags = [
+        *flags_for(resolve_target(target, program), opset, outputs, slice_outputs, quantizable, value_info),
+        *chosen.flags,
+    ]
     with tempfile.TemporaryDirectory(prefix="fusec-") as folder:
         trial, report = Path(folder, "optimized.onnx"), Path(folder, "report.json")
         if isinstance(model, onnx.ModelProto):
@@ -123,7 +126,10 @@ def optimize_folder(
     if not Path(folder).is_dir():
         raise Error(f"{folder}: not a folder")
     program, chosen = parse_request(patterns, options, output)
-    flags = [*flags_for(resolve_target(target, program), opset, outputs, slice_outputs, quantizable, value_info), *chosen.flags]
+    flags = [
+        *flags_for(resolve_target(target, program), opset, outputs, slice_outputs, quantizable, value_info),
+        *chosen.flags,
+    ]
     with tempfile.TemporaryDirectory(prefix="fusec-") as scratch:
         trial, report = Path(scratch, "optimized"), Path(scratch, "report.json")
         if verify:
@@ -143,7 +149,9 @@ def reports_in(path: Path) -> dict[str, dict[str, Any]]:
     return {report["name"]: report for report in json.loads(path.read_text(encoding="utf-8"))["models"]}
 
 
-def parse_request(patterns: Iterable[FilePath], options: Iterable[str], output: FilePath | None) -> tuple[Path, Options]:
+def parse_request(
+    patterns: Iterable[FilePath], options: Iterable[str], output: FilePath | None
+) -> tuple[Path, Options]:
     """The optimizer to run, and what the options say."""
     if isinstance(patterns, str | os.PathLike) or isinstance(options, str):
         raise TypeError("patterns and options are lists")

@@ -121,8 +121,8 @@ static bool write_model(Run *run, const Job *job, Delivery *delivery, uint64_t *
 }
 
 // The run's own error may hold an unmet requirement, which a failure here outranks. `folder` may be NULL.
-static bool deliver(fusec_optimizer *optimizer, Delivery *delivery, Folder *folder, const fusec_report *report,
-                    Error *error) {
+static bool deliver(fusec_optimizer *optimizer, Delivery *delivery, Folder *folder,
+                    const fusec_report *report, Error *error) {
     Error cause = {error->arena, NULL};
     int descriptor;
     if (delivery_open_companion(delivery, &descriptor, &cause)) {
@@ -173,7 +173,8 @@ static Run *start_run(fusec_optimizer *optimizer, const Job *job, Error *error) 
 
 static fusec_status optimize_model(fusec_optimizer *optimizer, const Job *job, Error *error) {
     Run *run = start_run(optimizer, job, error);
-    Delivery *delivery = run ? delivery_new(run->model, job->output_path, optimizer->companion_path, error) : NULL;
+    Delivery *delivery =
+        run ? delivery_new(run->model, job->output_path, optimizer->companion_path, error) : NULL;
     fusec_report *report = NULL;
     fusec_status status = delivery ? transform(run, job, delivery, &report) : FUSEC_FAILED;
     if (report && !deliver(optimizer, delivery, NULL, report, error))
@@ -182,8 +183,8 @@ static fusec_status optimize_model(fusec_optimizer *optimizer, const Job *job, E
     return status;
 }
 
-static fusec_status optimize_member(fusec_optimizer *optimizer, const Job *job, Folder *folder, Sharing *sharing,
-                                    fusec_report **report, Error *error) {
+static fusec_status optimize_member(fusec_optimizer *optimizer, const Job *job, Folder *folder,
+                                    Sharing *sharing, fusec_report **report, Error *error) {
     Run *run = start_run(optimizer, job, error);
     if (!run)
         return FUSEC_FAILED;
@@ -200,8 +201,8 @@ static fusec_status optimize_member(fusec_optimizer *optimizer, const Job *job, 
 typedef Vec(const fusec_report *) Reports;
 
 // It stops at the first model that fails.
-static fusec_status optimize_members(fusec_optimizer *optimizer, const char *input, Folder *folder, Reports *reports,
-                                     Error *error) {
+static fusec_status optimize_members(fusec_optimizer *optimizer, const char *input, Folder *folder,
+                                     Reports *reports, Error *error) {
     Sharing sharing = {.found.arena = error->arena};
     const char *name, *separator = input[strlen(input) - 1] == '/' ? "" : "/";
     for (size_t i = 0; (name = folder_model(folder, i)); i++) {
@@ -230,7 +231,8 @@ static fusec_status optimize_folder(fusec_optimizer *optimizer, const Job *job, 
                              ? delivery_new(model_new(files), NULL, companion, error)
                              : NULL;
     Reports reports = {0};
-    fusec_status status = delivery ? optimize_members(optimizer, job->input_path, folder, &reports, error) : FUSEC_FAILED;
+    fusec_status status =
+        delivery ? optimize_members(optimizer, job->input_path, folder, &reports, error) : FUSEC_FAILED;
     if ((status == FUSEC_OK || status == FUSEC_UNMET) &&
         !deliver(optimizer, delivery, status == FUSEC_OK ? folder : NULL,
                  report_folder(error->arena, &optimizer->settings, reports.items, reports.count), error))

@@ -128,8 +128,8 @@ static bool simplify_last(Run *run, Graphs graphs) {
     return true;
 }
 
-// This comes after the fusions, which want their weights as constants, and leaves what folding would put back.
-// A quantizer wants constants too.
+// This comes after the fusions, which want their weights as constants, and leaves what folding would put
+// back. A quantizer wants constants too.
 static size_t merge_transposed(Run *run, Graph *graph) {
     if (!is_enabled(run, PASS_MERGE_TRANSPOSED) || run->settings->quantizable || graph->function)
         return 0;
@@ -172,7 +172,8 @@ static bool state_shapes(Run *run) {
 
 static bool cut_outputs(Run *run) {
     const Settings *settings = run->settings;
-    if (settings->outputs.count && !outputs_keep(run->model, settings->outputs.items, settings->outputs.count, run->error))
+    if (settings->outputs.count &&
+        !outputs_keep(run->model, settings->outputs.items, settings->outputs.count, run->error))
         return false;
     if (settings->slices.count) {
         // What a dead node implies about sizes need not hold.

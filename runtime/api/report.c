@@ -230,7 +230,8 @@ fusec_report *report_run(Run *run, uint64_t bytes_written) {
     return report;
 }
 
-const fusec_report *report_folder(Arena *arena, const Settings *settings, const fusec_report *const *models, size_t count) {
+const fusec_report *report_folder(Arena *arena, const Settings *settings, const fusec_report *const *models,
+                                  size_t count) {
     fusec_report *report = new_report(arena, settings, NULL);
     const fusec_report **list = NEW_LIST(arena, fusec_report, count);
     for (size_t i = 0; i < count; i++) {

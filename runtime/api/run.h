@@ -61,6 +61,7 @@ void measure_input(Run *run);
 // The report of a run that has ended.
 fusec_report *report_run(Run *run, uint64_t bytes_written);
 // It has the reports of a folder's models, and their totals.
-const fusec_report *report_folder(Arena *arena, const Settings *settings, const fusec_report *const *models, size_t count);
+const fusec_report *report_folder(Arena *arena, const Settings *settings, const fusec_report *const *models,
+                                  size_t count);
 // Passes, rules and assumptions alone.
 const fusec_report *report_catalogue(Arena *arena, const Settings *settings);

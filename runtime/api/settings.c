@@ -180,7 +180,8 @@ static bool add_outputs(const Request *request) {
 static bool add_slice(const Request *request) {
     OutputSlice slice;
     if (!output_slice_parse(request->settings->arena, request->value, &slice))
-        return expected(request, "an output with whole numbers, ranges or ... in brackets, such as logits[:,-1:]");
+        return expected(request,
+                        "an output with whole numbers, ranges or ... in brackets, such as logits[:,-1:]");
     vec_push(request->settings->arena, &request->settings->slices, slice);
     return true;
 }

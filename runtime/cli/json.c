@@ -109,7 +109,8 @@ static json_t *folder_document(const fusec_report *report) {
         models = append(models, put(with_demands(document(model), model), "name", text(model->name)));
     return json_pack("{ss so so sf so}", "version", fusec_version(), "nodes",
                      change(report->nodes_before, report->nodes_after), "bytes",
-                     change(report->bytes_before, report->bytes_after), "seconds", report->seconds, "models", models);
+                     change(report->bytes_before, report->bytes_after), "seconds", report->seconds, "models",
+                     models);
 }
 
 bool write_json(int descriptor, const fusec_report *report) {

@@ -36,6 +36,6 @@ void constant_bounds(Value *constant, double *low, double *high);
 bool constant_is_uniform(Value *constant);
 // Whether the two halves of the last axis hold the same bits.
 bool constant_halves_are_equal(Value *constant);
-// The k for which, in the last two axes, the first element fills every column up to the row plus k, and one other
-// number the rest. -1 if there is none.
+// The k for which, in the last two axes, the first element fills every column up to the row plus k, and one
+// other number the rest. -1 if there is none.
 int64_t constant_diagonal(Value *constant);

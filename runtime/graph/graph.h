@@ -186,9 +186,9 @@ struct Model {
     Vec(const char *) notes;                     // for the summary
     Map noted;                                   // the same, by their text
     Vec(Premise) premises;
-    const char *cuts; // the options that cut its outputs, one a line, for the model's metadata; or NULL
-    bool omits_value_info;  // when it is written
-    bool strict; // an assumption that is not among them is withdrawn too
+    const char *cuts;      // the options that cut its outputs, one a line, for the model's metadata; or NULL
+    bool omits_value_info; // when it is written
+    bool strict;           // an assumption that is not among them is withdrawn too
     uint32_t marks;
     struct Shapes *shapes; // the state of runtime/shape
     struct Source *source; // the state of runtime/io

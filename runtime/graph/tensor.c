@@ -194,12 +194,14 @@ void mapping_release(const MappedFile *file, struct ByteSpan part) {
         return;
     size_t first = offset / HUGE_PAGE * HUGE_PAGE,
            end = (offset + part.size) / HUGE_PAGE * HUGE_PAGE + HUGE_PAGE;
-    madvise((void *)(file->bytes.data + first), (end < file->bytes.size ? end : file->bytes.size) - first, MADV_DONTNEED);
+    madvise((void *)(file->bytes.data + first), (end < file->bytes.size ? end : file->bytes.size) - first,
+            MADV_DONTNEED);
 }
 
 void mapping_copy(const MappedFile *file, struct ByteSpan part, void *copy) {
     size_t offset = file ? (size_t)(part.data - file->bytes.data) : 0;
-    if (file && offset < file->bytes.size && pread(file->fd, copy, part.size, (off_t)offset) == (ssize_t)part.size)
+    if (file && offset < file->bytes.size &&
+        pread(file->fd, copy, part.size, (off_t)offset) == (ssize_t)part.size)
         return;
     memcpy(copy, part.data, part.size);
     mapping_release(file, part);

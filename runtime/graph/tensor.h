@@ -26,7 +26,7 @@ typedef struct {
     // page touched counts as memory used. NULL for strings and types we do not know.
     const void *data;
     const MappedFile *file; // the mapped file where `data` lies, if it does
-    const void *origin;          // the message it was read from, if any; for runtime/io
+    const void *origin;     // the message it was read from, if any; for runtime/io
 } Tensor;
 
 // The product of `dims`; false when one is negative or the tensor's size in bits would overflow.
@@ -48,7 +48,8 @@ void tensor_set_int(Tensor *tensor, size_t index, int64_t value);  // wraps
 
 // Gives back the memory that reading `part` of a mapped file took. It stays readable. `file` may be NULL.
 void mapping_release(const MappedFile *file, struct ByteSpan part);
-// Copies `part`, and leaves no page of it mapped. For scattered pieces, this is far cheaper than touching them.
+// Copies `part`, and leaves no page of it mapped. For scattered pieces, this is far cheaper than touching
+// them.
 void mapping_copy(const MappedFile *file, struct ByteSpan part, void *copy);
 
 static inline void tensor_release_pages(const Tensor *tensor) {

@@ -49,9 +49,11 @@ static bool add_entry(Folder *folder, const FTSENT *found, Error *error) {
                     : found->fts_errno              ? strerror(found->fts_errno)
                                                     : "not a regular file");
     const char *name = found->fts_path + strlen(folder->input), *suffix = strrchr(found->fts_name, '.');
-    Entry entry = {.name = arena_strdup(folder->arena, name + strspn(name, "/")), .status = *found->fts_statp};
+    Entry entry = {.name = arena_strdup(folder->arena, name + strspn(name, "/")),
+                   .status = *found->fts_statp};
     // Hidden files such as ._model.onnx belong to other programs.
-    entry.is_model = found->fts_info == FTS_F && *found->fts_name != '.' && suffix && !strcasecmp(suffix, ".onnx");
+    entry.is_model =
+        found->fts_info == FTS_F && *found->fts_name != '.' && suffix && !strcasecmp(suffix, ".onnx");
     vec_push(folder->arena, &folder->entries, entry);
     if (entry.is_model)
         vec_push(folder->arena, &folder->models, entry.name);
@@ -94,7 +96,8 @@ static bool cannot_write_in(const Folder *folder, const char *name, Error *error
 static bool open_draft(Folder *folder, Error *error) {
     if (nftw(folder->output, stop_at_contents, 1, FTW_PHYS) > 0)
         return fail(error, "%s: the output of a folder must be a new or empty folder", folder->output);
-    char *workshop = arena_printf(folder->arena, "%s/.fuseopt-XXXXXX", path_folder(folder->arena, folder->output));
+    char *workshop =
+        arena_printf(folder->arena, "%s/.fuseopt-XXXXXX", path_folder(folder->arena, folder->output));
     arena_defer(folder->arena, remove_workshop, folder);
     if (!mkdtemp(workshop))
         return cannot_write_in(folder, "", error);
@@ -150,7 +153,8 @@ static bool copy_file(const Folder *folder, const Entry *entry, Arena *arena, Er
 bool folder_copy_rest(Folder *folder, Error *error) {
     bool copied = true;
     vec_each(entry, &folder->entries)
-        if (copied && folder->draft && S_ISREG(entry->status.st_mode) && !entry->is_model && !entry->is_side_file) {
+        if (copied && folder->draft && S_ISREG(entry->status.st_mode) && !entry->is_model &&
+            !entry->is_side_file) {
             Arena *scratch = arena_new(folder->arena);
             copied = copy_file(folder, entry, scratch, error);
             arena_free(scratch);
@@ -164,8 +168,8 @@ bool folder_spares(const Folder *folder, const char *path, Error *error) {
     vec_each(entry, &folder->entries)
         if (exists && same_file(&entry->status, &file))
             return fail(error, "%s: writing there would overwrite a file of the input", path);
-    if (folder->output && !stat(folder->output, &output) && !stat(path_folder(folder->arena, path), &parent) &&
-        same_file(&output, &parent))
+    if (folder->output && !stat(folder->output, &output) &&
+        !stat(path_folder(folder->arena, path), &parent) && same_file(&output, &parent))
         return fail(error, "%s: the output folder holds only what the input does", path);
     return true;
 }

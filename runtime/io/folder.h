@@ -7,8 +7,8 @@ typedef struct Folder Folder;
 
 bool path_is_folder(const char *path);
 
-// Lists `input`, following links, and makes its subfolders in a draft beside `output`. That must not exist, or be
-// empty; if it is NULL nothing is written. The draft goes with the arena, unless it is committed.
+// Lists `input`, following links, and makes its subfolders in a draft beside `output`. That must not exist,
+// or be empty; if it is NULL nothing is written. The draft goes with the arena, unless it is committed.
 Folder *folder_open(Arena *arena, const char *input, const char *output, Error *error);
 // The path of the `index`th .onnx file within the folder, in the order of their names; NULL past the last.
 const char *folder_model(const Folder *folder, size_t index);

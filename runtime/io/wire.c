@@ -169,8 +169,7 @@ void wire_pass(Scanner *scanner, const uint8_t *place) {
     if (place < scanner->released)
         scanner->released = place;
     if (scanner->file && place - scanner->released >= RELEASE_STEP) {
-        mapping_release(scanner->file,
-                        (Span){scanner->released, (size_t)(place - scanner->released)});
+        mapping_release(scanner->file, (Span){scanner->released, (size_t)(place - scanner->released)});
         scanner->released = place;
     }
 }

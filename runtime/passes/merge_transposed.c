@@ -27,12 +27,14 @@ static void copy_columns(const Tensor *wide, size_t first, size_t count, uint8_t
 }
 
 // Goes by tiles, which stay in the cache. `size` is a constant where this is inlined.
-static inline bool mirror(const uint8_t *rows, const uint8_t *strip, size_t count, size_t width, size_t size) {
+static inline bool mirror(const uint8_t *rows, const uint8_t *strip, size_t count, size_t width,
+                          size_t size) {
     bool differs = false;
     for (size_t left = 0; left < width && !differs; left += TILE)
         for (size_t row = 0; row < count; row++)
             for (size_t column = left; column < lesser(left + TILE, width); column++)
-                differs |= memcmp(rows + (row * width + column) * size, strip + (column * count + row) * size, size) != 0;
+                differs |= memcmp(rows + (row * width + column) * size, strip + (column * count + row) * size,
+                                  size) != 0;
     return !differs;
 }
 

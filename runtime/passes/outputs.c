@@ -92,7 +92,8 @@ static void take_steps(Cut *cut, int64_t axis, int64_t start, int64_t stop, int6
     append(cut, OP_Slice, inputs, step == 1 ? 4 : 5, NULL, 0);
 }
 
-// Going backwards, ONNX and NumPy clamp the bounds differently. Going forwards over a reversed axis they agree.
+// Going backwards, ONNX and NumPy clamp the bounds differently. Going forwards over a reversed axis they
+// agree.
 static void take_range(Cut *cut, int64_t axis, IndexItem range) {
     if (range.step < 0) {
         take_steps(cut, axis, -1, INT64_MIN, -1);
@@ -131,8 +132,8 @@ static bool take(Cut *cut, int64_t axis, IndexItem item) {
     Dim dim = type_dim(type_of(cut->value), axis);
     if (is_position && dim && dim_static(cut->graph->model, dim, &size) &&
         (item.start >= size || item.start < -size))
-        return fail(cut->error, "%s: %" PRId64 " is outside an axis of size %" PRId64, cut->request, item.start,
-                    size);
+        return fail(cut->error, "%s: %" PRId64 " is outside an axis of size %" PRId64, cut->request,
+                    item.start, size);
     if (is_position)
         take_position(cut, axis, item.start);
     else
@@ -191,7 +192,8 @@ bool output_slice(Model *model, const OutputSlice *slice, Error *error) {
     if (cut.declared && !cut.declared->elem)
         return fail(error, "%s: the output is not a tensor", cut.request);
     if (is_input(graph, slice->output))
-        return fail(error, "%s: the output is also an input, and one name cannot stand for both", cut.request);
+        return fail(error, "%s: the output is also an input, and one name cannot stand for both",
+                    cut.request);
     if (!take_all(&cut, slice))
         return false;
     if (cut.value != whole && whole->name && text_equal(whole->name, slice->output))

@@ -16,7 +16,8 @@ typedef struct {
     Vec(IndexItem) items;
 } OutputSlice;
 
-// Reads "logits[:,-1:]". False if the text is no name followed by whole numbers, ranges and at most one "...".
+// Reads "logits[:,-1:]". False if the text is no name followed by whole numbers, ranges and at most one
+// "...".
 bool output_slice_parse(Arena *arena, const char *text, OutputSlice *slice);
 
 bool model_has_output(const Model *model, const char *name);

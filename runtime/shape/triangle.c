@@ -1,5 +1,5 @@
-// Proves that a tensor holds one number up to a diagonal and another beyond it, as a causal mask does. It follows
-// one element, at any row and column of the last two axes, back through what computed it.
+// Proves that a tensor holds one number up to a diagonal and another beyond it, as a causal mask does. It
+// follows one element, at any row and column of the last two axes, back through what computed it.
 #include <math.h>
 #include <string.h>
 
@@ -62,12 +62,14 @@ static Form as_linear(Walk *walk, Form form) {
 
 static Form as_triangle(Walk *walk, Form form) {
     int64_t value;
-    if (form.kind == LINEAR && !form.per_row && !form.per_column && dim_static(walk->model, form.rest, &value))
+    if (form.kind == LINEAR && !form.per_row && !form.per_column &&
+        dim_static(walk->model, form.rest, &value))
         return value == (int32_t)value ? number((double)value) : (Form){UNKNOWN};
     return form.kind == TRIANGLE ? form : (Form){UNKNOWN};
 }
 
-// The diagonal `k` of a tensor whose last two axes are at these places, as one of the tensor that was asked about.
+// The diagonal `k` of a tensor whose last two axes are at these places, as one of the tensor that was asked
+// about.
 static Dim shifted(Walk *walk, int64_t rank, const Place *places, Dim k) {
     if (rank < 2 || places[rank - 2].follows != ROW || places[rank - 1].follows != COLUMN)
         return NULL;
@@ -99,7 +101,8 @@ static Form stored(Walk *walk, Value *value, const Place *places) {
                   : stored_triangle(walk, value, places);
 }
 
-// An operand that broadcasts to the node's result. Along an axis that may be stretched, the place is not known.
+// An operand that broadcasts to the node's result. Along an axis that may be stretched, the place is not
+// known.
 static Form operand(Walk *walk, const Node *node, int index, const Place *places) {
     const Type *whole = type_of(node->outputs[0]), *type = type_of(node_input(node, index));
     Place own[MAX_RANK] = {0};
@@ -171,7 +174,8 @@ static Form joined(Walk *walk, const Node *concat, const Place *places) {
 }
 
 static Form combined(Walk *walk, const Node *node, const Place *places, int sign) {
-    Form a = as_linear(walk, operand(walk, node, 0, places)), b = as_linear(walk, operand(walk, node, 1, places));
+    Form a = as_linear(walk, operand(walk, node, 0, places)),
+         b = as_linear(walk, operand(walk, node, 1, places));
     if (!a.kind || !b.kind || type_of(node_input(node, 0))->elem != ELEM_INT64)
         return (Form){UNKNOWN};
     return (Form){LINEAR, a.per_row + sign * b.per_row, a.per_column + sign * b.per_column,
@@ -282,7 +286,9 @@ static Form computed(Walk *walk, Node *node, const Place *places) {
                    ? linear(walk, infer_scalar(&in, 0), places[0])
                    : (Form){UNKNOWN};
     case OP_ConstantOfShape:
-        return number(!fill ? 0 : fill->tensor->data && fill->tensor->count == 1 ? element(fill->tensor, 0) : NAN);
+        return number(!fill                                            ? 0
+                      : fill->tensor->data && fill->tensor->count == 1 ? element(fill->tensor, 0)
+                                                                       : NAN);
     case OP_Expand:
     case OP_Identity:
         return operand(walk, node, 0, places);
@@ -304,7 +310,8 @@ static Form computed(Walk *walk, Node *node, const Place *places) {
         return compared(walk, node, places);
     case OP_Add:
     case OP_Sub:
-        return is_index ? combined(walk, node, places, node->op == OP_Add ? 1 : -1) : elementwise(walk, node, places);
+        return is_index ? combined(walk, node, places, node->op == OP_Add ? 1 : -1)
+                        : elementwise(walk, node, places);
     case OP_And:
     case OP_Cast:
     case OP_Equal:

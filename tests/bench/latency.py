@@ -56,13 +56,24 @@ LOADS = {
 def source_of(name: str, work: Path) -> Path:
     from huggingface_hub import hf_hub_download
 
-    return Path(hf_hub_download("Xenova/all-MiniLM-L6-v2", PUBLISHED[name])) if name in PUBLISHED else workloads.export(work, name)
+    return (
+        Path(hf_hub_download("Xenova/all-MiniLM-L6-v2", PUBLISHED[name]))
+        if name in PUBLISHED
+        else workloads.export(work, name)
+    )
 
 
 def make_feed(session: Any, tokens: int, past: int) -> Feed:
     """A batch of one, without padding."""
     random, feed = np.random.default_rng(0), {}
-    sizes = {"batch": 1, "batch_size": 1, "seq": tokens, "sequence_length": tokens, "past": past, "total": past + tokens}
+    sizes = {
+        "batch": 1,
+        "batch_size": 1,
+        "seq": tokens,
+        "sequence_length": tokens,
+        "past": past,
+        "total": past + tokens,
+    }
     for value in session.get_inputs():
         shape = [sizes.get(size, size) for size in value.shape]
         is_float = value.type == "tensor(float)"
@@ -102,13 +113,19 @@ def timings(calls: list[Callable[[], Any]], rounds: int, seconds: float) -> NDAr
 def optimized(source: Path, target: str, load: Load, args: argparse.Namespace) -> Any:
     with tempfile.TemporaryDirectory(dir=args.work) as folder:
         path = Path(folder, "out.onnx")
-        subprocess.run([args.build / "bin/fuseopt", source, "-o", path, "--target", target, "-q", *load.flags], check=True)
+        subprocess.run(
+            [args.build / "bin/fuseopt", source, "-o", path, "--target", target, "-q", *load.flags], check=True
+        )
         return open_session(path)
 
 
 def measure(name: str, load: Load, args: argparse.Namespace) -> tuple[str, ...]:
     source = source_of(name, args.work)
-    sessions = [open_session(source), open_session(source), *(optimized(source, target, load, args) for target in TARGETS)]
+    sessions = [
+        open_session(source),
+        open_session(source),
+        *(optimized(source, target, load, args) for target in TARGETS),
+    ]
     feed = make_feed(sessions[0], load.tokens, load.past)
     calls: list[Callable[[], Any]] = [partial(session.run, None, feed) for session in sessions]
     if load.flags == ONE_BUFFER:  # standard operators have no such kernel

@@ -17,7 +17,10 @@ from workloads import made
 
 TEXTS = ["translate English to German: The house is small.", "A short one."]
 FOLDERS = {  # the exporter's task, and the loader
-    "distilbert/distilbert-base-uncased-finetuned-sst-2-english": ("text-classification", "ORTModelForSequenceClassification"),
+    "distilbert/distilbert-base-uncased-finetuned-sst-2-english": (
+        "text-classification",
+        "ORTModelForSequenceClassification",
+    ),
     "google-t5/t5-small": ("text2text-generation-with-past", "ORTModelForSeq2SeqLM"),
     "HuggingFaceTB/SmolLM2-135M-Instruct": ("text-generation-with-past", "ORTModelForCausalLM"),
 }
@@ -28,11 +31,16 @@ def answer(folder: Path, loader: str) -> Any:
     import optimum.onnxruntime
     import transformers as hf
 
-    model, tokenizer = getattr(optimum.onnxruntime, loader).from_pretrained(folder), hf.AutoTokenizer.from_pretrained(folder)
+    model, tokenizer = (
+        getattr(optimum.onnxruntime, loader).from_pretrained(folder),
+        hf.AutoTokenizer.from_pretrained(folder),
+    )
     if loader.endswith("CausalLM"):
         tokenizer.padding_side = "left"
     inputs = tokenizer(TEXTS, padding=True, return_tensors="pt")
-    return (model.generate(**inputs, max_new_tokens=16) if loader.endswith("LM") else model(**inputs).logits.argmax(-1)).tolist()
+    return (
+        model.generate(**inputs, max_new_tokens=16) if loader.endswith("LM") else model(**inputs).logits.argmax(-1)
+    ).tolist()
 
 
 def megabytes(folder: Path) -> str:
@@ -42,7 +50,9 @@ def megabytes(folder: Path) -> str:
 def through_optimum(name: str, flags: list[str], fuseopt: Path, work: Path) -> tuple[str, ...]:
     task, loader = FOLDERS[name]
     command = [sys.executable, "-m", "optimum.exporters.onnx", "--task", task, "-m", name]
-    source = made(work / f"optimum-{Path(name).name}", lambda to: subprocess.run([*command, to], check=True, stdout=sys.stderr))
+    source = made(
+        work / f"optimum-{Path(name).name}", lambda to: subprocess.run([*command, to], check=True, stdout=sys.stderr)
+    )
     with tempfile.TemporaryDirectory(dir=work) as folder:
         subprocess.run([fuseopt, source, "-o", folder, "-q", *flags], check=True)
         verdict = "same" if answer(Path(folder), loader) == answer(source, loader) else "**other answer**"
@@ -55,7 +65,12 @@ def orders(name: str, fuseopt: Path, work: Path) -> list[tuple[str, ...]]:
 
     source = source_of(name, work)
     with tempfile.TemporaryDirectory(dir=work) as folder:
-        labels = ["Quantize only", "Quantize, then optimize", "`--quantizable`, then quantize", "That, then optimize again"]
+        labels = [
+            "Quantize only",
+            "Quantize, then optimize",
+            "`--quantizable`, then quantize",
+            "That, then optimize again",
+        ]
         plain, after, before, both = paths = [Path(folder, f"{index}.onnx") for index in range(len(labels))]
         int8(source, plain)
         optimize(plain, after)
@@ -82,7 +97,9 @@ def main() -> int:
     args.work.mkdir(parents=True, exist_ok=True)
     fuseopt = args.build / "bin/fuseopt"
 
-    rows = [row for name in ("minilm", "distilbert_classifier", "smollm_135m") for row in orders(name, fuseopt, args.work)]
+    rows = [
+        row for name in ("minilm", "distilbert_classifier", "smollm_135m") for row in orders(name, fuseopt, args.work)
+    ]
     print(table(("Model", "Order", "Size", "Time", "Error"), *rows), end="\n\n")
     variants = [["--target", "onnx"], ["--target", RELEASE, "--external-data"]]
     rows = [through_optimum(name, flags, fuseopt, args.work) for name in FOLDERS for flags in variants]

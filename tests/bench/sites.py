@@ -51,7 +51,9 @@ class Graph:
             return int(self.follow(node, {"Gather"}) is not None)
         if (total := self.normalized(node)) is None:
             return 0
-        is_sum = total.op_type == "Add" and all(self.source(v).op_type not in ("", "Constant") for v in total.input)
+        is_sum = total.op_type in ("Add", "Sum") and all(
+            self.source(v).op_type not in ("", "Constant") for v in total.input
+        )
         return (node.op_type == "Sqrt") + is_sum  # the norm itself, and the residual or embeddings before it
 
     def sites(self) -> Counter[str]:

@@ -24,7 +24,8 @@ CAUSAL = {
     "a difference": f"gap = Sub(queries, keys) seen = GreaterOrEqual(gap, zero) {CHOSEN}",
     "a product": "ahead = Less(queries, keys) f = Cast<to=1>(ahead) mask = Mul(f, low)",
     "upper": "all = Expand(low, whole) mask = Trilu(all, next)",
-    "lower": "all = ConstantOfShape<value=float[1]{1}>(whole) f = Trilu<upper=0>(all, p) seen = Cast<to=9>(f) " + CHOSEN,
+    "lower": "all = ConstantOfShape<value=float[1]{1}>(whole) f = Trilu<upper=0>(all, p) seen = Cast<to=9>(f) "
+    + CHOSEN,
     "two triangles": "all = Expand(low, whole) upper = Trilu(all, one) ahead = Greater(keys, queries) "
     "f = Cast<to=1>(ahead) mask = Mul(upper, f)",
     "zeros for the past": "all = Expand(low, square) new = Trilu(all, one) old = ConstantOfShape(before) "
@@ -35,7 +36,8 @@ OTHER = {
     "the next key is seen": f"after = Add(queries, one) seen = LessOrEqual(keys, after) {CHOSEN}",
     "backwards": f"seen = GreaterOrEqual(keys, queries) {CHOSEN}",
     "a sum": f"gap = Add(queries, keys) seen = LessOrEqual(gap, p) {CHOSEN}",
-    "a window": "gap = Sub(queries, keys) near = Less(gap, two) past = GreaterOrEqual(gap, zero) seen = And(near, past) " + CHOSEN,
+    "a window": "gap = Sub(queries, keys) near = Less(gap, two) past = GreaterOrEqual(gap, zero) seen = And(near, past) "
+    + CHOSEN,
     "the past is not counted": "all = Expand(low, whole) mask = Trilu(all, one)",
     "the past is hidden": "all = Expand(low, square) new = Trilu(all, one) old = Expand(low, before) mask = Concat<axis=1>(old, new)",
     "the past comes last": "all = Expand(low, square) new = Trilu(all, one) old = ConstantOfShape(before) "
@@ -44,7 +46,10 @@ OTHER = {
     f"seen = LessOrEqual(keys, column) {CHOSEN}",
 }
 FEEDS = [
-    {name: normal(2, 2, past if name[0] == "p" else new, 4, seed=seed) for seed, name in enumerate(["q", "k", "v", "pk", "pv"])}
+    {
+        name: normal(2, 2, past if name[0] == "p" else new, 4, seed=seed)
+        for seed, name in enumerate(["q", "k", "v", "pk", "pv"])
+    }
     for new, past in [(1, 3), (4, 0), (3, 2)]
 ]
 
@@ -67,8 +72,10 @@ def test_another_mask_stays(name):
 
 @pytest.mark.parametrize(("shift", "fires"), [(0, 1), (1, 0)])
 def test_a_part_of_a_stored_triangle(shift, fires):
-    model = masked(f"starts = Concat<axis=0>(p1, first) ends = Concat<axis=0>(t1, t1) part = Slice(bias, starts, ends, both) "
-                   f"seen = Cast<to=9>(part) {CHOSEN}")
+    model = masked(
+        f"starts = Concat<axis=0>(p1, first) ends = Concat<axis=0>(t1, t1) part = Slice(bias, starts, ends, both) "
+        f"seen = Cast<to=9>(part) {CHOSEN}"
+    )
     model.graph.initializer.append(onnx.numpy_helper.from_array(np.tri(8, k=shift, dtype=np.float32), "bias"))
     assert check(model, "--dim", "S=3", "--dim", "P=2", feeds=FEEDS[2:]).fired["causal_flag"] == fires
 

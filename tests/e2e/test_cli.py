@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+from itertools import dropwhile
 
 import numpy as np
 import onnx
@@ -186,10 +187,17 @@ def test_every_option_is_documented(program, page):
     assert {option for option in options if option not in text} == set()
 
 
+def cannot_start(kilobytes):
+    """Whether the loader fails, before any of our code runs."""
+    command = ["prlimit", f"--data={kilobytes * 1024}", FUSEOPT, "--version"]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 127
+
+
 @pytest.mark.skipif(SANITIZED, reason="ASan needs a vast address space")
 def test_running_out_of_memory_at_any_point_is_an_error(tmp_path):
     refusals = 0
-    for kilobytes in range(1024, 65536, 32):  # with less, the program itself does not load
+    limits = range(1024, 65536, 32)
+    for kilobytes in dropwhile(cannot_start, limits):
         command = ["prlimit", f"--data={kilobytes * 1024}", FUSEOPT, MODELS / "llama-script17.onnx", "-o", "out.onnx"]
         done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, check=False)
         if done.returncode == 0:

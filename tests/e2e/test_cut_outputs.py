@@ -59,7 +59,10 @@ def test_a_name_may_hold_commas_and_brackets():
         (["--outputs", "present.0.key", "--slice-output", "logits[0]"], "no output named 'logits'"),
         (["--slice-output", "logits[:,:,:,:]"], "too many indices"),
         (["--slice-output", "logits[...,96]"], "96 is outside an axis of size 96"),
-        *((["--slice-output", f"logits{index}"], "such as") for index in ("", "[]", "[::0]", "[1 2]", "[...,...]", "[None]")),
+        *(
+            (["--slice-output", f"logits{index}"], "such as")
+            for index in ("", "[]", "[::0]", "[1 2]", "[...,...]", "[None]")
+        ),
     ],
 )
 def test_refusals(flags, message, work):
@@ -93,7 +96,9 @@ def products_over_all_rows(model):
 def test_the_last_layer_runs_for_one_token(name, index, saved, target):
     path = MODELS / f"{name}.onnx"
     output, feeds = onnx.load(path).graph.output[0].name, stored_feeds(path)
-    cut = optimize(path, "--target", target, "--outputs", output, "--slice-output", f"{output}[:,{text_of(index)}]").model
+    cut = optimize(
+        path, "--target", target, "--outputs", output, "--slice-output", f"{output}[:,{text_of(index)}]"
+    ).model
     assert_same([[results[0][:, index]] for results in run(path, feeds)], run(cut, feeds))
     assert products_over_all_rows(cut) <= products_over_all_rows(optimize(path, "--target", target).model) - saved
 

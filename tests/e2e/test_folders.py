@@ -21,7 +21,7 @@ def export(work):
     (folder / "onnx/empty").mkdir(parents=True)
     shutil.copy(BERT, folder / "encoder é.onnx")
     onnx.save(onnx.load(LLAMA), folder / "onnx/model.onnx", save_as_external_data=True, location="model.onnx_data")
-    (folder / "config.json").write_bytes(b'\xef\xbb\xbf{}\r\n')
+    (folder / "config.json").write_bytes(b"\xef\xbb\xbf{}\r\n")
     (folder / "._model.onnx").write_bytes(b"a file of macOS")
     (folder / "nothing").touch()
     return folder
@@ -51,7 +51,10 @@ def test_links_are_followed_as_in_a_hugging_face_cache(export, work):
     for name in ["onnx/model.onnx", "onnx/model.onnx_data", "config.json"]:
         (work / "snapshot" / name.removeprefix("onnx/")).symlink_to(export / name)
     fuseopt("snapshot", "-o", "out")
-    assert {path.name: path.is_symlink() for path in (work / "out").iterdir()} == {"model.onnx": False, "config.json": False}
+    assert {path.name: path.is_symlink() for path in (work / "out").iterdir()} == {
+        "model.onnx": False,
+        "config.json": False,
+    }
 
 
 def test_an_option_holds_for_the_models_that_have_its_name(export, work):

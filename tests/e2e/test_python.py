@@ -138,7 +138,9 @@ def test_keyword_arguments():
         fusec.optimize(LLAMA, outputs=[])
 
 
-@pytest.mark.parametrize(("release", "target"), [("1.22.1", "ort-1.22"), ("1.32.0", "ort-1.32"), ("2.1.0", "ort"), ("1.9.0", None)])
+@pytest.mark.parametrize(
+    ("release", "target"), [("1.22.1", "ort-1.22"), ("1.32.0", "ort-1.32"), ("2.1.0", "ort"), ("1.9.0", None)]
+)
 def test_the_installed_target(release, target, monkeypatch):
     monkeypatch.setattr(fusec._targets.metadata, "packages_distributions", lambda: {"onnxruntime": ["onnxruntime-gpu"]})
     monkeypatch.setattr(fusec._targets.metadata, "version", {"onnxruntime-gpu": release}.get)
@@ -152,7 +154,9 @@ def test_the_installed_target(release, target, monkeypatch):
 def test_the_runtime_that_is_really_installed():
     import onnxruntime
 
-    assert fusec.optimize(SINE, target="installed").report["target"] == "ort-" + onnxruntime.__version__.rpartition(".")[0]
+    assert (
+        fusec.optimize(SINE, target="installed").report["target"] == "ort-" + onnxruntime.__version__.rpartition(".")[0]
+    )
 
 
 def test_a_folder(tmp_path):

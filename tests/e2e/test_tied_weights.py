@@ -17,7 +17,8 @@ def stored_bytes(model):
 
 
 @pytest.mark.parametrize(
-    ("rows", "width", "dtype"), [(3000, 48, np.float32), (30, 4000, np.float32), (300, 300, np.float32), (9000, 17, np.float16)]
+    ("rows", "width", "dtype"),
+    [(3000, 48, np.float32), (30, 4000, np.float32), (300, 300, np.float32), (9000, 17, np.float16)],
 )
 def test_stored_once(rows, width, dtype):
     table = normal(rows, width, dtype=dtype) / 8

@@ -8,7 +8,14 @@ from typing import Literal
 from .inputs import Input
 
 DEFAULTS = {"nonempty", "finite-masked", "well-conditioned", "small-sizes", "regrouping", "stepwise"}
-KNOWN = DEFAULTS | {"causal-unpadded", "nonnegative-ids", "bounded-scores", "unmasked-key", "counted-cache", "quantizable"}
+KNOWN = DEFAULTS | {
+    "causal-unpadded",
+    "nonnegative-ids",
+    "bounded-scores",
+    "unmasked-key",
+    "counted-cache",
+    "quantizable",
+}
 SAMPLES_PER_SIDE = 50  # convolutions over raw audio need thousands of samples
 LARGE_SAMPLE = 100_000  # elements
 

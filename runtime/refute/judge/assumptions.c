@@ -19,9 +19,10 @@ bool relied_on(const Trial *trial, const char *assumption) {
 }
 
 const char *foreign_assumption(const Trial *trial) {
-    static const char *const KNOWN[] = {
-        "nonempty", "finite-masked",   "well-conditioned", "small-sizes",    "regrouping",
-        "stepwise", "causal-unpadded", "nonnegative-ids",  "bounded-scores", "unmasked-key", "quantizable", "counted-cache"};
+    static const char *const KNOWN[] = {"nonempty",        "finite-masked",   "well-conditioned",
+                                        "small-sizes",     "regrouping",      "stepwise",
+                                        "causal-unpadded", "nonnegative-ids", "bounded-scores",
+                                        "unmasked-key",    "quantizable",     "counted-cache"};
     vec_each(premise, &trial->after->model->premises) {
         bool known = false;
         for (size_t i = 0; i < COUNT_OF(KNOWN); i++)
@@ -56,7 +57,8 @@ void suit_assumptions(const Trial *trial, Random *random) {
         for (size_t i = 0; i < data->count; i++) {
             double old = tensor_float(wire->data, i);
             tensor_set_float(data, i,
-                             is_counted ? 1 : is_ids                      ? (old < 0 ? -1 - old : old)
+                             is_counted                  ? 1
+                             : is_ids                    ? (old < 0 ? -1 - old : old)
                              : elem_is_float(wire->elem) ? (is_future(data, i) ? -INFINITY : 0)
                                                          : is_future(data, i) == true_hides);
         }
@@ -148,7 +150,8 @@ static bool may_rival_mask(const Node *attention) {
     if (node_input(attention, 4))
         keys = fmax(keys, largest_size(interpreted(node_input(attention, 4))));
     double most = largest_size(q) * keys * (double)q->dims[q->rank - 1] * node_float(attention, "scale", 1);
-    return rivals_mask(&(Tensor){.elem = ELEM_DOUBLE, .count = 1, .data = &most}, interpreted(node_input(attention, 3)));
+    return rivals_mask(&(Tensor){.elem = ELEM_DOUBLE, .count = 1, .data = &most},
+                       interpreted(node_input(attention, 3)));
 }
 
 static bool has_blind_row(const Tensor *scores) {
@@ -187,7 +190,8 @@ static bool counts_tokens(const Graph *graph, const Tensor *cache) {
 }
 
 static bool is_cache(const Node *node) {
-    return node->op == OP_Concat && interpreted(node->outputs[0])->rank == 4 && node_int(node, "axis", 0) == 2;
+    return node->op == OP_Concat && interpreted(node->outputs[0])->rank == 4 &&
+           node_int(node, "axis", 0) == 2;
 }
 
 static bool breaks_at(const Trial *trial, const Node *node) {
