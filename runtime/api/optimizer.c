@@ -183,13 +183,12 @@ static fusec_status optimize_model(fusec_optimizer *optimizer, const Job *job, E
     return status;
 }
 
-static fusec_status optimize_member(fusec_optimizer *optimizer, const Job *job, Folder *folder,
-                                    Sharing *sharing, fusec_report **report, Error *error) {
+static fusec_status optimize_member(fusec_optimizer *optimizer, const Job *job, Sharing *sharing,
+                                    fusec_report **report, Error *error) {
     Run *run = start_run(optimizer, job, error);
     if (!run)
         return FUSEC_FAILED;
     run->settings = share_of(sharing, run->settings, run->model);
-    folder_note_sources(folder, run->model);
     Delivery *delivery = delivery_new(run->model, job->output_path, NULL, error);
     fusec_status status = delivery ? transform(run, job, delivery, report) : FUSEC_FAILED;
     if (status == FUSEC_OK && !delivery_commit(delivery, error))
@@ -203,13 +202,15 @@ typedef Vec(const fusec_report *) Reports;
 // It stops at the first model that fails.
 static fusec_status optimize_members(fusec_optimizer *optimizer, const char *input, Folder *folder,
                                      Reports *reports, Error *error) {
+    if (!folder_copy_rest(folder, error))
+        return FUSEC_FAILED;
     Sharing sharing = {.found.arena = error->arena};
     const char *name, *separator = input[strlen(input) - 1] == '/' ? "" : "/";
     for (size_t i = 0; (name = folder_model(folder, i)); i++) {
         Job job = {.input_path = arena_printf(error->arena, "%s%s%s", input, separator, name),
                    .output_path = folder_draft_path(folder, name)};
         fusec_report *report = NULL;
-        fusec_status status = optimize_member(optimizer, &job, folder, &sharing, &report, error);
+        fusec_status status = optimize_member(optimizer, &job, &sharing, &report, error);
         if (report) {
             report->name = arena_strdup(error->arena, name);
             vec_push(error->arena, reports, report);
@@ -218,7 +219,7 @@ static fusec_status optimize_members(fusec_optimizer *optimizer, const char *inp
             return status;
     }
     if (!share_unclaimed(&sharing))
-        return folder_copy_rest(folder, error) ? FUSEC_OK : FUSEC_FAILED;
+        return FUSEC_OK;
     fail(error, "%s: no model has %s", input, share_unclaimed(&sharing));
     return FUSEC_BAD_OPTION;
 }

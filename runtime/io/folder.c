@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <fts.h>
 #include <ftw.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include "io/draft.h"
+#include "io/side_files.h"
 #include "support/text.h"
 
 enum { COPY_STEP = 4 << 20 };
@@ -16,7 +18,8 @@ enum { COPY_STEP = 4 << 20 };
 typedef struct {
     const char *name; // within the folder
     struct stat status;
-    bool is_model, is_side_file;
+    bool is_model;
+    bool serves_model, serves_other; // as external data
 } Entry;
 
 struct Folder {
@@ -96,6 +99,10 @@ static bool cannot_write_in(const Folder *folder, const char *name, Error *error
 static bool open_draft(Folder *folder, Error *error) {
     if (nftw(folder->output, stop_at_contents, 1, FTW_PHYS) > 0)
         return fail(error, "%s: the output of a folder must be a new or empty folder", folder->output);
+    const char *name = basename(arena_strdup(folder->arena, folder->output));
+    if (text_equal(name, ".") || text_equal(name, ".."))
+        return fail(error, "%s: the output folder is replaced as a whole, so name it from outside",
+                    folder->output);
     char *workshop =
         arena_printf(folder->arena, "%s/.fuseopt-XXXXXX", path_folder(folder->arena, folder->output));
     arena_defer(folder->arena, remove_workshop, folder);
@@ -124,10 +131,19 @@ const char *folder_draft_path(const Folder *folder, const char *name) {
     return folder->draft ? arena_printf(folder->arena, "%s/%s", folder->draft, name) : NULL;
 }
 
-void folder_note_sources(Folder *folder, const Model *model) {
-    vec_each(file, &model->source->files)
-        vec_each(entry, &folder->entries)
-            entry->is_side_file |= same_file(&entry->status, &(*file)->status);
+static void note_side_files(Folder *folder, const Entry *user, Arena *arena) {
+    const char *path = arena_printf(arena, "%s/%s", folder->input, user->name), *previous = "";
+    Locations locations = {0};
+    side_file_locations(arena, path, &locations);
+    vec_each(location, &locations) {
+        struct stat side;
+        if (!text_equal(*location, previous) &&
+            !stat(arena_printf(arena, "%s/%s", path_folder(arena, path), *location), &side))
+            vec_each(entry, &folder->entries)
+                *(user->is_model ? &entry->serves_model : &entry->serves_other) |=
+                    same_file(&entry->status, &side);
+        previous = *location;
+    }
 }
 
 static bool copy_file(const Folder *folder, const Entry *entry, Arena *arena, Error *error) {
@@ -151,15 +167,20 @@ static bool copy_file(const Folder *folder, const Entry *entry, Arena *arena, Er
 }
 
 bool folder_copy_rest(Folder *folder, Error *error) {
-    bool copied = true;
+    Arena *scratch = arena_new(folder->arena);
     vec_each(entry, &folder->entries)
-        if (copied && folder->draft && S_ISREG(entry->status.st_mode) && !entry->is_model &&
-            !entry->is_side_file) {
-            Arena *scratch = arena_new(folder->arena);
-            copied = copy_file(folder, entry, scratch, error);
-            arena_free(scratch);
+        if (folder->draft && S_ISREG(entry->status.st_mode)) {
+            note_side_files(folder, entry, scratch);
+            arena_reset(scratch);
         }
-    return copied;
+    vec_each(entry, &folder->entries) {
+        bool is_needed = !entry->is_model && (!entry->serves_model || entry->serves_other);
+        if (folder->draft && S_ISREG(entry->status.st_mode) && is_needed &&
+            !copy_file(folder, entry, scratch, error))
+            return false;
+        arena_reset(scratch);
+    }
+    return true;
 }
 
 bool folder_spares(const Folder *folder, const char *path, Error *error) {

@@ -14,9 +14,8 @@ Folder *folder_open(Arena *arena, const char *input, const char *output, Error *
 const char *folder_model(const Folder *folder, size_t index);
 // Where that path is in the draft; NULL if nothing is written.
 const char *folder_draft_path(const Folder *folder, const char *name);
-// The side files that `model` was read from need no copy.
-void folder_note_sources(Folder *folder, const Model *model);
-// Copies all files but models and their side files.
+// Copies all files but models and the side files that only they use. Call it first, so that new side files
+// get names that are free.
 bool folder_copy_rest(Folder *folder, Error *error);
 // Fails if `path` is a file of the input, or lies in the output.
 bool folder_spares(const Folder *folder, const char *path, Error *error);

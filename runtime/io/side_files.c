@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <unistd.h>
 
-#include "io/wire.h"
 #include "support/text.h"
 
 typedef Vec(const char *) Names;
@@ -25,8 +24,7 @@ bool is_side_name_of(const char *name, const char *model_name) {
     return text_equal(rest + digits, digits ? ".data" : "data");
 }
 
-// False if the file cannot be read. Of a damaged one, the locations before the damage are given.
-static bool find_locations(Arena *arena, const char *path, Locations *locations) {
+bool side_file_locations(Arena *arena, const char *path, Locations *locations) {
     Error ignored = {arena, NULL};
     const MappedFile *file = file_map(arena, path, &ignored);
     if (!file)
@@ -43,7 +41,7 @@ static bool may_refer_to(Arena *arena, const char *folder, const char *name, con
     Locations locations;
     if (stat(path, &status) || !S_ISREG(status.st_mode) || same_file(&status, side))
         return false;
-    if (!find_locations(arena, path, &locations))
+    if (!side_file_locations(arena, path, &locations))
         return true;
     vec_each(location, &locations) {
         if (!text_equal(*location, previous) &&
@@ -105,7 +103,7 @@ const char *side_file_owned(Arena *arena, const char *model_path, const Source *
     if (lstat(model_path, &model) || !S_ISREG(model.st_mode) || model.st_nlink > 1)
         return NULL;
     Names names = list_folder(arena, path_folder(arena, model_path));
-    if (!has_side_name(&names, basename(model_path)) || !find_locations(arena, model_path, &locations) ||
+    if (!has_side_name(&names, basename(model_path)) || !side_file_locations(arena, model_path, &locations) ||
         !locations.count || !is_side_name_of(locations.items[0], basename(model_path)))
         return NULL;
     const char *path = arena_printf(arena, "%s/%s", path_folder(arena, model_path), locations.items[0]);

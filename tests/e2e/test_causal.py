@@ -5,9 +5,10 @@ import onnx
 import pytest
 from harness import MODELS, assert_same, check, normal, open_session, optimize, parse, run, stored_feeds
 
-GRAPH = """g (float[B,2,S,4] q, float[B,2,S,4] k, float[B,2,S,4] v, float[B,2,P,4] pk, float[B,2,P,4] pv) => (float[B,2,S,4] y)
-<int64 zero = {0}, int64 one = {1}, int64 two = {2}, int64[1] first = {0}, int64[1] second = {1}, int64[2] both = {0, 1},
- float none = {0}, float low = {-3.4028234663852886e38}> {
+GRAPH = """g (float[B,2,S,4] q, float[B,2,S,4] k, float[B,2,S,4] v, float[B,2,P,4] pk, float[B,2,P,4] pv)
+=> (float[B,2,S,4] y)
+<int64 zero = {0}, int64 one = {1}, int64 two = {2}, int64[1] first = {0}, int64[1] second = {1},
+ int64[2] both = {0, 1}, float none = {0}, float low = {-3.4028234663852886e38}> {
   qs = Shape(q)  ps = Shape(pk)  s = Gather(qs, two)  p = Gather(ps, two)  t = Add(p, s)
   s1 = Unsqueeze(s, first)  p1 = Unsqueeze(p, first)  t1 = Unsqueeze(t, first)
   square = Concat<axis=0>(s1, s1)  before = Concat<axis=0>(s1, p1)  whole = Concat<axis=0>(s1, t1)
@@ -36,10 +37,11 @@ OTHER = {
     "the next key is seen": f"after = Add(queries, one) seen = LessOrEqual(keys, after) {CHOSEN}",
     "backwards": f"seen = GreaterOrEqual(keys, queries) {CHOSEN}",
     "a sum": f"gap = Add(queries, keys) seen = LessOrEqual(gap, p) {CHOSEN}",
-    "a window": "gap = Sub(queries, keys) near = Less(gap, two) past = GreaterOrEqual(gap, zero) seen = And(near, past) "
-    + CHOSEN,
+    "a window": "gap = Sub(queries, keys) near = Less(gap, two) past = GreaterOrEqual(gap, zero) "
+    f"seen = And(near, past) {CHOSEN}",
     "the past is not counted": "all = Expand(low, whole) mask = Trilu(all, one)",
-    "the past is hidden": "all = Expand(low, square) new = Trilu(all, one) old = Expand(low, before) mask = Concat<axis=1>(old, new)",
+    "the past is hidden": "all = Expand(low, square) new = Trilu(all, one) old = Expand(low, before) "
+    "mask = Concat<axis=1>(old, new)",
     "the past comes last": "all = Expand(low, square) new = Trilu(all, one) old = ConstantOfShape(before) "
     "mask = Concat<axis=1>(new, old)",
     "every other position": f"far = Add(t, s) even = Range(p, far, two) column = Unsqueeze(even, second) "

@@ -72,6 +72,20 @@ def test_the_output_may_be_empty_or_within_the_input(export, work):
     assert contents(export / "optimized") == contents(work / "out") != {}
 
 
+def test_side_files_that_are_shared_or_stale_are_kept(export, work):
+    shutil.copy(export / "onnx/model.onnx", export / "onnx/model.pb")
+    (export / "onnx/model.onnx.data").write_text("stale")
+    fuseopt("in", "-o", "out", "--external-data")
+    assert (work / "out/onnx/model.onnx.data").read_text() == "stale"
+    feeds = stored_feeds(LLAMA)
+    assert_same(run(onnx.load("out/onnx/model.pb"), feeds), run(work / "out/onnx/model.onnx", feeds))
+
+
+def test_the_current_folder_cannot_be_replaced(export, work):
+    (work / "here").mkdir()
+    assert "from outside" in fuseopt(export, "-o", ".", status=1, cwd=work / "here").stderr
+
+
 def test_a_dry_run(export, work):
     assert fuseopt("in", "--dry-run").stdout.count("no model written") == 2
     assert list(work.iterdir()) == [export]

@@ -62,6 +62,16 @@ Item fuse_outputs(Match *m, const Item *args) {
     return node ? INTEGER(node->output_count) : UNKNOWN;
 }
 
+Item fuse_readers(Match *m, const Item *args) {
+    (void)m;
+    if (args[0].kind != ITEM_VALUE)
+        return args[0].kind == ITEM_UNKNOWN ? UNKNOWN : INTEGER(0);
+    int64_t count = 0;
+    for_each_use(use, args[0].value)
+        count += use->node->op != OP_Shape && use->node != args[0].value->graph->sink;
+    return INTEGER(count);
+}
+
 Item fuse_static(Match *m, const Item *args) {
     Item item = args[0];
     for (int i = 0; item.kind == ITEM_LIST && i < item.count; i++)

@@ -181,7 +181,7 @@ static void add_body(Printer *printer) {
             continue;
         vec_each(wire, &(*operation)->outputs)
             text_add(text, "%s%s", wire == (*operation)->outputs.items ? "  let " : ", ",
-                     *wire ? (*wire)->name : "_");
+                     *wire && readers_of(example, *wire) ? (*wire)->name : "_");
         text_add(text, " = ");
         add_call(printer, *operation);
         text_add(text, ";\n");
