@@ -160,7 +160,7 @@ LOWERED = [
          "openvino", ALL_ORT, given={"x": [[[200, 0], [400, 0]]]}),
     Case("packed, with a causal flag over huge scores", "float[1,2,2] x, float[2,6] u, float[6] b",
          "y = ms.Attention<num_heads=1, unidirectional=1>(x, u, b)", "openvino", ALL_ORT,
-         given={"x": [[[200, 0], [400, 0]]], "u": np.tile(np.eye(2), 3), "b": np.zeros(6)}),
+         given={"x": [[[200, 0], [400, 0]]], "u": np.kron([1, -1, 1], np.eye(2)), "b": np.zeros(6)}),
     Case("packed, with a scale", PACKED, "y = ms.Attention<num_heads=2, scale=0.2>(x, u, b)", "openvino", ALL_ORT),
     Case("a window", GROUPS, GQA.format(", local_window_size=2", ""), "ort-1.22 ort-1.23", "ort-1.24", given=CACHE),
     Case("a sink", GROUPS + ", float[2] s", GQA.format("", ', "", "", "", "", s'), "ort-1.22", "ort-1.23", given=CACHE),
