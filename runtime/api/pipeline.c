@@ -137,18 +137,28 @@ static size_t merge_transposed(Run *run, Graph *graph) {
                   merge_transposed_constants(graph, run->settings->fold_limit, engine_forbids, run->engine));
 }
 
-// The stages after the first. Adds what they changed to `changes`.
-static bool fuse(Run *run, Graph *graph, size_t *changes) {
-    size_t stages;
-    engine_stages(run->engine, &stages);
-    for (size_t stage = 1; stage < stages; stage++) {
-        size_t fired;
+// Where twins that a stage made are merged, their operand has one reader fewer, and the stage may go on.
+static bool run_merging(Run *run, Graph *graph, size_t stage, size_t *changes) {
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+        size_t fired, merged = run->pass_changes[PASS_MERGE_NODES];
         if (!run_stage(run, graph, stage, false, &fired))
             return false;
         if (fired)
             sweep(run, graph);
         *changes += fired;
+        if (run->pass_changes[PASS_MERGE_NODES] == merged)
+            break;
     }
+    return true;
+}
+
+// The stages after the first. Adds what they changed to `changes`.
+static bool fuse(Run *run, Graph *graph, size_t *changes) {
+    size_t stages;
+    engine_stages(run->engine, &stages);
+    for (size_t stage = 1; stage < stages; stage++)
+        if (!run_merging(run, graph, stage, changes))
+            return false;
     *changes += merge_transposed(run, graph);
     return expand(run, graph, changes);
 }

@@ -27,6 +27,24 @@ static const Value *operand(const Node *node, int index) {
     return node_input(node, swapped ? 1 - index : index);
 }
 
+// Rules make a new constant for each axis or bound, which merge_constants has not seen yet.
+static bool is_bound(const Node *node, const Value *value) {
+    return node->op == OP_Slice && value && value->constant && value->constant->elem == ELEM_INT64 &&
+           value->constant->count == 1;
+}
+
+static uint64_t hash_operand(const Node *node, int index, uint64_t seed) {
+    const Value *value = operand(node, index);
+    return hash_number(is_bound(node, value) ? (uint64_t)tensor_int(value->constant, 0) : (uintptr_t)value,
+                       seed);
+}
+
+static bool same_operand(const Node *a, const Node *b, int index) {
+    const Value *first = operand(a, index), *second = operand(b, index);
+    return first == second ||
+           (is_bound(a, first) && is_bound(b, second) && tensor_equal(first->constant, second->constant));
+}
+
 // An attribute that states its default hashes like an absent one.
 static uint64_t hash_attr(const Node *node, const AttrSchema *schema, uint64_t seed) {
     const Attr *attr = node_attr(node, schema->name);
@@ -55,7 +73,7 @@ static uint64_t hash_attr(const Node *node, const AttrSchema *schema, uint64_t s
 static uint64_t hash_node(const Node *node) {
     uint64_t hash = hash_number((uintptr_t)node->schema, (uint64_t)node->output_count);
     for (int i = 0, count = operand_count(node); i < count; i++)
-        hash = hash_number((uintptr_t)operand(node, i), hash);
+        hash = hash_operand(node, i, hash);
     for (int i = 0; i < node->schema->attr_count; i++)
         hash = hash_attr(node, &node->schema->attrs[i], hash + 1);
     return hash;
@@ -64,7 +82,7 @@ static uint64_t hash_node(const Node *node) {
 static bool same_computation(const Node *a, const Node *b) {
     int count = operand_count(a);
     for (int i = 0; i < count; i++)
-        if (operand(a, i) != operand(b, i))
+        if (!same_operand(a, b, i))
             return false;
     return count == operand_count(b) && node_same_operation(a, b);
 }
