@@ -75,7 +75,8 @@ def test_the_deepest_nesting_allowed_is_read(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("make", "cause"), [(str, "No such file"), (os.mkdir, "Is a directory"), (os.mkfifo, "not a regular file")]
+    ("make", "cause"),
+    [(str, "No such file"), (os.mkdir, "the folder has no .onnx file"), (os.mkfifo, "not a regular file")],
 )
 def test_what_is_not_a_file(refusal, tmp_path, make, cause):
     make(tmp_path / "bad.onnx")
