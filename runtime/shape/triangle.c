@@ -28,11 +28,13 @@ typedef struct {
     int visits;
 } Walk;
 
+static const Form NO_FORM = {.kind = UNKNOWN};
+
 static Form form_of(Walk *walk, Value *value, const Place *places);
 
 static Form triangle(Dim diagonal, double within, double beyond) {
     if (isnan(within) || isnan(beyond) || (!diagonal && within != beyond))
-        return (Form){UNKNOWN};
+        return NO_FORM;
     return (Form){TRIANGLE, .triangle = {within == beyond ? NULL : diagonal, within, beyond}};
 }
 
@@ -48,7 +50,7 @@ static double element(const Tensor *tensor, size_t index) {
 
 static Form linear(Walk *walk, Dim first, Place place) {
     if (!first || !place.follows)
-        return (Form){UNKNOWN};
+        return NO_FORM;
     return (Form){LINEAR, place.follows == ROW, place.follows == COLUMN,
                   .rest = dim_add(walk->model, first, place.offset)};
 }
@@ -57,15 +59,15 @@ static Form as_linear(Walk *walk, Form form) {
     double value = form.triangle.within;
     if (form.kind == TRIANGLE && !form.triangle.diagonal && value == trunc(value) && fabs(value) < INT32_MAX)
         return (Form){LINEAR, .rest = dim_constant(walk->model, (int64_t)value)};
-    return form.kind == LINEAR && form.rest ? form : (Form){UNKNOWN};
+    return form.kind == LINEAR && form.rest ? form : NO_FORM;
 }
 
 static Form as_triangle(Walk *walk, Form form) {
     int64_t value;
     if (form.kind == LINEAR && !form.per_row && !form.per_column &&
         dim_static(walk->model, form.rest, &value))
-        return value == (int32_t)value ? number((double)value) : (Form){UNKNOWN};
-    return form.kind == TRIANGLE ? form : (Form){UNKNOWN};
+        return value == (int32_t)value ? number((double)value) : NO_FORM;
+    return form.kind == TRIANGLE ? form : NO_FORM;
 }
 
 // The diagonal `k` of a tensor whose last two axes are at these places, as one of the tensor that was asked
@@ -80,7 +82,7 @@ static Form stored_triangle(Walk *walk, Value *value, const Place *places) {
     const Tensor *tensor = value->constant;
     int64_t k = constant_diagonal(value);
     if (k < 0)
-        return (Form){UNKNOWN};
+        return NO_FORM;
     return triangle(shifted(walk, tensor->rank, places, dim_constant(walk->model, k)), element(tensor, 0),
                     element(tensor, (size_t)k + 1));
 }
@@ -88,7 +90,7 @@ static Form stored_triangle(Walk *walk, Value *value, const Place *places) {
 static Form stored(Walk *walk, Value *value, const Place *places) {
     const Tensor *tensor = value->constant;
     if (!tensor->data || !tensor->count || tensor->count > MAX_SCANNED || !elem_is_plain(tensor->elem))
-        return (Form){UNKNOWN};
+        return NO_FORM;
     if (isnan(element(tensor, 0)) || constant_is_uniform(value))
         return number(element(tensor, 0));
     int axis = 0;
@@ -117,7 +119,7 @@ static Form reshaped(Walk *walk, const Node *node, const Place *places) {
     const Type *to = type_of(node->outputs[0]), *from = type_of(node_input(node, 0));
     Place own[MAX_RANK] = {0};
     if (from->rank > MAX_RANK)
-        return (Form){UNKNOWN};
+        return NO_FORM;
     for (int i = from->rank - 1, at = to->rank - 1; i >= 0 || at >= 0;) {
         if (i >= 0 && at >= 0 && dim_equal(walk->model, from->dims[i], to->dims[at]))
             own[i--] = places[at--];
@@ -126,7 +128,7 @@ static Form reshaped(Walk *walk, const Node *node, const Place *places) {
         else if (i >= 0 && dim_is(walk->model, from->dims[i], 1))
             i--;
         else
-            return (Form){UNKNOWN};
+            return NO_FORM;
     }
     return form_of(walk, node_input(node, 0), own);
 }
@@ -140,13 +142,13 @@ static Form sliced(Walk *walk, Node *node, const Place *places) {
     if (infer_list(&in, "starts", &starts) != ARGUMENT_KNOWN ||
         infer_ints(&in, "axes", &axes) == ARGUMENT_UNKNOWN ||
         infer_ints(&in, "steps", &steps) == ARGUMENT_UNKNOWN)
-        return (Form){UNKNOWN};
+        return NO_FORM;
     Place own[MAX_RANK];
     memcpy(own, places, sizeof *own * (size_t)rank);
     for (int i = 0; i < starts.count; i++) {
         int axis = infer_axis(i < axes.count ? axes.items[i] : i, rank);
         if (axis < 0)
-            return (Form){UNKNOWN};
+            return NO_FORM;
         if ((i < steps.count && steps.items[i] != 1) || !dim_at_least(walk->model, starts.items[i], 0))
             own[axis].follows = ANYWHERE;
         own[axis].offset = dim_add(walk->model, own[axis].offset, starts.items[i]);
@@ -159,7 +161,7 @@ static Form joined(Walk *walk, const Node *concat, const Place *places) {
     Model *model = walk->model;
     int rank = type_of(concat->outputs[0])->rank, last = rank - 1;
     if (concat->input_count != 2 || rank < 2 || infer_axis(node_int(concat, "axis", 0), rank) != last)
-        return (Form){UNKNOWN};
+        return NO_FORM;
     Place own[MAX_RANK] = {0};
     Form first = as_triangle(walk, form_of(walk, node_input(concat, 0), own));
     Dim width = type_dim(type_of(node_input(concat, 0)), last);
@@ -170,14 +172,14 @@ static Form joined(Walk *walk, const Node *concat, const Place *places) {
     bool fits = first.kind && second.kind && !first.triangle.diagonal &&
                 first.triangle.within == second.triangle.within &&
                 (!second.triangle.diagonal || dim_at_most(model, corner, second.triangle.diagonal));
-    return fits ? second : (Form){UNKNOWN};
+    return fits ? second : NO_FORM;
 }
 
 static Form combined(Walk *walk, const Node *node, const Place *places, int sign) {
     Form a = as_linear(walk, operand(walk, node, 0, places)),
          b = as_linear(walk, operand(walk, node, 1, places));
     if (!a.kind || !b.kind || type_of(node_input(node, 0))->elem != ELEM_INT64)
-        return (Form){UNKNOWN};
+        return NO_FORM;
     return (Form){LINEAR, a.per_row + sign * b.per_row, a.per_column + sign * b.per_column,
                   .rest = (sign > 0 ? dim_add : dim_sub)(walk->model, a.rest, b.rest)};
 }
@@ -189,12 +191,12 @@ static Form compared(Walk *walk, const Node *node, const Place *places) {
     int64_t most = node->op == OP_Less || node->op == OP_GreaterOrEqual ? -1 : 0;
     bool holds = node->op == OP_Less || node->op == OP_LessOrEqual;
     if (!gap.kind || (gap.per_row != -gap.per_column && !walk->has_one_row))
-        return (Form){UNKNOWN};
+        return NO_FORM;
     if (gap.per_column == 1)
         return triangle(dim_sub(model, dim_constant(model, most), gap.rest), holds, !holds);
     if (gap.per_column == -1)
         return triangle(dim_sub(model, gap.rest, dim_constant(model, most + 1)), !holds, holds);
-    return (Form){UNKNOWN};
+    return NO_FORM;
 }
 
 // As that type holds it; NaN where an integer might not.
@@ -236,7 +238,7 @@ static Form mapped(Walk *walk, const Node *node, const Form *operands, int count
     for (const Form *each = operands; each < operands + count; each++) {
         Dim k = each->triangle.diagonal;
         if (each->kind != TRIANGLE)
-            return (Form){UNKNOWN};
+            return NO_FORM;
         low = k && (!low || dim_at_most(walk->model, k, low)) ? k : low;
         high = k && (!high || dim_at_most(walk->model, high, k)) ? k : high;
     }
@@ -245,7 +247,7 @@ static Form mapped(Walk *walk, const Node *node, const Form *operands, int count
         Triangle t = operands[i].triangle;
         bool is_high = !t.diagonal || dim_equal(walk->model, t.diagonal, high);
         if (!is_high && !(dim_equal(walk->model, t.diagonal, low) && dim_at_most(walk->model, low, high)))
-            return (Form){UNKNOWN};
+            return NO_FORM;
         zones[0][i] = t.within;
         zones[1][i] = is_high ? t.within : t.beyond;
         zones[2][i] = t.beyond;
@@ -255,7 +257,7 @@ static Form mapped(Walk *walk, const Node *node, const Form *operands, int count
         results[i] = isnan(exact) ? NAN : rounded(type_of(node->outputs[0])->elem, exact);
     }
     if (results[1] != results[0] && results[1] != results[2])
-        return (Form){UNKNOWN};
+        return NO_FORM;
     return triangle(results[1] == results[0] ? high : low, results[0], results[2]);
 }
 
@@ -284,7 +286,7 @@ static Form computed(Walk *walk, Node *node, const Place *places) {
     case OP_Range:
         return is_index && dim_is(walk->model, infer_scalar(&in, 2), 1)
                    ? linear(walk, infer_scalar(&in, 0), places[0])
-                   : (Form){UNKNOWN};
+                   : NO_FORM;
     case OP_ConstantOfShape:
         return number(!fill                                            ? 0
                       : fill->tensor->data && fill->tensor->count == 1 ? element(fill->tensor, 0)
@@ -321,20 +323,20 @@ static Form computed(Walk *walk, Node *node, const Place *places) {
     case OP_Where:
         return elementwise(walk, node, places);
     default:
-        return (Form){UNKNOWN};
+        return NO_FORM;
     }
 }
 
 static Form form_of(Walk *walk, Value *value, const Place *places) {
     const Type *type = type_of(value);
     if (type->rank == RANK_UNKNOWN || type->rank > MAX_RANK || ++walk->visits > MAX_VISITS)
-        return (Form){UNKNOWN};
+        return NO_FORM;
     if (value->constant)
         return stored(walk, value, places);
     if (type->elements && type->elem == ELEM_INT64 && type_small_count(walk->model, type) == 1)
         return (Form){LINEAR, .rest = type->elements[0]};
     bool is_typed = value->producer && elem_is_plain(type->elem);
-    return is_typed ? computed(walk, value->producer, places) : (Form){UNKNOWN};
+    return is_typed ? computed(walk, value->producer, places) : NO_FORM;
 }
 
 bool value_is_triangle(Value *value, Triangle *found) {
