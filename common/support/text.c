@@ -89,3 +89,9 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate) {
         suggestion->distance = distance;
     }
 }
+
+const char *suggestion_text(Arena *arena, const Suggestion *suggestion) {
+    return suggestion->best
+               ? arena_printf(arena, "; did you mean '%s'?", text_printable(arena, suggestion->best))
+               : "";
+}

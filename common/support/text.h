@@ -31,3 +31,5 @@ typedef struct {
 } Suggestion;
 
 void suggestion_offer(Suggestion *suggestion, const char *candidate);
+// "; did you mean 'x'?", or "" if nothing was close.
+const char *suggestion_text(Arena *arena, const Suggestion *suggestion);

@@ -4,13 +4,6 @@
 #include "passes/outputs.h"
 #include "support/text.h"
 
-static bool has_input(const Model *model, const char *name) {
-    vec_each(input, &model->graph->inputs)
-        if (text_equal((*input)->name, name))
-            return true;
-    return false;
-}
-
 static bool has_dim(const Model *model, const char *name) {
     vec_each(input, &model->graph->inputs)
         for (int i = 0; (*input)->declared && i < (*input)->declared->rank; i++)
@@ -38,7 +31,7 @@ Settings *share_of(Sharing *sharing, const Settings *all, const Model *model) {
     own->slices = (__typeof__(own->slices)){0};
     own->outputs = (Names){0};
     vec_each(shape, &all->input_shapes)
-        if (found(sharing, "an input", shape->input, has_input(model, shape->input)))
+        if (found(sharing, "an input", shape->input, graph_input_named(model->graph, shape->input) != NULL))
             vec_push(arena, &own->input_shapes, *shape);
     vec_each(dim, &all->dims) {
         const char *other = dim->value.name;
@@ -50,10 +43,10 @@ Settings *share_of(Sharing *sharing, const Settings *all, const Model *model) {
         if (found(sharing, "an output", slice->output, model_has_output(model, slice->output)))
             vec_push(arena, &own->slices, *slice);
     vec_each(list, &all->outputs) {
-        const char *separators = model_has_output(model, *list) ? "" : ",";
-        for (char *rest = arena_strdup(arena, *list), *name; (name = strsep(&rest, separators));)
-            if (found(sharing, "an output", name, model_has_output(model, name)))
-                vec_push(arena, &own->outputs, name);
+        OutputNames names = output_names(model, *list);
+        vec_each(name, &names)
+            if (found(sharing, "an output", *name, model_has_output(model, *name)))
+                vec_push(arena, &own->outputs, *name);
     }
     return own;
 }

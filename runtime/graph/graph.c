@@ -50,6 +50,13 @@ Value *graph_add_input(Graph *graph, const char *name) {
     return value;
 }
 
+Value *graph_input_named(const Graph *graph, const char *name) {
+    vec_each(input, &graph->inputs)
+        if (text_equal((*input)->name, name))
+            return *input;
+    return NULL;
+}
+
 Value *graph_constant(Graph *graph, const Tensor *tensor) {
     Value *value = value_new(graph_home(graph));
     value->constant = tensor;

@@ -214,6 +214,7 @@ Premise *model_premise(const Model *model, const char *name);
 bool model_grants(const Model *model, const char *assumption);
 // The same, and the assumption then counts as used.
 bool model_assumes(Model *model, const char *assumption);
+// Adds a line to `cuts`.
 void model_record_cut(Model *model, const char *option, const char *value);
 // Adds a line to the summary, once.
 void model_note(Model *model, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -226,6 +227,8 @@ Graph *graph_home(Graph *graph);
 // Whether `inner` is `graph`, or lies within it.
 bool graph_encloses(const Graph *graph, const Graph *inner);
 Value *graph_add_input(Graph *graph, const char *name);
+// NULL if there is none.
+Value *graph_input_named(const Graph *graph, const char *name);
 Value *graph_constant(Graph *graph, const Tensor *tensor);
 // Makes the sink and `count` empty ports; fill them with node_set_input and by assignment.
 void graph_set_output_count(Graph *graph, int count);

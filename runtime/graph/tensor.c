@@ -1,5 +1,6 @@
 #include "graph/tensor.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -183,6 +184,13 @@ void tensor_set_int(Tensor *tensor, size_t index, int64_t value) {
         tensor_set_float(tensor, index, (double)value);
 }
 
+double element_rounded(ElemType elem, double value) {
+    double storage = 0;
+    Tensor tensor = {.elem = elem, .count = 1, .data = &storage};
+    tensor_set_float(&tensor, 0, value);
+    return tensor_float(&tensor, 0);
+}
+
 // Touching one byte can map a whole huge page of the file cache, so the release reaches as far around the
 // part. The tiniest are passed over: they are many, and lie together.
 void mapping_release(const MappedFile *file, struct ByteSpan part) {
@@ -198,13 +206,21 @@ void mapping_release(const MappedFile *file, struct ByteSpan part) {
             MADV_DONTNEED);
 }
 
-void mapping_copy(const MappedFile *file, struct ByteSpan part, void *copy) {
-    size_t offset = file ? (size_t)(part.data - file->bytes.data) : 0;
-    if (file && offset < file->bytes.size &&
-        pread(file->fd, copy, part.size, (off_t)offset) == (ssize_t)part.size)
-        return;
-    memcpy(copy, part.data, part.size);
-    mapping_release(file, part);
+bool mapping_read(const MappedFile *file, struct ByteSpan part, uint8_t *into) {
+    if (!file || file->fd < 0) {
+        memcpy(into, part.data, part.size);
+        mapping_release(file, part);
+        return true;
+    }
+    for (size_t done = 0; done < part.size;) {
+        errno = 0;
+        ssize_t count = pread(file->fd, into + done, part.size - done, part.data + done - file->bytes.data);
+        if (count > 0)
+            done += (size_t)count;
+        else if (errno != EINTR)
+            return false;
+    }
+    return true;
 }
 
 bool tensor_equal(const Tensor *a, const Tensor *b) {

@@ -46,11 +46,14 @@ int64_t tensor_int(const Tensor *tensor, size_t index);
 void tensor_set_float(Tensor *tensor, size_t index, double value); // rounds to nearest even
 void tensor_set_int(Tensor *tensor, size_t index, int64_t value);  // wraps
 
+// A number as an element of that plain type holds it.
+double element_rounded(ElemType elem, double value);
+
 // Gives back the memory that reading `part` of a mapped file took. It stays readable. `file` may be NULL.
 void mapping_release(const MappedFile *file, struct ByteSpan part);
-// Copies `part`, and leaves no page of it mapped. For scattered pieces, this is far cheaper than touching
-// them.
-void mapping_copy(const MappedFile *file, struct ByteSpan part, void *copy);
+// Copies `part`, and leaves no page of it mapped. The cause of a failure is in errno, which is 0 if the file
+// has shrunk.
+bool mapping_read(const MappedFile *file, struct ByteSpan part, uint8_t *into);
 
 static inline void tensor_release_pages(const Tensor *tensor) {
     mapping_release(tensor->file, (struct ByteSpan){tensor->data, tensor->bytes});

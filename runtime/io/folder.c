@@ -167,16 +167,17 @@ static bool copy_file(const Folder *folder, const Entry *entry, Arena *arena, Er
 }
 
 bool folder_copy_rest(Folder *folder, Error *error) {
+    if (!folder->draft)
+        return true;
     Arena *scratch = arena_new(folder->arena);
     vec_each(entry, &folder->entries)
-        if (folder->draft && S_ISREG(entry->status.st_mode)) {
+        if (S_ISREG(entry->status.st_mode)) {
             note_side_files(folder, entry, scratch);
             arena_reset(scratch);
         }
     vec_each(entry, &folder->entries) {
         bool is_needed = !entry->is_model && (!entry->serves_model || entry->serves_other);
-        if (folder->draft && S_ISREG(entry->status.st_mode) && is_needed &&
-            !copy_file(folder, entry, scratch, error))
+        if (S_ISREG(entry->status.st_mode) && is_needed && !copy_file(folder, entry, scratch, error))
             return false;
         arena_reset(scratch);
     }

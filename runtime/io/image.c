@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "io/wire.h"
 
@@ -65,21 +64,8 @@ void image_add_field(Image *image, uint32_t field, const void *message) {
 }
 
 static bool fetch(uint8_t *into, Span part, const MappedFile *file, Error *error) {
-    if (!file || file->fd < 0) {
-        memcpy(into, part.data, part.size);
-        if (file)
-            mapping_release(file, part);
-        return true;
-    }
-    for (size_t done = 0; done < part.size;) {
-        ssize_t count = pread(file->fd, into + done, part.size - done, part.data + done - file->bytes.data);
-        if (count > 0)
-            done += (size_t)count;
-        else if (!count || errno != EINTR)
-            return fail(error, "the input can no longer be read: %s",
-                        count ? strerror(errno) : "it has shrunk");
-    }
-    return true;
+    return mapping_read(file, part, into) ||
+           fail(error, "the input can no longer be read: %s", errno ? strerror(errno) : "it has shrunk");
 }
 
 bool image_stream(const Image *image, const Source *source, BlockTaker take, void *context, Error *error) {

@@ -170,8 +170,7 @@ static bool fill(Reader *reader, const Onnx__TensorProto *proto, Tensor *tensor)
         return fail(reader->error, "tensor '%s' holds %zu bytes, but its shape needs %zu",
                     or_empty(proto->name), elements.size, tensor->bytes);
     tensor->data = elements.data;
-    const MappedFile *file = source_file_at(reader->source, elements.data);
-    tensor->file = file;
+    tensor->file = source_file_at(reader->source, elements.data);
     return true;
 }
 

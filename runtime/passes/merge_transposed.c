@@ -20,10 +20,14 @@ static size_t lesser(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-static void copy_columns(const Tensor *wide, size_t first, size_t count, uint8_t *strip) {
+// Reading such scattered pieces is far cheaper than touching their pages.
+static bool copy_columns(const Tensor *wide, size_t first, size_t count, uint8_t *strip) {
     size_t length = count * item_size(wide);
     for (size_t row = 0; row < (size_t)wide->dims[0]; row++)
-        mapping_copy(wide->file, (struct ByteSpan){item_at(wide, row, first), length}, strip + row * length);
+        if (!mapping_read(wide->file, (struct ByteSpan){item_at(wide, row, first), length},
+                          strip + row * length))
+            return false;
+    return true;
 }
 
 // Goes by tiles, which stay in the cache. `size` is a constant where this is inlined.
@@ -48,8 +52,8 @@ static bool are_transposes(Arena *arena, const Tensor *a, const Tensor *b) {
     for (size_t first = 0; first < height && alike; first += step) {
         size_t count = lesser(step, height - first);
         const uint8_t *rows = item_at(tall, first, 0);
-        copy_columns(wide, first, count, strip);
-        alike = size == 4 ? mirror(rows, strip, count, width, 4) : mirror(rows, strip, count, width, 2);
+        alike = copy_columns(wide, first, count, strip) &&
+                (size == 4 ? mirror(rows, strip, count, width, 4) : mirror(rows, strip, count, width, 2));
         mapping_release(tall->file, (struct ByteSpan){rows, count * width * size});
     }
     arena_free(scratch);

@@ -20,25 +20,31 @@ bool model_has_output(const Model *model, const char *name) {
     return find_output(model->graph, name) >= 0;
 }
 
+OutputNames output_names(const Model *model, const char *list) {
+    OutputNames names = {0};
+    const char *separators = model_has_output(model, list) ? "" : ",";
+    for (char *rest = arena_strdup(model->arena, list); rest;)
+        vec_push(model->arena, &names, strsep(&rest, separators));
+    return names;
+}
+
 static bool fail_unknown(const Graph *graph, const char *name, Error *error) {
     Suggestion suggestion = {.wanted = name};
     for (int i = 0; i < graph->sink->input_count; i++)
         suggestion_offer(&suggestion, graph->ports[i].name);
-    if (!suggestion.best)
-        return fail(error, "the model has no output named '%s'", text_printable(error->arena, name));
-    return fail(error, "the model has no output named '%s'; did you mean '%s'?",
-                text_printable(error->arena, name), text_printable(error->arena, suggestion.best));
+    return fail(error, "the model has no output named '%s'%s", text_printable(error->arena, name),
+                suggestion_text(error->arena, &suggestion));
 }
 
 bool outputs_keep(Model *model, const char *const *lists, size_t count, Error *error) {
     Graph *graph = model->graph;
     Map wanted = {.arena = model->arena};
     for (const char *const *list = lists; list < lists + count; list++) {
-        const char *separators = find_output(graph, *list) < 0 ? "," : "";
-        for (char *rest = arena_strdup(model->arena, *list), *name; (name = strsep(&rest, separators));) {
-            if (find_output(graph, name) < 0)
-                return fail_unknown(graph, name, error);
-            *map_put_text(&wanted, name) = name;
+        OutputNames names = output_names(model, *list);
+        vec_each(name, &names) {
+            if (find_output(graph, *name) < 0)
+                return fail_unknown(graph, *name, error);
+            *map_put_text(&wanted, *name) = *name;
         }
         model_record_cut(model, "outputs", *list);
     }
@@ -170,13 +176,6 @@ static Declared *copy_of(Arena *arena, const Declared *declared) {
     return copy;
 }
 
-static bool is_input(const Graph *graph, const char *name) {
-    vec_each(input, &graph->inputs)
-        if (text_equal((*input)->name, name))
-            return true;
-    return false;
-}
-
 bool output_slice(Model *model, const OutputSlice *slice, Error *error) {
     Graph *graph = model->graph;
     int index = find_output(graph, slice->output);
@@ -191,7 +190,7 @@ bool output_slice(Model *model, const OutputSlice *slice, Error *error) {
                .error = error};
     if (cut.declared && !cut.declared->elem)
         return fail(error, "%s: the output is not a tensor", cut.request);
-    if (is_input(graph, slice->output))
+    if (graph_input_named(graph, slice->output))
         return fail(error, "%s: the output is also an input, and one name cannot stand for both",
                     cut.request);
     if (!take_all(&cut, slice))

@@ -21,7 +21,10 @@ typedef struct {
 bool output_slice_parse(Arena *arena, const char *text, OutputSlice *slice);
 
 bool model_has_output(const Model *model, const char *name);
-// Each of `lists` is an output's name, or several with commas between them. Those outputs keep their order.
+typedef Vec(char *) OutputNames;
+// A list is an output's name, or several with commas between them.
+OutputNames output_names(const Model *model, const char *list);
+// The outputs that the lists name keep their order.
 bool outputs_keep(Model *model, const char *const *lists, size_t count, Error *error);
 // The output keeps its name. Needs inferred types.
 bool output_slice(Model *model, const OutputSlice *slice, Error *error);

@@ -51,13 +51,6 @@ static Interval of_elem(ElemType elem) {
     return elem_is_signed(elem) ? (Interval){-count / 2, count / 2 - 1} : (Interval){0, count - 1};
 }
 
-static double rounded(ElemType elem, double x) {
-    double storage;
-    Tensor tensor = {.elem = elem, .count = 1, .data = &storage};
-    tensor_set_float(&tensor, 0, x);
-    return tensor_float(&tensor, 0);
-}
-
 // Whether an operator can give integers that none of its operands holds.
 static bool makes_numbers(OpId op) {
     return op == OP_Abs || op == OP_Add || op == OP_Cast || op == OP_CastLike || op == OP_CumSum ||
@@ -67,7 +60,7 @@ static bool makes_numbers(OpId op) {
 // What a result becomes when stored as `elem`. Rounding keeps order; an integer that may wrap is anything.
 static Interval stored_as(ElemType elem, OpId op, Interval a) {
     if (elem_is_float(elem))
-        return (Interval){rounded(elem, a.low), rounded(elem, a.high)};
+        return (Interval){element_rounded(elem, a.low), element_rounded(elem, a.high)};
     Interval all = of_elem(elem);
     double exact = makes_numbers(op) ? 0x1p53 : INFINITY;
     bool fits = a.low >= fmax(all.low, -exact) && a.high <= fmin(all.high, exact);

@@ -37,12 +37,6 @@ static DeclaredDim as_stated(Model *model, DeclaredDim dim) {
                          : (DeclaredDim){-1, dim.name ? arena_strdup(model->arena, dim.name) : NULL};
 }
 
-static const char *did_you_mean(Arena *arena, const Suggestion *suggestion) {
-    return suggestion->best
-               ? arena_printf(arena, "; did you mean '%s'?", text_printable(arena, suggestion->best))
-               : "";
-}
-
 static bool check_dim_exists(Model *model, DeclaredDim dim, Error *error) {
     if (dim.size >= 0)
         return true;
@@ -57,7 +51,7 @@ static bool check_dim_exists(Model *model, DeclaredDim dim, Error *error) {
         }
     }
     return fail(error, "no input has a dimension named '%s'%s", text_printable(error->arena, dim.name),
-                did_you_mean(error->arena, &suggestion));
+                suggestion_text(error->arena, &suggestion));
 }
 
 bool shapes_set_dim(Model *model, const char *name, DeclaredDim value, Error *error) {
@@ -79,14 +73,14 @@ bool shapes_set_dim(Model *model, const char *name, DeclaredDim value, Error *er
 }
 
 static Value *find_input(Model *model, const char *name, Error *error) {
+    Value *found = graph_input_named(model->graph, name);
+    if (found)
+        return found;
     Suggestion suggestion = {.wanted = name};
-    vec_each(input, &model->graph->inputs) {
-        if (text_equal((*input)->name, name))
-            return *input;
+    vec_each(input, &model->graph->inputs)
         suggestion_offer(&suggestion, (*input)->name);
-    }
     fail(error, "the model has no input named '%s'%s", text_printable(error->arena, name),
-         did_you_mean(error->arena, &suggestion));
+         suggestion_text(error->arena, &suggestion));
     return NULL;
 }
 

@@ -203,10 +203,7 @@ static Form compared(Walk *walk, const Node *node, const Place *places) {
 static double rounded(ElemType elem, double value) {
     if (!elem_is_float(elem))
         return elem == ELEM_BOOL ? value != 0 : value == 0 || value == 1 ? value : NAN;
-    double storage;
-    Tensor tensor = {.elem = elem, .count = 1, .data = &storage};
-    tensor_set_float(&tensor, 0, value);
-    return tensor_float(&tensor, 0);
+    return element_rounded(elem, value);
 }
 
 static double result(const Node *node, const double *x) {

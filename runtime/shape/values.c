@@ -37,10 +37,7 @@ static bool add_stored(FewValues *set, ElemType elem, double number) {
     if (!elem_is_float(elem))
         return elem_is_integer(elem) && number == floor(number) && number <= INT8_MAX &&
                number >= (elem_is_signed(elem) ? INT8_MIN : 0) && add_number(set, number);
-    double storage;
-    Tensor tensor = {.elem = elem, .count = 1, .data = &storage};
-    tensor_set_float(&tensor, 0, number);
-    return add_number(set, tensor_float(&tensor, 0));
+    return add_number(set, element_rounded(elem, number));
 }
 
 static bool add_results(Walk *walk, const Node *node, FewValues *set) {
