@@ -74,14 +74,17 @@ static size_t sweep(Run *run, Graph *graph) {
     return changes + apply(run, PASS_DEAD_CODE, remove_dead_nodes, graph);
 }
 
-static size_t clean(Run *run, Graph *graph) {
+// Merged constants may let a rule fire, but leave nothing for another clean-up.
+typedef enum { CHANGED_NOTHING, CHANGED_CONSTANTS, CHANGED_NODES } Change;
+
+static Change clean(Run *run, Graph *graph) {
     size_t changes = fold(run, graph);
     engine_probe(run->engine, graph, true);
-    changes += apply(run, PASS_MERGE_CONSTANTS, merge_equal_constants, graph);
+    size_t merged = apply(run, PASS_MERGE_CONSTANTS, merge_equal_constants, graph);
     if (is_enabled(run, PASS_SHAPE_ARITHMETIC))
         changes +=
             record(run, PASS_SHAPE_ARITHMETIC, simplify_shape_arithmetic(graph, engine_forbids, run->engine));
-    return changes + sweep(run, graph);
+    return changes + sweep(run, graph) ? CHANGED_NODES : merged ? CHANGED_CONSTANTS : CHANGED_NOTHING;
 }
 
 static bool run_stage(Run *run, Graph *graph, size_t stage, bool once, size_t *fired) {
@@ -103,10 +106,13 @@ static bool simplify(Run *run, Graph *graph, bool stable) {
         size_t fired;
         if (!run_stage(run, graph, 0, round == 0, &fired))
             return false;
-        bool is_unfinished = round == 0 && fired;
-        if ((stable && !fired) || (!clean(run, graph) && !is_unfinished))
+        if (stable && !fired)
             break;
-        stable = false;
+        Change change = clean(run, graph);
+        bool is_unfinished = round == 0 && fired;
+        if (change == CHANGED_NOTHING && !is_unfinished)
+            break;
+        stable = change != CHANGED_NODES;
     }
     return true;
 }
@@ -123,7 +129,7 @@ static bool expand(Run *run, Graph *graph, size_t *changes) {
 // After the other stages, none of which would take an internal node that a simplification left.
 static bool simplify_last(Run *run, Graphs graphs) {
     vec_each(graph, &graphs)
-        if (!simplify(run, *graph, clean(run, *graph) == 0) || !expand(run, *graph, &(size_t){0}))
+        if (!simplify(run, *graph, clean(run, *graph) != CHANGED_NODES) || !expand(run, *graph, &(size_t){0}))
             return false;
     return true;
 }

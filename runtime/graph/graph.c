@@ -1,7 +1,6 @@
 // Making and editing graphs, nodes and values, with use lists kept current.
 #include "graph/graph.h"
 
-#include "ops/traits.h"
 #include "support/text.h"
 
 static Value *value_new(Graph *graph) {
@@ -184,10 +183,7 @@ Node *node_in_graph(Node *node, const Graph *graph) {
     return node;
 }
 
-Graph *node_subgraph(const Node *node, int index) {
-    // Every walk asks this of every node, and in a large graph its attributes are not in the cache.
-    if (!node->attr_count || (node->op != OP_OTHER && !op_has(node->op, TRAIT_HOLDS_GRAPHS)))
-        return NULL;
+Graph *attrs_subgraph(const Node *node, int index) {
     for (int i = 0; i < node->attr_count; i++) {
         const Attr *attr = &node->attrs[i];
         int count = attr->reference             ? 0

@@ -17,6 +17,7 @@
 #include "graph/tags.h"
 #include "graph/tensor.h"
 #include "ops/schema.h"
+#include "ops/traits.h"
 #include "support/map.h"
 #include "support/vec.h"
 
@@ -113,20 +114,21 @@ struct Node {
     // kind->id if the node fits `schema` in arity, attribute names and attribute kinds, and no attribute is a
     // reference; otherwise OP_OTHER, with no schema. Operand types and attribute values are not checked.
     OpId op;
-    int opset; // of its domain
-    const Operator *kind;
-    const OpSchema *schema;
-    const char *name; // or NULL
-    Graph *graph;     // NULL once removed
+    // What every walk reads comes first, and together.
+    int input_count, output_count, attr_count;
     Node *prev, *next;
     Use *inputs;
     Value **outputs; // NULL for an omitted output
-    Attr *attrs;
-    int input_count, output_count, attr_count;
-    uint32_t order; // never less than that of a node it reads from, in the same graph
+    Graph *graph;    // NULL once removed
+    bool queued;     // on the rule engine's worklist
+    bool fused;      // made and named by a rule
+    int opset;       // of its domain
+    uint32_t order;  // never less than that of a node it reads from, in the same graph
     uint32_t mark;
-    bool queued;         // on the rule engine's worklist
-    bool fused;          // made and named by a rule
+    const Operator *kind;
+    const OpSchema *schema;
+    Attr *attrs;
+    const char *name;    // or NULL
     const Node *part_of; // the node, now removed, that a user's rule took apart to make this one
     const Tag *tags;     // metadata that rules have set, which overrules the origin's
     const Tag *finished; // its keys name the rules that pass over it
@@ -182,7 +184,8 @@ struct Model {
     Map operators;
     Vec(const Operator *) declared;              // by id - OP_STANDARD_COUNT
     const Operator *standard[OP_STANDARD_COUNT]; // filled on demand
-    Map names;                                   // of values and nodes, for model_fresh_name
+    Map main_names;                              // of the values that the file's main graph defines
+    Map names;                                   // of other values and nodes, for model_fresh_name
     Vec(const char *) notes;                     // for the summary
     Map noted;                                   // the same, by their text
     Vec(Premise) premises;
@@ -258,8 +261,13 @@ bool node_is_used(const Node *node);
 void value_replace(Value *old, Value *replacement);
 // The node of `graph` that is, or holds in a subgraph, `node`; NULL if there is none.
 Node *node_in_graph(Node *node, const Graph *graph);
-// The `index`th subgraph over all attributes, or NULL past the last.
-Graph *node_subgraph(const Node *node, int index);
+Graph *attrs_subgraph(const Node *node, int index);
+
+// The `index`th subgraph over all attributes, or NULL past the last. Every walk asks this of every node.
+static inline Graph *node_subgraph(const Node *node, int index) {
+    bool may_hold = node->op == OP_OTHER || op_has(node->op, TRAIT_HOLDS_GRAPHS);
+    return may_hold ? attrs_subgraph(node, index) : NULL;
+}
 
 static inline Value *node_input(const Node *node, int index) {
     return index < node->input_count ? node->inputs[index].value : NULL;

@@ -5,7 +5,8 @@
 
 Model *model_new(Arena *arena) {
     Model *model = NEW(arena, Model);
-    model->arena = model->operators.arena = model->names.arena = model->noted.arena = arena;
+    model->arena = model->operators.arena = model->noted.arena = arena;
+    model->names.arena = model->main_names.arena = arena;
     model->graph = graph_new(model, NULL);
     return model;
 }
@@ -71,6 +72,8 @@ void imports_set(Model *model, OpsetImports *imports, const char *domain, int ve
 // Each name maps to one more than the last suffix tried on it, so that many requests for one base stay
 // linear.
 bool model_reserve_name(Model *model, const char *name) {
+    if (map_get_text(&model->main_names, name))
+        return false;
     void **place = map_put_text(&model->names, name);
     if (*place)
         return false;
@@ -83,10 +86,12 @@ const char *model_fresh_name(Model *model, const char *base) {
     if (model_reserve_name(model, name))
         return name;
     uintptr_t suffix = (uintptr_t)map_get_text(&model->names, base);
+    const char *key = name;
+    suffix += !suffix;
     do
         name = arena_printf(model->arena, "%s_%zu", base, (size_t)suffix++);
     while (!model_reserve_name(model, name));
-    *map_put_text(&model->names, base) = (void *)suffix;
+    *map_put_text(&model->names, key) = (void *)suffix;
     return name;
 }
 

@@ -45,7 +45,7 @@ static bool read_imports(Reader *reader, Onnx__OperatorSetIdProto **protos, size
 }
 
 static bool sort(Reader *reader, Graph *graph) {
-    const Node *node = graph_sort(graph);
+    const Node *node = reader->may_be_unsorted ? graph_sort(graph) : NULL;
     if (!node)
         return true;
     const Value *output = node_output(node, 0);
@@ -120,7 +120,11 @@ static bool read_model(Model *model, Span bytes, Error *error) {
         return fail(error, "%s", other_format(bytes));
     Source *source = model->source;
     Arena *arena = arena_new(model->arena);
-    Reader reader = {model, source, error, .scratch = arena_new(arena),
+    Reader reader = {model,
+                     source,
+                     error,
+                     .scratch = arena_new(arena),
+                     .texts = arena_new(model->arena),
                      .scanner = {arena, model->arena, source->model_file, bytes.data, .error = error}};
     const Onnx__ModelProto *proto = source->origin =
         read_message(&reader, &onnx__model_proto__descriptor, bytes);

@@ -15,20 +15,22 @@ typedef struct Scope {
     Graph *graph;
     int depth;
     Arena *arena;
-    Map values; // by their names in the file
+    Map *values; // by their names in the file
     Vec(Reference) pending;
     Vec(Node *) owners; // of subgraphs
 } Scope;
 
 static Scope scope_open(Reader *reader, const Scope *outer, Graph *graph) {
     Arena *arena = arena_new(reader->model->arena);
-    return (Scope){reader, outer, graph, outer ? outer->depth + 1 : 0, arena, .values = {.arena = arena}};
+    Map *values = graph == reader->model->graph ? &reader->model->main_names
+                                                : arena_copy(arena, &(Map){.arena = arena}, 1, sizeof(Map));
+    return (Scope){reader, outer, graph, outer ? outer->depth + 1 : 0, arena, .values = values};
 }
 
 static Value *look_up(const Scope *scope, const char *name) {
     Value *value = NULL;
     for (; scope && !value; scope = scope->outer)
-        value = map_get_text(&scope->values, name);
+        value = map_get_text(scope->values, name);
     return value;
 }
 
@@ -49,11 +51,11 @@ static bool define(Scope *scope, const char *name, Value *value) {
     if (!name || !*name)
         return fail(reader->error, "an input or initializer has no name");
     name = read_text(reader, name);
-    void **place = map_put_text(&scope->values, name);
+    void **place = map_put_text(scope->values, name);
     if (*place)
         return fail(reader->error, "value '%s' is defined twice", name);
     *place = value;
-    const char *unique = unique_name(reader, name);
+    const char *unique = scope->graph == reader->model->graph ? name : unique_name(reader, name);
     value->name = graph_is_sealed(scope->graph) && !value->producer ? name : unique;
     return true;
 }
@@ -61,7 +63,7 @@ static bool define(Scope *scope, const char *name, Value *value) {
 // Graph editors leave a constant defined twice. Runtimes take that; what it means is clear if both are alike.
 static bool define_constant(Scope *scope, const char *name, const Tensor *tensor) {
     Reader *reader = scope->reader;
-    Value *known = map_get_text(&scope->values, name);
+    Value *known = map_get_text(scope->values, name);
     const Tensor *earlier = !known ? NULL : known->constant ? known->constant : known->initial;
     if (earlier)
         return tensors_are_alike(reader, earlier, tensor) ||
@@ -102,7 +104,7 @@ static const Tensor *constant_of(Reader *reader, const Onnx__NodeProto *proto, A
 static bool join_node(Scope *scope, Node *node, const Onnx__NodeProto *proto) {
     for (int i = 0; i < node->input_count; i++) {
         const char *name = proto->input[i];
-        Value *value = *name ? map_get_text(&scope->values, name) : NULL;
+        Value *value = *name ? map_get_text(scope->values, name) : NULL;
         node_set_input(node, i, value);
         if (*name && !value)
             vec_push(scope->arena, &scope->pending, (Reference){node, i, arena_strdup(scope->arena, name)});
@@ -142,11 +144,14 @@ static bool read_node(Scope *scope, const Onnx__NodeProto *proto, Attrs attrs) {
         is_owner |= holds_graphs(&attrs.items[i]);
     if (is_owner)
         vec_push(scope->arena, &scope->owners, node);
-    return join_node(scope, node, proto);
+    if (!join_node(scope, node, proto))
+        return false;
+    node_bind(node);
+    return true;
 }
 
 static void read_value_info(Scope *scope, const Onnx__ValueInfoProto *proto) {
-    Value *value = map_get_text(&scope->values, or_empty(proto->name));
+    Value *value = map_get_text(scope->values, or_empty(proto->name));
     if (value && !value->declared && !value->constant)
         value->declared = read_declared(scope->reader, proto);
 }
@@ -228,6 +233,7 @@ static bool read_output(Scope *scope, int index, const char *name, Declared *dec
     if (!value)
         return fail(scope->reader->error, "output '%s' is never defined", name);
     node_set_input(scope->graph->sink, index, value);
+    scope->reader->may_be_unsorted |= value->graph != scope->graph;
     scope->graph->ports[index] = (Port){graph_is_sealed(scope->graph) ? name : value->name, declared};
     if (declared && declared->elem && !value->declared && value->producer && value->graph == scope->graph)
         value->declared = arena_copy(scope->reader->model->arena, declared, 1, sizeof *declared);
@@ -270,12 +276,15 @@ static bool scope_finish(Scope *scope) {
                         reference->name, reference->node->kind->name);
         node_set_input(reference->node, reference->index, value);
     }
+    Node *bound = NULL;
+    vec_each(reference, &scope->pending)
+        if (reference->node != bound)
+            node_bind(bound = reference->node);
+    scope->reader->may_be_unsorted |= scope->pending.count > 0;
     vec_each(owner, &scope->owners)
         for (Attr *attr = (*owner)->attrs; attr < (*owner)->attrs + (*owner)->attr_count; attr++)
             if (holds_graphs(attr) && !read_subgraphs(scope, *owner, attr))
                 return false;
-    for_each_node(node, scope->graph)
-        node_bind(node);
     keep_unread_initializers(scope->graph);
     arena_free(scope->arena);
     return true;
@@ -298,9 +307,7 @@ static bool read_graph(Reader *reader, const Scope *outer, Graph *graph, const O
     Scope scope = scope_open(reader, outer, graph);
     graph->origin = proto;
     size_t node_count = outer ? proto->n_node : reader->scanner.nodes.count;
-    map_reserve(&scope.values, node_count + proto->n_initializer + proto->n_input);
-    if (!outer)
-        map_reserve(&reader->model->names, node_count + proto->n_initializer + proto->n_input);
+    map_reserve(scope.values, node_count + proto->n_initializer + proto->n_input);
     if (!read_inputs(&scope, proto))
         return false;
     if (outer ? !read_lists(&scope, proto->node, node_count, proto->value_info, proto->n_value_info)

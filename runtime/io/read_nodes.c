@@ -23,16 +23,19 @@ static void remember(Map *known, Span bytes, Attrs attrs) {
 }
 
 const Onnx__NodeProto *read_node_message(Reader *reader, Map *known, Span bytes, Attrs *attrs) {
-    const ProtobufCMessageDescriptor *type = &onnx__node_proto__descriptor;
     static const Attrs NONE;
-    Span names, list;
-    bool small = wire_split_node(bytes, &names, &list) && list.size <= MAX_KNOWN_BYTES;
+    Span list;
+    wire_pass(&reader->scanner, bytes.data);
+    arena_reset(reader->scratch);
+    const Onnx__NodeProto *plain = wire_plain_node(reader->scratch, bytes, &list);
+    bool small = plain && list.size <= MAX_KNOWN_BYTES;
     const Attrs *seen = !small ? NULL : list.size ? map_get(known, list.data, list.size) : &NONE;
     if (seen) {
         *attrs = *seen;
-        return read_plain_message(reader, type, names);
+        reader->transient = true;
+        return plain;
     }
-    const Onnx__NodeProto *proto = read_message(reader, type, bytes);
+    const Onnx__NodeProto *proto = read_message(reader, &onnx__node_proto__descriptor, bytes);
     if (!proto || !read_attrs(reader, proto, attrs))
         return NULL;
     if (small && reader->transient && known->count < MAX_KNOWN_LISTS)

@@ -16,22 +16,12 @@ void *read_message(Reader *reader, const ProtobufCMessageDescriptor *type, Span 
     return message && (!scanner->has_tensors || attach_tensor_data(reader, message)) ? message : NULL;
 }
 
-void *read_plain_message(Reader *reader, const ProtobufCMessageDescriptor *type, Span bytes) {
-    wire_pass(&reader->scanner, bytes.data);
-    arena_reset(reader->scratch);
-    reader->transient = true;
-    void *message = unpack_into(reader->scratch, type, bytes);
-    if (!message)
-        fail(reader->error, "damaged or not an ONNX model: a %s cannot be decoded", type->short_name);
-    return message;
-}
-
 const void *read_array(Reader *reader, const void *items, size_t count, size_t size) {
     return reader->transient || !count ? arena_copy(reader->model->arena, items, count, size) : items;
 }
 
 const char *read_text(Reader *reader, const char *text) {
-    return text && reader->transient ? arena_strdup(reader->model->arena, text) : text;
+    return text && reader->transient ? arena_strdup(reader->texts, text) : text;
 }
 
 const void *read_origin(const Reader *reader, const void *message) {

@@ -11,8 +11,11 @@ typedef struct {
     Error *error;
     Scanner scanner;
     Arena *scratch;
+    Arena
+        *texts; // lasts as long as the model; apart from the nodes, so that walks over them touch less memory
     // The message in hand lies in `scratch`: its contents must be copied, and it cannot be an origin.
     bool transient;
+    bool may_be_unsorted;        // a node has read a later value, or an outer one
     const OpsetImports *imports; // of the root graph being read
     Map *function_names;         // the value names under that root, if it is a function
 } Reader;
@@ -25,8 +28,6 @@ static inline const char *or_empty(const char *text) {
 const char *read_domain(const char *domain);
 // Scans and unpacks one message, leaving each tensor's bytes, inline or external, in its raw_data.
 void *read_message(Reader *reader, const ProtobufCMessageDescriptor *type, Span bytes);
-// The same for one that is known to be sound, and to hold only what the graph keeps.
-void *read_plain_message(Reader *reader, const ProtobufCMessageDescriptor *type, Span bytes);
 // These make part of the message in hand last as long as the model.
 const void *read_array(Reader *reader, const void *items, size_t count, size_t size);
 const char *read_text(Reader *reader, const char *text);

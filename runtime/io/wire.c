@@ -6,6 +6,7 @@ enum {
     MAX_MESSAGE_DEPTH = 256, // each subgraph takes three levels
     SMALL_TENSOR = 512,      // bytes; rules read these, and a mapped page costs more than a copy
     RELEASE_STEP = 1 << 20,
+    MAX_PLAIN_OPERANDS = 8,
     PADDED_LENGTH = 5, // bytes of a length that is filled in once its message is copied
 };
 
@@ -61,21 +62,35 @@ static inline const char *take_field(Span *rest, Field *field) {
     return NULL;
 }
 
-bool wire_split_node(Span node, Span *names, Span *attributes) {
-    *names = (Span){node.data, 0};
-    *attributes = node;
-    for (Field field; node.size;) {
-        bool all_names = node.size == attributes->size;
-        if (take_field(&node, &field) || field.wire_type != WIRE_BYTES || field.id > FIELD_NODE_ATTRIBUTE)
-            return false;
+static bool add_name(Arena *arena, Onnx__NodeProto *node, const Field *field) {
+    char *name = arena_strndup(arena, (const char *)field->payload.data, field->payload.size);
+    if (field->id == FIELD_NODE_INPUT && node->n_input < MAX_PLAIN_OPERANDS)
+        node->input[node->n_input++] = name;
+    else if (field->id == FIELD_NODE_OUTPUT && node->n_output < MAX_PLAIN_OPERANDS)
+        node->output[node->n_output++] = name;
+    else if (field->id == FIELD_NODE_NAME || field->id == FIELD_NODE_OP_TYPE)
+        *(field->id == FIELD_NODE_NAME ? &node->name : &node->op_type) = name;
+    else
+        return false;
+    return !memchr(name, 0, field->payload.size);
+}
+
+Onnx__NodeProto *wire_plain_node(Arena *arena, Span bytes, Span *attributes) {
+    Onnx__NodeProto *node = arena_copy(arena, &(Onnx__NodeProto)ONNX__NODE_PROTO__INIT, 1, sizeof *node);
+    node->input = arena_take(arena, MAX_PLAIN_OPERANDS, sizeof(char *));
+    node->output = arena_take(arena, MAX_PLAIN_OPERANDS, sizeof(char *));
+    *attributes = bytes;
+    for (Field field; bytes.size;) {
+        bool all_names = bytes.size == attributes->size;
+        if (take_field(&bytes, &field) || field.wire_type != WIRE_BYTES)
+            return NULL;
         if (field.id == FIELD_NODE_ATTRIBUTE)
             continue;
-        if (!all_names || memchr(field.payload.data, 0, field.payload.size))
-            return false;
-        names->size += field.whole.size;
-        *attributes = node;
+        if (!all_names || !add_name(arena, node, &field))
+            return NULL;
+        *attributes = bytes;
     }
-    return true;
+    return node;
 }
 
 static bool damaged(Scanner *scanner, const uint8_t *place, const char *cause) {

@@ -11,9 +11,9 @@ typedef struct {
 } Ticket;
 
 enum { FIELD_FLOAT_DATA = 4, FIELD_RAW_DATA = 9, FIELD_DOUBLE_DATA = 10 };
+enum { FIELD_NODE_INPUT = 1, FIELD_NODE_OUTPUT, FIELD_NODE_NAME, FIELD_NODE_OP_TYPE, FIELD_NODE_ATTRIBUTE };
 enum {
     FIELD_MODEL_GRAPH = 7,
-    FIELD_NODE_ATTRIBUTE = 5,
     FIELD_GRAPH_NODE = 1,
     FIELD_GRAPH_INITIALIZER = 5,
     FIELD_GRAPH_VALUE_INFO = 13
@@ -41,8 +41,9 @@ typedef struct {
     bool has_extras; // anything that the graph does not model, so that the message must be kept
 } Scanner;
 
-// Whether a node is nothing but sound names, which need no scan, and then any attributes.
-bool wire_split_node(Span node, Span *names, Span *attributes);
+// Most nodes are a few names and then any attributes. This gives such a node without its attributes, several
+// times as fast as a scan and protobuf-c would; and NULL for any other.
+Onnx__NodeProto *wire_plain_node(Arena *arena, Span bytes, Span *attributes);
 // Notes that reading has got this far, and gives back the mapped pages behind it.
 void wire_pass(Scanner *scanner, const uint8_t *place);
 bool wire_scan(Scanner *scanner, const ProtobufCMessageDescriptor *type, Span bytes);

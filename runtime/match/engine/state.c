@@ -87,8 +87,8 @@ int match_backtrack(Match *m) {
         return miss_limit(state, "steps back", MAX_BACKTRACKS);
     Choice choice = vec_pop(&state->choices);
     while (state->trail.count > choice.trail) {
-        Undo undo = vec_pop(&state->trail);
-        m->slots[undo.slot] = undo.was;
+        const Undo *undo = &vec_pop(&state->trail);
+        m->slots[undo->slot] = undo->was;
     }
     state->matched.count = choice.matched;
     state->engine->assumed.count = choice.assumed;

@@ -4,7 +4,7 @@
 void collect_nodes(Arena *arena, Graph *graph, Nodes *nodes) {
     for_each_node(node, graph) {
         Graph *inner;
-        for (int i = 0; node->attr_count && (inner = node_subgraph(node, i)); i++)
+        for (int i = 0; (inner = node_subgraph(node, i)); i++)
             collect_nodes(arena, inner, nodes);
         vec_push(arena, nodes, node);
     }
