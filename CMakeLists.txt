@@ -32,7 +32,13 @@ endif()
 
 include(tools/cmake/Layers.cmake)
 
+find_library(JANSSON_LIBRARY libjansson.a)
+if(NOT JANSSON_LIBRARY)
+  message(FATAL_ERROR "Jansson was not found. Run `apt-get install libjansson-dev`.")
+endif()
+
 add_layer(support common/support)
+target_link_libraries(layer_support PUBLIC ${JANSSON_LIBRARY})
 add_layer(ops common/ops USES support)
 add_subdirectory(dsl)
 add_subdirectory(compiler)

@@ -4,17 +4,13 @@ add_layer(shape shape USES graph)
 add_layer(eval eval USES graph)
 add_layer(passes passes USES shape eval)
 add_layer(match match USES shape eval)
-add_layer(api api USES io passes match)
+add_layer(show show USES match)
+add_layer(api api USES io passes show)
 target_include_directories(layer_api PUBLIC include)
 target_compile_definitions(layer_api PRIVATE FUSEC_VERSION="${PROJECT_VERSION}")
 
 # The build tree has the layout of an installation, so that fusec finds these files beside itself in both.
 configure_file(include/fusec.h ${PROJECT_BINARY_DIR}/include/fusec.h COPYONLY)
-
-find_library(JANSSON_LIBRARY libjansson.a)
-if(NOT JANSSON_LIBRARY)
-  message(FATAL_ERROR "Jansson was not found. Run `apt-get install libjansson-dev`.")
-endif()
 
 # Turns a system's static library into one object file, which can then be a member of our archive.
 function(bundle_library archive object)
@@ -26,7 +22,7 @@ endfunction()
 
 # All that an optimizer needs besides its rules and its main, so that linking one asks for nothing but libm.
 add_library(fusec_runtime STATIC)
-foreach(layer support ops graph io shape eval passes match api)
+foreach(layer support ops graph io shape eval passes match show api)
   target_sources(fusec_runtime PRIVATE $<TARGET_OBJECTS:layer_${layer}>)
   add_dependencies(fusec_runtime layer_${layer})
 endforeach()
@@ -39,6 +35,7 @@ target_include_directories(fusec_runtime INTERFACE ${PROJECT_BINARY_DIR}/include
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_library(fuseopt_main STATIC ${cli_sources})
 target_link_libraries(fuseopt_main PUBLIC fusec_runtime)
+target_include_directories(fuseopt_main PRIVATE ${PROJECT_SOURCE_DIR}/common)
 
 set_target_properties(fusec_runtime PROPERTIES LINKER_LANGUAGE C)
 set_target_properties(fusec_runtime fuseopt_main PROPERTIES

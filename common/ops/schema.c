@@ -115,3 +115,16 @@ const OperandSchema *schema_input(const OpSchema *schema, int index) {
 const OperandSchema *schema_output(const OpSchema *schema, int index) {
     return operand_at(schema->outputs, schema->output_count, index);
 }
+
+bool names_axes(const char *argument) {
+    return text_equal(argument, "axis") || text_equal(argument, "axes");
+}
+
+bool names_elem(const char *argument) {
+    static const char *const NAMES[] = {"to",         "dtype",     "output_dtype",     "output_datatype",
+                                        "stash_type", "precision", "softmax_precision"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (text_equal(argument, NAMES[i]))
+            return true;
+    return false;
+}

@@ -91,3 +91,7 @@ int schema_input_index(const OpSchema *schema, const char *name);
 // What may stand at a position, with a variadic last operand repeated; NULL past the end.
 const OperandSchema *schema_input(const OpSchema *schema, int index);
 const OperandSchema *schema_output(const OpSchema *schema, int index);
+
+// Whether an argument of this name holds axes; an element type.
+bool names_axes(const char *argument);
+bool names_elem(const char *argument);

@@ -48,6 +48,13 @@ const char *text_printable(Arena *arena, const char *text) {
     return safe;
 }
 
+const char *text_quoted(Arena *arena, const char *text) {
+    Text out = {.arena = arena};
+    for (; *text; text++)
+        text_add(&out, strchr("\"\\", *text) ? "\\%c" : "%c", *text);
+    return arena_printf(arena, "\"%s\"", text_string(&out));
+}
+
 enum { LONGEST_COMPARED = 64 };
 
 static size_t smaller(size_t a, size_t b) {

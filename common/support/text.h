@@ -23,6 +23,8 @@ static inline bool text_equal(const char *a, const char *b) {
 
 // Control characters become \xNN, so that a name from a file cannot break a line or drive the terminal.
 const char *text_printable(Arena *arena, const char *text);
+// In double quotes, with a backslash before each quote and backslash.
+const char *text_quoted(Arena *arena, const char *text);
 
 // "Did you mean": offer each candidate, then read `best`, which stays NULL when none is close.
 typedef struct {

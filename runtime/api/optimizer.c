@@ -245,6 +245,10 @@ static fusec_status optimize_folder(fusec_optimizer *optimizer, const Job *job, 
 static fusec_status optimize(fusec_optimizer *optimizer, const void *arguments, Error *error) {
     const Job *job = arguments;
     bool is_folder = job->input_path && path_is_folder(job->input_path);
+    if (is_folder && optimizer->settings.view.kind)
+        fail(error, "%s: --show, --draft and --suggest take one model, not a folder", job->input_path);
+    if (error->message || !settings_fit_together(&optimizer->settings, error))
+        return FUSEC_BAD_OPTION;
     return (is_folder ? optimize_folder : optimize_model)(optimizer, job, error);
 }
 

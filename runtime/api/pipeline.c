@@ -158,13 +158,31 @@ static bool run_merging(Run *run, Graph *graph, size_t stage, size_t *changes) {
     return true;
 }
 
+// Takes the view, if this is its moment. Stages may run again after lowering.
+static bool look(Run *run, const Graph *graph, size_t stage) {
+    const View *view = &run->settings->view;
+    if (!view->kind || (size_t)view->stage != stage || graph != run->model->graph || run->has_viewed)
+        return true;
+    run->has_viewed = true;
+    run->listing = view_text(view, run->model, run->engine, run->error);
+    measure_lap(run, "show");
+    return run->listing;
+}
+
+// What the target would refuse is no reason to withhold a view.
+static bool only_looks(const Run *run) {
+    return run->dry && run->settings->view.kind;
+}
+
 // The stages after the first. Adds what they changed to `changes`.
 static bool fuse(Run *run, Graph *graph, size_t *changes) {
     size_t stages;
     engine_stages(run->engine, &stages);
     for (size_t stage = 1; stage < stages; stage++)
-        if (!run_merging(run, graph, stage, changes))
+        if (!look(run, graph, stage) || !run_merging(run, graph, stage, changes))
             return false;
+    if (!look(run, graph, stages))
+        return false;
     *changes += merge_transposed(run, graph);
     return expand(run, graph, changes);
 }
@@ -330,14 +348,14 @@ static bool rewrite(Run *run) {
     }
     legalize_find_ceiling(run);
     measure_lap(run, "opset");
-    if (!simplify_all(run, graphs))
+    if (!look(run, run->model->graph, 0) || !simplify_all(run, graphs))
         return false;
     // Simplifying removes nodes that held the opset down, and brings others together that now do.
     const char *obstacle = legalize_find_ceiling(run);
     measure_lap(run, "opset");
     if (!fuse_all(run, graphs))
         return false;
-    bool is_legal = !run->engine_options.lowers || legalize(run);
+    bool is_legal = !run->engine_options.lowers || only_looks(run) || legalize(run);
     graphs = root_graphs(run);
     vec_each(graph, &graphs)
         engine_find_misses(run->engine, *graph);
@@ -393,7 +411,9 @@ fusec_status pipeline_optimize(Run *run) {
         return FUSEC_FAILED;
     if (!cut_outputs(run))
         return FUSEC_BAD_OPTION;
-    if (!rewrite(run) || !finish(run))
+    if (!rewrite(run))
+        return run->has_viewed && !run->listing ? FUSEC_BAD_OPTION : FUSEC_FAILED;
+    if (!only_looks(run) && !finish(run))
         return FUSEC_FAILED;
     return meets_requirements(run) ? FUSEC_OK : FUSEC_UNMET;
 }

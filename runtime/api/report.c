@@ -226,6 +226,7 @@ fusec_report *report_run(Run *run, uint64_t bytes_written) {
     for (size_t i = 0; i < run->timings.count; i++)
         timings[i] = &run->timings.items[i];
     report->timings = timings;
+    report->listing = run->listing;
     report->seconds = now() - run->started;
     return report;
 }

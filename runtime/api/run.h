@@ -19,7 +19,9 @@ typedef struct {
     Vec(struct Tally *) tallies;
     Map tally_by_operator;
     int opset_before;
-    Names obstacles; // lines that follow the error
+    bool has_viewed;
+    const char *listing; // what the view gave; NULL if it failed
+    Names obstacles;     // lines that follow the error
 } Run;
 
 // Gives `run`, whose first four fields are set, an empty model to read into.

@@ -1,6 +1,7 @@
 #include "api/settings.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "support/text.h"
@@ -58,6 +59,7 @@ typedef struct {
     Settings *settings;
     const char *option, *value;
     Error *error;
+    void *field; // of the settings, for an option that has one
 } Request;
 
 static bool expected(const Request *request, const char *form) {
@@ -171,9 +173,48 @@ static bool add_dim(const Request *request) {
     return true;
 }
 
-static bool add_outputs(const Request *request) {
+// Names from a model may hold commas, so the list is split only when the model is there.
+static bool add_list(const Request *request) {
     Settings *settings = request->settings;
-    vec_push(settings->arena, &settings->outputs, arena_strdup(settings->arena, request->value));
+    vec_push(settings->arena, (Names *)request->field, arena_strdup(settings->arena, request->value));
+    return true;
+}
+
+// Rules `in any` first run in the first stage, and those `in lower` after the last.
+static int find_stage(const Request *request) {
+    const RuleSet *rules = request->settings->rules;
+    Suggestion suggestion = {.wanted = request->value};
+    for (int i = 0; i < rules->stage_count; i++) {
+        if (text_equal(rules->stages[i].name, request->value))
+            return i;
+        suggestion_offer(&suggestion, rules->stages[i].name);
+    }
+    if (text_equal(request->value, "any") || text_equal(request->value, "lower"))
+        return text_equal(request->value, "any") ? 0 : rules->stage_count;
+    unknown(request, "stage", &suggestion);
+    return -1;
+}
+
+static bool set_view(const Request *request) {
+    View *view = &request->settings->view;
+    ViewKind kind = !request->value                       ? VIEW_SUGGEST
+                    : text_equal(request->option, "show") ? VIEW_SHOW
+                                                          : VIEW_DRAFT;
+    if (view->kind && view->kind != kind)
+        return fail(request->error, "--show, --draft and --suggest exclude each other");
+    int stage = request->value ? find_stage(request) : request->settings->rules->stage_count;
+    if (stage >= 0) {
+        view->kind = kind;
+        view->stage = stage;
+    }
+    return stage >= 0;
+}
+
+static bool set_radius(const Request *request) {
+    int64_t radius;
+    if (!parse_number(request->value, &radius) || radius < 1 || radius > INT_MAX)
+        return expected(request, "a number of steps, from 1");
+    request->settings->view.radius = (int)radius;
     return true;
 }
 
@@ -213,7 +254,7 @@ static bool choose_assumptions(const Request *request) {
 // What a quantizer cannot take is said in the targets, under this assumption.
 static bool set_quantizable(const Request *request) {
     Settings *settings = request->settings;
-    bool is_known = choose_assumptions(&(Request){settings, "assume", "quantizable", request->error});
+    bool is_known = choose_assumptions(&(Request){settings, "assume", "quantizable", request->error, NULL});
     settings->quantizable = is_known;
     return is_known;
 }
@@ -299,7 +340,14 @@ static const struct {
     {"fold-limit", true, set_fold_limit, 0},
     {"input-shape", true, add_input_shape, 0},
     {"dim", true, add_dim, 0},
-    {"outputs", true, add_outputs, 0},
+    {"outputs", true, add_list, offsetof(Settings, outputs)},
+    {"show", true, set_view, 0},
+    {"around", true, add_list, offsetof(Settings, view.around)},
+    {"radius", true, set_radius, 0},
+    {"draft", true, set_view, 0},
+    {"from", true, add_list, offsetof(Settings, view.from)},
+    {"to", true, add_list, offsetof(Settings, view.to)},
+    {"suggest", false, set_view, 0},
     {"slice-output", true, add_slice, 0},
     {"assume", true, choose_assumptions, 0},
     {"no-assume", true, choose_assumptions, 0},
@@ -327,12 +375,25 @@ bool settings_set(Settings *settings, const char *option, const char *value, Err
             continue;
         if (options[i].takes_value != (value != NULL))
             return fail(error, "--%s takes %s value", option, value ? "no" : "a");
+        void *field = (char *)settings + options[i].field;
         if (options[i].set)
-            return options[i].set(&(Request){settings, option, value, error});
-        *(bool *)((char *)settings + options[i].field) = true;
+            return options[i].set(&(Request){settings, option, value, error, field});
+        *(bool *)field = true;
         return true;
     }
     if (suggestion.best)
         return fail(error, "unknown option --%s; did you mean --%s?", option, suggestion.best);
     return fail(error, "unknown option --%s", option);
+}
+
+bool settings_fit_together(const Settings *settings, Error *error) {
+    const View *view = &settings->view;
+    if (view->around.count && view->kind != VIEW_SHOW)
+        return fail(error, "--around goes with --show");
+    if (view->radius && !view->around.count)
+        return fail(error, "--radius goes with --around");
+    if (view->kind == VIEW_DRAFT && (!view->from.count || !view->to.count))
+        return fail(error, "--draft needs --from and --to: the values at which the subgraph starts and ends");
+    return view->kind == VIEW_DRAFT || (!view->from.count && !view->to.count) ||
+           fail(error, "--from and --to go with --draft");
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "io/io.h"
-#include "match/engine.h"
 #include "passes/outputs.h"
+#include "show/show.h"
 
 typedef enum {
     PASS_INLINE,
@@ -51,11 +51,14 @@ typedef struct {
     Vec(DimSetting) dims;
     Names outputs; // to keep; all if it is empty
     Vec(OutputSlice) slices;
+    View view;
     WriteOptions write;
 } Settings;
 
 void settings_start(Settings *settings, Arena *arena, const RuleSet *rules);
 // A refused value changes nothing.
 bool settings_set(Settings *settings, const char *option, const char *value, Error *error);
+// Options come in any order, so this waits for a run.
+bool settings_fit_together(const Settings *settings, Error *error);
 bool step_is_enabled(const Settings *settings, const Step *step);
 bool assumption_is_granted(const Settings *settings, int index);

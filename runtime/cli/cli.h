@@ -11,6 +11,7 @@ enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 typedef struct {
     const char *program, *input, *output, *report;
     bool help, version, list, quiet, dry_run, profile, why_not;
+    bool views; // it asks for .fuse text
 } Command;
 
 // Prints one line to stderr and returns false when the usage is bad.

@@ -42,6 +42,14 @@ static const char help[] =
     "      --only NAMES         run nothing else\n"
     "      --fold-limit BYTES   the most that one constant fold may grow the model (256K)\n"
     "\n"
+    "Writing rules (each prints .fuse text, and needs no -o):\n"
+    "      --show[=STAGE]       the graph as the rules of a stage see it (custom)\n"
+    "      --around NAMES       with --show: only what is near these values or nodes, as a test\n"
+    "      --radius N           with --around: how many nodes up and down (3)\n"
+    "      --draft[=STAGE] --from NAMES --to NAMES\n"
+    "                           an operator, a rule and a test for the nodes between these values\n"
+    "      --suggest            drafts for the subgraphs that repeat and that no rule fuses\n"
+    "\n"
     "What happened:\n"
     "      --why-not RULE       show where the rule nearly matched; needs no -o\n"
     "      --require RULE=N     fail, and write no model, if the rule fires fewer than N times\n"
@@ -68,11 +76,14 @@ bool complain(const Command *command, const char *format, ...) {
 }
 
 // FORWARD options go to fusec_set under their own names.
-enum { OPERAND = 1, FORWARD = 256, WHY_NOT, REPORT, DRY_RUN, PROFILE, LIST, VERSION };
+enum { OPERAND = 1, FORWARD = 256, ASSUME, TARGET, VIEW, WHY_NOT, REPORT, DRY_RUN, PROFILE, LIST, VERSION };
 
 static const struct option options[] = {
     {"output", required_argument, NULL, 'o'},
-    // Abbreviations that --outputs and --quantizable would make ambiguous.
+    // Abbreviations that later options would make ambiguous.
+    {"a", required_argument, NULL, ASSUME},
+    {"t", required_argument, NULL, TARGET},
+    {"dr", no_argument, NULL, DRY_RUN},
     {"q", no_argument, NULL, 'q'},
     {"qu", no_argument, NULL, 'q'},
     {"ou", required_argument, NULL, 'o'},
@@ -101,6 +112,13 @@ static const struct option options[] = {
     {"enable", required_argument, NULL, FORWARD},
     {"only", required_argument, NULL, FORWARD},
     {"fold-limit", required_argument, NULL, FORWARD},
+    {"show", optional_argument, NULL, VIEW},
+    {"around", required_argument, NULL, FORWARD},
+    {"radius", required_argument, NULL, FORWARD},
+    {"draft", optional_argument, NULL, VIEW},
+    {"from", required_argument, NULL, FORWARD},
+    {"to", required_argument, NULL, FORWARD},
+    {"suggest", no_argument, NULL, VIEW},
     {"why-not", required_argument, NULL, WHY_NOT},
     {"require", required_argument, NULL, FORWARD},
     {"report", required_argument, NULL, REPORT},
@@ -152,6 +170,12 @@ static bool take(Command *command, fusec_optimizer *optimizer, int code, const c
     case REPORT:
         command->report = optarg;
         return forward(command, optimizer, "details", NULL);
+    case ASSUME:
+    case TARGET:
+        return forward(command, optimizer, code == ASSUME ? "assume" : "target", optarg);
+    case VIEW:
+        command->views = true;
+        return forward(command, optimizer, name, optarg || !strcmp(name, "suggest") ? optarg : "custom");
     case FORWARD:
     case WHY_NOT:
         return forward(command, optimizer, name, optarg);
@@ -184,7 +208,7 @@ static bool is_complete(const Command *command) {
     if (!command->input)
         return complain(command, "no model given; usage: %s IN.onnx -o OUT.onnx, or see --help",
                         command->program);
-    if (!command->output && !command->dry_run && !command->why_not)
+    if (!command->output && !command->dry_run && !command->why_not && !command->views)
         return complain(command, "no output given; add -o OUT.onnx, or --dry-run");
     return report_spares_models(command);
 }

@@ -1,26 +1,11 @@
 // The report as JSON. Jansson passes a failed allocation up as NULL, so only the root is checked.
 #include <errno.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli.h"
-
-// Names in models need not be UTF-8, as JSON must. Such a name has its high bytes written as \xNN.
-static json_t *text(const char *chars) {
-    if (!chars)
-        return json_null();
-    json_t *string = json_string(chars);
-    char *escaped = string ? NULL : malloc(4 * strlen(chars) + 1), *end = escaped;
-    if (!escaped)
-        return string;
-    for (const unsigned char *c = (const unsigned char *)chars; *c; c++)
-        end += *c < 0x80 ? sprintf(end, "%c", *c) : sprintf(end, "\\x%02x", *c);
-    string = json_stringn(escaped, (size_t)(end - escaped));
-    free(escaped);
-    return string;
-}
+#include "support/json_text.h"
 
 static json_t *append(json_t *array, json_t *item) {
     if (json_array_append_new(array, item) == 0)
@@ -32,7 +17,7 @@ static json_t *append(json_t *array, json_t *item) {
 static json_t *texts(const char *const *list) {
     json_t *array = json_array();
     for_each_item(item, list)
-        array = append(array, text(item));
+        array = append(array, json_text(item));
     return array;
 }
 
@@ -41,10 +26,11 @@ static json_t *change(uint64_t before, uint64_t after) {
 }
 
 static json_t *near_miss(const fusec_near_miss *miss) {
-    return json_pack("{so si si so si si so so so so}", "node", text(miss->node), "matched", miss->matched,
-                     "total", miss->total, "file", text(miss->file), "line", miss->line, "column",
-                     miss->column, "source", text(miss->source), "reason", text(miss->reason), "detail",
-                     text(miss->detail), "remedy", text(miss->remedy));
+    return json_pack("{so si si so si si so so so so}", "node", json_text(miss->node), "matched",
+                     miss->matched, "total", miss->total, "file", json_text(miss->file), "line", miss->line,
+                     "column", miss->column, "source", json_text(miss->source), "reason",
+                     json_text(miss->reason), "detail", json_text(miss->detail), "remedy",
+                     json_text(miss->remedy));
 }
 
 static json_t *rule_entry(const fusec_step *rule) {
@@ -54,13 +40,13 @@ static json_t *rule_entry(const fusec_step *rule) {
             sites, json_pack("{so so}", "replaced", texts(site->replaced), "created", texts(site->created)));
     for_each_item(miss, rule->near_misses)
         misses = append(misses, near_miss(miss));
-    return json_pack("{so sb sI so so so}", "stage", text(rule->stage), "enabled", rule->enabled, "fired",
-                     (json_int_t)rule->fired, "sites", sites, "near_misses", misses, "why_not",
+    return json_pack("{so sb sI so so so}", "stage", json_text(rule->stage), "enabled", rule->enabled,
+                     "fired", (json_int_t)rule->fired, "sites", sites, "near_misses", misses, "why_not",
                      texts(rule->why_not));
 }
 
 static json_t *put(json_t *object, const char *name, json_t *value) {
-    json_t *key = text(name);
+    json_t *key = json_text(name);
     bool stored = json_object_set_new(object, json_string_value(key), value) == 0;
     json_decref(key);
     if (stored)
@@ -73,12 +59,12 @@ static json_t *with_demands(json_t *root, const fusec_report *report) {
     json_t *assumptions = json_array(), *targets = json_array();
     for_each_item(assumption, report->assumption_details)
         if (assumption->used)
-            assumptions = append(assumptions, text(assumption->name));
+            assumptions = append(assumptions, json_text(assumption->name));
     for_each_item(target, report->targets) {
         if (target->chosen)
-            root = put(root, "target", text(target->name));
+            root = put(root, "target", json_text(target->name));
         if (target->runs)
-            targets = append(targets, text(target->name));
+            targets = append(targets, json_text(target->name));
     }
     return put(put(root, "runs_on", targets), "assumptions", assumptions);
 }
@@ -106,7 +92,7 @@ static json_t *document(const fusec_report *report) {
 static json_t *folder_document(const fusec_report *report) {
     json_t *models = json_array();
     for_each_item(model, report->models)
-        models = append(models, put(with_demands(document(model), model), "name", text(model->name)));
+        models = append(models, put(with_demands(document(model), model), "name", json_text(model->name)));
     return json_pack("{ss so so sf so}", "version", fusec_version(), "nodes",
                      change(report->nodes_before, report->nodes_after), "bytes",
                      change(report->bytes_before, report->bytes_after), "seconds", report->seconds, "models",

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "support/json_text.h"
 
 // Smaller files are written before anyone could read the line.
 enum { PROGRESS_FROM_BYTES = 256 << 20 };
@@ -56,8 +57,18 @@ static const char *cannot_write(Session *session, const char *what) {
     return session->objection;
 }
 
+// The stream then holds a valid file, and what follows goes to standard error.
+static bool print_listing(const char *listing) {
+    json_t *as_utf8 = json_text(listing);
+    if (!as_utf8)
+        return false;
+    fputs(json_string_value(as_utf8), stdout);
+    json_decref(as_utf8);
+    return text_arrived() && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0;
+}
+
 static void describe(const Command *command, const fusec_report *report) {
-    if (!command->quiet)
+    if (!command->quiet && (!command->views || (command->output && !command->dry_run)))
         print_summary(command, report);
     print_near_misses(report);
     if (command->profile)
@@ -72,6 +83,8 @@ static const char *tell(void *context, const fusec_report *report, int descripto
         return cannot_write(session, command->report);
     if (!find_stream_for_text(command))
         return NULL;
+    if (report->listing && !print_listing(report->listing))
+        return cannot_write(session, "standard output");
     if (!*report->models)
         describe(command, report);
     for_each_item(model, report->models) {

@@ -176,6 +176,38 @@ bool node_same_operation(const Node *a, const Node *b) {
     return nodes_agree(a, b, NULL) && tags_equal(a->tags, b->tags);
 }
 
+// An attribute that states its default hashes like an absent one.
+static uint64_t hash_attr(const Node *node, const AttrSchema *schema, uint64_t seed) {
+    const Attr *attr = node_attr(node, schema->name);
+    switch (schema->kind) {
+    case ATTR_INT:
+        return hash_number((uint64_t)node_int(node, schema->name, 0), seed);
+    case ATTR_FLOAT:
+        return hash_bytes(&(double){node_float(node, schema->name, 0)}, sizeof(double), seed);
+    case ATTR_STRING: {
+        const char *text = node_string(node, schema->name, "");
+        return hash_bytes(text, strlen(text), seed);
+    }
+    case ATTR_INTS:
+        return attr ? hash_bytes(attr->ints, attr->count * sizeof *attr->ints, seed) : seed;
+    case ATTR_FLOATS:
+        return attr ? hash_bytes(attr->floats, attr->count * sizeof *attr->floats, seed) : seed;
+    case ATTR_TENSOR:
+        if (!attr || !attr->tensor->data)
+            return seed;
+        return hash_bytes(attr->tensor->data, attr->tensor->bytes, hash_number(attr->tensor->elem, seed));
+    default:
+        return seed;
+    }
+}
+
+uint64_t node_operation_hash(const Node *node) {
+    uint64_t hash = hash_number((uintptr_t)node->schema, (uint64_t)node->output_count);
+    for (int i = 0; i < node->schema->attr_count; i++)
+        hash = hash_attr(node, &node->schema->attrs[i], hash + 1);
+    return hash;
+}
+
 void node_remove_attr(Node *node, const char *name) {
     int kept = 0;
     for (int i = 0; i < node->attr_count; i++)

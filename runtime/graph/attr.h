@@ -37,5 +37,7 @@ const Tensor *attr_as_tensor(Arena *arena, const Attr *attr);
 bool node_is_pure(const Node *node);
 // Whether two pure nodes have the same operator and attributes, and omit the same outputs.
 bool node_same_operation(const Node *a, const Node *b);
+// Equal for two bound nodes of which that holds.
+uint64_t node_operation_hash(const Node *node);
 // The same operator with the same attributes, but for those in `except`, which is NULL or ends with NULL.
 bool nodes_agree(const Node *a, const Node *b, const char *const *except);

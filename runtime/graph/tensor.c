@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -229,4 +230,16 @@ bool tensor_equal(const Tensor *a, const Tensor *b) {
     return a->data && b->data && a->elem == b->elem && a->rank == b->rank &&
            (!a->rank || !memcmp(a->dims, b->dims, (size_t)a->rank * sizeof *a->dims)) &&
            (a->data == b->data || !memcmp(a->data, b->data, a->bytes));
+}
+
+const char *number_text(Arena *arena, double number, ElemType elem) {
+    if (!isfinite(number))
+        return isnan(number) ? "nan" : number < 0 ? "-inf" : "inf";
+    if (number == floor(number) && fabs(number) < 1e15)
+        return arena_printf(arena, "%.0f", number + 0.0);
+    for (int digits = 1;; digits++) {
+        const char *text = arena_printf(arena, "%.*g", digits, number);
+        if (digits == 17 || (elem_is_float(elem) && element_rounded(elem, strtod(text, NULL)) == number))
+            return text;
+    }
 }

@@ -48,6 +48,8 @@ void tensor_set_int(Tensor *tensor, size_t index, int64_t value);  // wraps
 
 // A number as an element of that plain type holds it.
 double element_rounded(ElemType elem, double value);
+// As .fuse text: the fewest digits that give this element of that type.
+const char *number_text(Arena *arena, double number, ElemType elem);
 
 // Gives back the memory that reading `part` of a mapped file took. It stays readable. `file` may be NULL.
 void mapping_release(const MappedFile *file, struct ByteSpan part);

@@ -50,6 +50,9 @@ void fusec_free(fusec_optimizer *optimizer);
 //     outputs +       NAMES               no-value-info
 //     slice-output +  NAME[:,-1:]         quantizable
 //     require +       RULE=N              details: list every site and near miss in the report
+//     show, draft     STAGE               suggest
+//     radius          N
+//     around, from, to +   NAMES
 //     assume, no-assume, enable, disable, only, why-not +   NAMES
 fusec_status fusec_set(fusec_optimizer *optimizer, const char *option, const char *value);
 // `progress` is called from time to time while a file is written.
@@ -136,7 +139,8 @@ typedef struct fusec_report {
     const char *runs_on; // those targets in words: "ONNX Runtime 1.23 or newer, OpenVINO"; "" for none
     // A folder's report has these, the sums of their nodes, bytes and seconds, and no other counts.
     const struct fusec_report *const *models;
-    const char *name; // of a model within its folder; else NULL
+    const char *name;    // of a model within its folder; else NULL
+    const char *listing; // the .fuse text that "show", "draft" or "suggest" asked for; else NULL
 } fusec_report;
 
 // The report of the latest run, which lasts until the next one. Before any run, and after one that failed

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     Names replaced, created; // node names
-} Site;
+} SiteRecord;
 
 typedef struct {
     const char *node;          // the root of the attempt
@@ -44,7 +44,7 @@ typedef struct {
     size_t miss_count;  // near misses, traced or not
     size_t wants_ort;   // of those, how many only --target ort keeps from firing
     size_t wants_opset; // and how many only a higher opset
-    Vec(Site) sites;
+    Vec(SiteRecord) sites;
     Vec(NearMiss) misses;
     Names answers;
 } RuleRecord;
@@ -53,6 +53,8 @@ typedef struct {
 // `options` is read again at each stage.
 Engine *engine_new(Model *model, const RuleSet *rules, const EngineOptions *options);
 
+const RuleSet *engine_rule_set(const Engine *engine);
+const Target *engine_target(const Engine *engine);
 RuleRecord *engine_rules(Engine *engine, size_t *count);
 const char *const *engine_stages(const Engine *engine, size_t *count);
 
@@ -101,3 +103,8 @@ bool engine_expand_internal(Engine *engine, Graph *graph, size_t *expanded, Erro
 bool engine_expand_all(Engine *engine, Graph *graph, Error *error);
 // Adds a local function for each declared operator in use that has a body. Call it before opset_settle.
 bool engine_add_functions(Engine *engine, Error *error);
+
+// Whether a pattern need not mention this attribute or operand of a bound node.
+bool engine_argument_is_needless(Engine *engine, Node *node, const char *name);
+// Whether it is a Softmax or the like that works on several axes, as they did before opset 13.
+bool node_flattens_axes(const Node *node);

@@ -204,9 +204,6 @@ Nodes nodes_below(State *state, Item anchor, const OpId *ops, int depth, size_t 
 // Call it at the start of a sweep over so many nodes.
 void forget_gatherings(Engine *engine, size_t nodes);
 
-// arguments.c
-bool names_axes(const char *name);
-
 // numbers.c
 // The number in a one-element constant, if reading it as a scalar cannot raise the rank of `reader`; else
 // unknown.

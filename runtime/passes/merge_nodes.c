@@ -2,7 +2,6 @@
 #include "graph/attr.h"
 #include "ops/traits.h"
 #include "passes/passes.h"
-#include "support/text.h"
 
 // The nodes of one graph that run before the present one. A subgraph sees those of the graphs around it.
 typedef struct Scope {
@@ -45,37 +44,10 @@ static bool same_operand(const Node *a, const Node *b, int index) {
            (is_bound(a, first) && is_bound(b, second) && tensor_equal(first->constant, second->constant));
 }
 
-// An attribute that states its default hashes like an absent one.
-static uint64_t hash_attr(const Node *node, const AttrSchema *schema, uint64_t seed) {
-    const Attr *attr = node_attr(node, schema->name);
-    switch (schema->kind) {
-    case ATTR_INT:
-        return hash_number((uint64_t)node_int(node, schema->name, 0), seed);
-    case ATTR_FLOAT:
-        return hash_bytes(&(double){node_float(node, schema->name, 0)}, sizeof(double), seed);
-    case ATTR_STRING: {
-        const char *text = node_string(node, schema->name, "");
-        return hash_bytes(text, strlen(text), seed);
-    }
-    case ATTR_INTS:
-        return attr ? hash_bytes(attr->ints, attr->count * sizeof *attr->ints, seed) : seed;
-    case ATTR_FLOATS:
-        return attr ? hash_bytes(attr->floats, attr->count * sizeof *attr->floats, seed) : seed;
-    case ATTR_TENSOR:
-        if (!attr || !attr->tensor->data)
-            return seed;
-        return hash_bytes(attr->tensor->data, attr->tensor->bytes, hash_number(attr->tensor->elem, seed));
-    default:
-        return seed;
-    }
-}
-
 static uint64_t hash_node(const Node *node) {
-    uint64_t hash = hash_number((uintptr_t)node->schema, (uint64_t)node->output_count);
+    uint64_t hash = node_operation_hash(node);
     for (int i = 0, count = operand_count(node); i < count; i++)
         hash = hash_operand(node, i, hash);
-    for (int i = 0; i < node->schema->attr_count; i++)
-        hash = hash_attr(node, &node->schema->attrs[i], hash + 1);
     return hash;
 }
 

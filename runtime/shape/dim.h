@@ -44,6 +44,9 @@ void dim_learn_at_least(Model *model, Dim dim, int64_t least);
 // That the two broadcast, which makes them equal only if neither can be a 1 that is stretched.
 void dim_learn_compatible(Model *model, Dim a, Dim b);
 
+// Its value where each symbol has the size that `size_of` gives; kept within half the range of the type.
+int64_t dim_evaluate(Model *model, Dim dim, int64_t (*size_of)(void *context, Dim symbol), void *context);
+
 // "12", "past + seq", or "?" for unknown.
 const char *dim_text(Model *model, Arena *arena, Dim dim);
 // The name that --dim would take for it; NULL unless it is a single named symbol of the model's inputs.

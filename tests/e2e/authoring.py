@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 from harness import FUSEC, ROOT, call
 
@@ -13,6 +14,14 @@ def fusec(text, *words, name="my.fuse", **options):
     with open(name, "wb") as file:
         file.write(text if isinstance(text, bytes) else text.encode())
     return call(FUSEC, *words, name, **options)
+
+
+def saved(model):
+    """The path of a model that is a file, a ModelProto or bytes."""
+    if isinstance(model, Path):
+        return model
+    Path("in.onnx").write_bytes(model if isinstance(model, bytes) else model.SerializeToString())
+    return Path("in.onnx")
 
 
 def errors(text, *flags):

@@ -35,6 +35,7 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/lib ${PROJECT_BINARY_DIR}/include ${PROJ
   DESTINATION .)
 install(FILES README.md DESTINATION share/doc/fusec)
 install(DIRECTORY docs examples DESTINATION share/doc/fusec)
+install(DIRECTORY tools/editors DESTINATION share/doc/fusec/tools)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The fusec developers")

@@ -42,6 +42,14 @@ Engine *engine_new(Model *model, const RuleSet *rules, const EngineOptions *opti
     return engine;
 }
 
+const RuleSet *engine_rule_set(const Engine *engine) {
+    return engine->rules;
+}
+
+const Target *engine_target(const Engine *engine) {
+    return engine->options->target;
+}
+
 RuleRecord *engine_rules(Engine *engine, size_t *count) {
     *count = engine->record_count;
     return engine->records;

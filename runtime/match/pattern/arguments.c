@@ -64,10 +64,6 @@ static Item from_the_end(State *state, Item axes, int rank) {
     return list;
 }
 
-bool names_axes(const char *name) {
-    return text_equal(name, "axis") || text_equal(name, "axes");
-}
-
 // One argument of one node.
 typedef struct {
     State *state;
@@ -153,6 +149,15 @@ static bool is_needless(Subject of, Item found) {
     Item usual = normalized(of, argument_default(of.state, of.node, of.name));
     return is_true(item_equal(of.state, found, usual)) || argument_is_idle(of.state, of.node, of.name) ||
            fits(of, found, implied(of));
+}
+
+// It is asked as an `expect` would ask, from the end of the graph.
+bool engine_argument_is_needless(Engine *engine, Node *node, const char *name) {
+    State *state = state_enter(engine, &(const Routine){0}, node->graph->sink);
+    bool needless =
+        is_needless((Subject){state, node, name}, node_argument(&state->head, item_of_node(node), name));
+    state_leave(engine, state);
+    return needless;
 }
 
 static bool holds_anyway(Subject of, Item found, Item wanted) {

@@ -63,7 +63,9 @@ static double rounding_of(Item found) {
 bool match_number(Match *m, Item found, Item expected, double tolerance) {
     Item number = item_scalar(m, found);
     if (item_is_number(number) && item_is_number(expected)) {
-        bool whole = item_real(expected) == floor(item_real(expected));
+        // Nobody writes all the digits of a float such as -3.4028235e38.
+        bool whole = item_real(expected) == floor(item_real(expected)) &&
+                     (number.kind != ITEM_REAL || fabs(item_real(expected)) < 1e15);
         if (tolerance < 0 && whole
                 ? is_true(item_equal(state_of(m), number, expected))
                 : is_near(number, item_real(expected), tolerance < 0 ? rounding_of(number) : tolerance))

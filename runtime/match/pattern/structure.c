@@ -32,14 +32,17 @@ bool lowers_all_parts(const State *state, const Node *node) {
     return state->manner.lowering && node == state->root && node->op == OP_Split;
 }
 
-// Before opset 13 these worked on all the axes from `axis` on.
-bool has_old_meaning(State *state, Node *node) {
-    bool flattens = (node->op == OP_Softmax || node->op == OP_LogSoftmax || node->op == OP_Hardmax) &&
-                    node->schema->since < 13;
-    if (!flattens || !state->rule || state->rule->rule->reads_version || state->manner.lowering)
+bool node_flattens_axes(const Node *node) {
+    if ((node->op != OP_Softmax && node->op != OP_LogSoftmax && node->op != OP_Hardmax) ||
+        node->schema->since >= 13)
         return false;
-    Item axis = node_argument(&state->head, item_of_node(node), "axis");
-    return axis.kind != ITEM_INTEGER || axis.integer != -1;
+    int64_t axis = node_int(node, "axis", 1);
+    return axis != -1 && (axis < 0 || axis != type_of(node_input(node, 0))->rank - 1);
+}
+
+bool has_old_meaning(State *state, Node *node) {
+    return node_flattens_axes(node) && state->rule && !state->rule->rule->reads_version &&
+           !state->manner.lowering;
 }
 
 bool match_producer(Match *m, int slot, Item value, const OpId *ops, int outputs, bool shared) {

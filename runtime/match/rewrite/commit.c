@@ -67,7 +67,7 @@ static void restore_order(State *state, Item newer) {
     }
 }
 
-static void remove_if_dead(State *state, Node *start, Site *site) {
+static void remove_if_dead(State *state, Node *start, SiteRecord *site) {
     Nodes pending = {0};
     for (Node *node = start; node; node = pending.count ? vec_pop(&pending) : NULL) {
         if (!node->graph || node_is_used(node))
@@ -127,7 +127,7 @@ static bool takes_apart(const State *state) {
     return true;
 }
 
-static Nodes adopt_new_nodes(State *state, Site *site) {
+static Nodes adopt_new_nodes(State *state, SiteRecord *site) {
     name_new_nodes(state);
     const Node *whole = takes_apart(state) ? state->root : state->root->part_of;
     Nodes made = {0};
@@ -152,7 +152,7 @@ static bool upsets_order(const State *state, Item old) {
 }
 
 // A site names such a node on both of its sides.
-static void finish_with_kept(State *state, Item old, Site *site) {
+static void finish_with_kept(State *state, Item old, SiteRecord *site) {
     for (int i = 0; i < old.count; i++) {
         Node *node = is_present(old.items[i]) ? old.items[i].value->producer : NULL;
         if (!node || !node->graph || is_done_with(state, node))
@@ -174,7 +174,7 @@ static bool changes_nothing(Item old, Item newer) {
 
 void replace_values(State *state, Item old, Item newer) {
     Engine *engine = state->engine;
-    Site site = {0}, *recorded = state->rule && engine->options->record_sites ? &site : NULL;
+    SiteRecord site = {0}, *recorded = state->rule && engine->options->record_sites ? &site : NULL;
     prune_new_nodes(state, old, newer);
     Nodes made = adopt_new_nodes(state, recorded);
     state->plan.idle = changes_nothing(old, newer);

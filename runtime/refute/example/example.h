@@ -107,8 +107,6 @@ int64_t choose_integer(Chooser *chooser, const Outline *outline, const char *lab
 const char *choose_word(Arena *arena, Chooser *chooser, const Outline *outline, OpId op, const char *label);
 // Whether the word is among those, which are parted by spaces.
 bool is_one_of(const char *word, const char *words);
-// Whether the attribute holds an element type.
-bool names_elem(const char *label);
 // The nearest number that the type holds; only an infinity stays infinite.
 double held_as(double number, ElemType elem);
 double largest_of(ElemType elem);
@@ -141,4 +139,3 @@ void choose_symbols(Example *example, Chooser *chooser);
 // As a `test` block that expects the rule to fire, after a target if it needs one.
 const char *example_as_test(const Example *example, const RuleSet *rules, const Names *assumed,
                             const Names *withdrawn);
-const char *number_text(Arena *arena, double number, ElemType elem);

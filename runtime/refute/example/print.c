@@ -8,26 +8,6 @@
 
 enum { LINE_WIDTH = 100 };
 
-const char *number_text(Arena *arena, double number, ElemType elem) {
-    if (!isfinite(number))
-        return isnan(number) ? "nan" : number < 0 ? "-inf" : "inf";
-    if (number == floor(number) && fabs(number) < 1e15)
-        return arena_printf(arena, "%.0f", number + 0.0);
-    for (int digits = 1;; digits++) {
-        const char *text = arena_printf(arena, "%.*g", digits, number);
-        if (digits == 17 || (elem_is_float(elem) && held_as(strtod(text, NULL), elem) == number &&
-                             fabs(strtod(text, NULL)) <= largest_of(elem)))
-            return text;
-    }
-}
-
-static const char *quoted(Arena *arena, const char *text) {
-    Text out = {.arena = arena};
-    for (; *text; text++)
-        text_add(&out, strchr("\"\\", *text) ? "\\%c" : "%c", *text);
-    return arena_printf(arena, "\"%s\"", text_string(&out));
-}
-
 // An attribute is a float, and an operand may be a double.
 static void add_literal(Text *text, Item item, ElemType elem) {
     if (item.kind == ITEM_LIST) {
@@ -43,7 +23,7 @@ static void add_literal(Text *text, Item item, ElemType elem) {
         text_add(text, "%" PRId64, item.integer == INT64_MIN ? INT64_MIN + 1 : item.integer);
     } else {
         text_add(text, "%s",
-                 item.kind == ITEM_TEXT   ? quoted(text->arena, item.text)
+                 item.kind == ITEM_TEXT   ? text_quoted(text->arena, item.text)
                  : item.kind == ITEM_ELEM ? elem_name((ElemType)item.integer)
                                           : "_");
     }
@@ -160,15 +140,15 @@ static const char *target_text(Printer *printer) {
     Text *text = &printer->text, name = {.arena = text->arena}, lacking = {.arena = text->arena};
     const char *target = example->target->name;
     if (!example->lacking.count)
-        return text_equal(target, "ort") ? NULL : quoted(text->arena, target);
+        return text_equal(target, "ort") ? NULL : text_quoted(text->arena, target);
     vec_each(op, &example->lacking) {
         const OpSchema *schema = schema_at(printer->rules, *op, NEWEST_OPSET);
         text_add(&name, "-%s", schema->name);
         text_add(&lacking, "%s%s%s%s", lacking.length ? ", " : "", schema->domain, *schema->domain ? "." : "",
                  schema->name);
     }
-    const char *own = quoted(text->arena, arena_printf(text->arena, "%s-without%s", target, name.chars));
-    text_add(text, "target %s extends %s { without %s; }\n\n", own, quoted(text->arena, target),
+    const char *own = text_quoted(text->arena, arena_printf(text->arena, "%s-without%s", target, name.chars));
+    text_add(text, "target %s extends %s { without %s; }\n\n", own, text_quoted(text->arena, target),
              lacking.chars);
     return own;
 }

@@ -12,10 +12,6 @@ bool is_one_of(const char *word, const char *words) {
     return false;
 }
 
-bool names_elem(const char *label) {
-    return is_one_of(label, "to dtype output_dtype output_datatype stash_type softmax_precision precision");
-}
-
 double largest_of(ElemType elem) {
     if (elem_is_float(elem))
         return elem == ELEM_FLOAT16    ? 65504

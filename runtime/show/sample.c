@@ -1,0 +1,288 @@
+// A test must run, and should be small. So sizes and data are chosen for it, and tried with the reference
+// kernels: first what is plainest, then other data, larger open sizes, and other fixed sizes.
+#include <stdlib.h>
+
+#include "eval/eval.h"
+#include "show/region.h"
+
+enum {
+    KEPT_SIZE = 8,           // none up to this is shrunk
+    LARGEST_SIZE = 4096,     // that a test may state
+    MOST_ELEMENTS = 1 << 20, // of one tensor
+    MOST_STATED = 16,        // elements of a float constant; four times as many integers
+    MOST_SHRUNK = 64,
+    MOST_DOUBLED = 8,
+};
+
+static const double LEAST_POSITIVE = 0.25;
+
+// ---- Smaller sizes
+
+static int64_t stand_in(const Sample *sample, int64_t size) {
+    vec_each(known, &sample->shrunk)
+        if (known->size == size || -known->size == size)
+            return size < 0 ? -known->stand_in : known->stand_in;
+    return size;
+}
+
+static void note_size(Sample *sample, int64_t size, bool is_kept) {
+    if (size < 2 || size > INT32_MAX / 2 || sample->shrunk.count == MOST_SHRUNK)
+        return;
+    is_kept |= size <= KEPT_SIZE;
+    vec_each(known, &sample->shrunk)
+        if (known->size == size) {
+            known->stand_in = is_kept ? size : known->stand_in;
+            return;
+        }
+    vec_push(sample->region->viewer->arena, &sample->shrunk, (Shrunk){size, is_kept ? size : 0});
+}
+
+static void note_sizes_of(Sample *sample, Value *value) {
+    Model *model = sample->region->viewer->model;
+    const Type *type = type_of(value);
+    int64_t size;
+    for (int i = 0; i < type->rank; i++)
+        if (dim_static(model, type->dims[i], &size))
+            note_size(sample, size, false);
+    for (int i = 0; type->elements && i < type_small_count(model, type); i++)
+        if (dim_static(model, type->elements[i], &size))
+            note_size(sample, size, false);
+}
+
+// A size that an attribute states cannot change.
+static void note_sizes(Sample *sample, const Node *node) {
+    for (int i = 0; i < node->input_count; i++)
+        if (node_input(node, i))
+            note_sizes_of(sample, node_input(node, i));
+    for (int i = 0; i < node->output_count; i++)
+        if (node->outputs[i])
+            note_sizes_of(sample, node->outputs[i]);
+    for (const Attr *attr = node->attrs; attr && attr < node->attrs + node->attr_count; attr++)
+        for (size_t i = 0; i < (attr->kind == ATTR_INTS ? attr->count : attr->kind == ATTR_INT); i++)
+            note_size(sample, attr->kind == ATTR_INT ? attr->i : attr->ints[i], true);
+}
+
+// A product or a sum of two smaller sizes stays one, as Reshape and Split need; 0 for any other.
+static int64_t derived_stand_in(const Sample *sample, const Shrunk *wanted, bool as_sum) {
+    for (const Shrunk *a = wanted; a-- > sample->shrunk.items;)
+        for (const Shrunk *b = sample->shrunk.items; b <= a; b++)
+            if ((as_sum ? a->size + b->size : a->size * b->size) == wanted->size)
+                return as_sum ? a->stand_in + b->stand_in : a->stand_in * b->stand_in;
+    return 0;
+}
+
+static int compare_shrunk(const void *a, const void *b) {
+    return (int)(((const Shrunk *)a)->size - ((const Shrunk *)b)->size);
+}
+
+static void shrink(Sample *sample) {
+    vec_each(line, &sample->region->lines)
+        note_sizes(sample, line->node);
+    if (sample->shrunk.count)
+        qsort(sample->shrunk.items, sample->shrunk.count, sizeof *sample->shrunk.items, compare_shrunk);
+    int64_t unrelated = 2;
+    vec_each(each, &sample->shrunk) {
+        for (int as_sum = 0; as_sum < 2 && !each->stand_in; as_sum++)
+            each->stand_in = derived_stand_in(sample, each, as_sum);
+        if (!each->stand_in)
+            each->stand_in = (unrelated += 2) < each->size ? unrelated : each->size;
+    }
+}
+
+// ---- Sizes and contents
+
+static int64_t open_size(void *context, Dim symbol) {
+    Sample *sample = context;
+    size_t place = 0;
+    while (place < sample->symbols.count && sample->symbols.items[place] != symbol)
+        place++;
+    if (place == sample->symbols.count)
+        vec_push(sample->region->viewer->arena, &sample->symbols, symbol);
+    return (place ? sample->open.others : sample->open.first) * (place + 1 == sample->doubled ? 2 : 1);
+}
+
+int64_t sample_size(Sample *sample, Dim size) {
+    Model *model = sample->region->viewer->model;
+    int64_t fixed;
+    return dim_static(model, size, &fixed) ? stand_in(sample, fixed)
+                                           : dim_evaluate(model, size, open_size, sample);
+}
+
+static const Tensor *sizes_in(Sample *sample, const Type *type) {
+    Viewer *viewer = sample->region->viewer;
+    int64_t dims[MAX_RANK];
+    for (int i = 0; i < type->rank; i++)
+        if (!dim_static(viewer->model, type->dims[i], &dims[i]))
+            return NULL;
+    Tensor *tensor = tensor_new(viewer->arena, type->elem, type->rank, dims);
+    for (size_t i = 0; tensor && i < tensor->count; i++) {
+        if (!type->elements[i])
+            return NULL;
+        tensor_set_int(tensor, i, sample_size(sample, type->elements[i]));
+    }
+    return tensor;
+}
+
+const Tensor *sample_contents(Sample *sample, Value *value) {
+    const Type *type = type_of(value);
+    const Tensor *constant = value->constant;
+    bool holds_sizes = type->elements && type->rank >= 0 && type->rank <= MAX_RANK &&
+                       (!constant || type->elem == ELEM_INT64);
+    if (holds_sizes)
+        return sizes_in(sample, type);
+    bool is_few = constant && constant->data &&
+                  constant->count <= (elem_is_float(constant->elem) ? MOST_STATED : 4 * MOST_STATED);
+    return is_few ? constant : NULL;
+}
+
+// Its shape may have shrunk, and then what it held no longer fits.
+static const Tensor *stated_contents(Sample *sample, Value *value) {
+    const Tensor *contents = sample_contents(sample, value);
+    for (int i = 0; contents && i < contents->rank; i++)
+        contents = stand_in(sample, contents->dims[i]) == contents->dims[i] ? contents : NULL;
+    return contents;
+}
+
+static ElemType guessed_elem(const Region *region, const Wire *input) {
+    vec_each(line, &region->lines)
+        for (int i = 0; i < line->node->input_count; i++)
+            if (line->operands[i] == input)
+                return schema_input(line->node->schema, i)->types & ELEM_BIT(ELEM_FLOAT) ? ELEM_FLOAT
+                                                                                         : ELEM_INT64;
+    return ELEM_FLOAT;
+}
+
+Type sample_type(const Sample *sample, const Wire *input) {
+    Viewer *viewer = sample->region->viewer;
+    Type type = *type_of(input->value);
+    type.elem = type.elem ? type.elem : guessed_elem(sample->region, input);
+    if (type.rank == RANK_UNKNOWN) {
+        type.rank = 1;
+        type.dims = arena_copy(viewer->arena, &(Dim){dim_constant(viewer->model, 1)}, 1, sizeof(Dim));
+    }
+    return type;
+}
+
+static bool is_uniform(const Tensor *tensor) {
+    size_t width = tensor->bytes / tensor->count;
+    return !memcmp(tensor->data, (const char *)tensor->data + width, tensor->bytes - width);
+}
+
+const char *sample_data(Sample *sample, const Wire *input) {
+    Arena *arena = sample->region->viewer->arena;
+    const Tensor *contents = stated_contents(sample, input->value);
+    if (contents && contents->count)
+        return arena_printf(arena, " = %s", numbers_text(arena, contents, !is_uniform(contents)));
+    ElemType elem = sample_type(sample, input).elem;
+    if (elem_is_float(elem))
+        return sample->data == DATA_POSITIVE ? arena_printf(arena, " = random(%g, 1)", LEAST_POSITIVE) : "";
+    return sample->data == DATA_USUAL ? "" : sample->data == DATA_POSITIVE ? " = 1" : " = 0";
+}
+
+// ---- Trying a sample
+
+// Like a test's data; NULL if it would be too large.
+static const Tensor *random_tensor(Sample *sample, Arena *arena, const Type *type) {
+    int64_t dims[MAX_RANK];
+    double count = 1;
+    for (int i = 0; i < type->rank && i < MAX_RANK; i++) {
+        dims[i] = sample_size(sample, type->dims[i]);
+        count *= dims[i] > LARGEST_SIZE ? INFINITY : (double)dims[i];
+    }
+    bool fits = count <= MOST_ELEMENTS && type->rank >= 0 && type->rank <= MAX_RANK;
+    Tensor *tensor = fits ? tensor_new(arena, type->elem, type->rank, dims) : NULL;
+    for (size_t i = 0; tensor && i < tensor->count; i++) {
+        double share = ldexp((double)(hash_number(i, tensor->count) >> 11), -53);
+        double real =
+            sample->data == DATA_POSITIVE ? LEAST_POSITIVE + (1 - LEAST_POSITIVE) * share : 4 * share - 2;
+        tensor_set_float(tensor, i,
+                         elem_is_float(type->elem)    ? real
+                         : sample->data == DATA_USUAL ? share < 0.5
+                                                      : sample->data == DATA_POSITIVE);
+    }
+    return tensor;
+}
+
+static bool is_telling(const Tensor *tensor) {
+    for (size_t i = 0; i < tensor->count; i++)
+        if (isnan(tensor_float(tensor, i)))
+            return false;
+    return tensor->count;
+}
+
+// An operator without a kernel is taken to give any data of its type.
+static bool run_line(Sample *sample, Arena *arena, const Line *line) {
+    const Node *node = line->node;
+    const Tensor *inputs[MAX_OPERANDS], *outputs[MAX_OPERANDS];
+    for (int i = 0; i < node->input_count; i++) {
+        Value *value = node_input(node, i);
+        inputs[i] = line->operands[i] ? value->scratch : value ? sample_contents(sample, value) : NULL;
+    }
+    EvalOptions options = {.max_bytes = MOST_ELEMENTS * sizeof(double), .by_standard = true};
+    bool has_kernel = eval_has_kernel(node);
+    if (has_kernel && eval_node(arena, node, inputs, outputs, options).status != EVAL_DONE)
+        return false;
+    for (int i = 0; i < node->output_count; i++) {
+        if (!line->results[i])
+            continue;
+        const Tensor *result =
+            has_kernel ? outputs[i] : random_tensor(sample, arena, type_of(node->outputs[i]));
+        if (!result || !is_telling(result))
+            return false;
+        node->outputs[i]->scratch = (void *)result;
+    }
+    return true;
+}
+
+static bool runs(Sample *sample) {
+    Arena *arena = arena_new(sample->region->viewer->arena);
+    bool has_run = true;
+    vec_each(input, &sample->region->inputs) {
+        Type type = sample_type(sample, *input);
+        const Tensor *contents = stated_contents(sample, (*input)->value);
+        (*input)->value->scratch =
+            (void *)(contents || !has_run ? contents : random_tensor(sample, arena, &type));
+        has_run = has_run && (*input)->value->scratch;
+    }
+    vec_each(line, &sample->region->lines)
+        has_run = has_run && run_line(sample, arena, line);
+    arena_free(arena);
+    return has_run;
+}
+
+static bool runs_on_some_data(const Region *region, Sample wanted, bool shrinks, Sample *sample) {
+    for (SampleData data = DATA_USUAL; data <= DATA_ZERO_INTEGERS; data++) {
+        *sample = (Sample){.region = region, .open = wanted.open, .doubled = wanted.doubled, .data = data};
+        if (shrinks)
+            shrink(sample);
+        if (runs(sample))
+            return true;
+    }
+    return false;
+}
+
+// One size may have to be the sum of two others, as a mask's length is of the old tokens and the new.
+static bool runs_at_some_sizes(const Region *region, bool shrinks, Sample *sample) {
+    static const OpenSizes OPEN[] = {{2, 3},   {2, 2},  {2, 8},    {8, 8},      {2, 32},
+                                     {32, 32}, {2, 64}, {2, 1024}, {1024, 1024}};
+    size_t symbols = 0;
+    for (size_t i = 0; i < COUNT_OF(OPEN) && (!i || symbols); i++) {
+        if (runs_on_some_data(region, (Sample){.open = OPEN[i]}, shrinks, sample))
+            return true;
+        symbols = sample->symbols.count > symbols ? sample->symbols.count : symbols;
+    }
+    for (size_t doubled = 1; doubled <= symbols && doubled <= MOST_DOUBLED; doubled++)
+        if (runs_on_some_data(region, (Sample){.open = OPEN[1], .doubled = doubled}, shrinks, sample))
+            return true;
+    return false;
+}
+
+// Nothing here would notice if smaller sizes did not suit the many operands of an operator without a kernel.
+bool find_sample(const Region *region, bool is_small, Sample *sample) {
+    vec_each(line, &region->lines)
+        is_small &= eval_has_kernel(line->node) || line->node->input_count <= 2;
+    if (runs_at_some_sizes(region, is_small, sample) || runs_at_some_sizes(region, !is_small, sample))
+        return true;
+    *sample = (Sample){.region = region, .open = {2, 3}};
+    return false;
+}

@@ -1,0 +1,211 @@
+"""fuseopt --draft and --suggest: what they print must pass its tests and the search, and fire where it says."""
+
+import re
+
+import numpy as np
+import onnx
+import pytest
+from authoring import HOSTILE_VALUE, build, fusec, saved
+from harness import MODELS, SANITIZED, call, check, fuseopt, normal, optimize, parse
+
+pytestmark = pytest.mark.usefixtures("work")
+
+LLAMA = MODELS / "llama-script17.onnx"
+
+
+def proven(text):
+    """An optimizer with these rules."""
+    fusec(text, "test", "-Werror")
+    fusec(text, "refute", "--budget", "300" if SANITIZED else "1000")
+    return build(text)
+
+
+def suggested(model, *flags):
+    """The optimized model, once each suggested rule has fired as often as its comment says."""
+    text = fuseopt(saved(model), "--suggest", *flags).stdout
+    counts = dict(
+        zip(re.findall(r"^rule (\w+)", text, re.M), map(int, re.findall(r"^// (\d+) repeats", text, re.M)), strict=True)
+    )
+    assert counts
+    result = check(model, "--functions", *flags, program=proven(text))
+    assert {name: result.fired[name] for name in counts} == counts
+    return result, text
+
+
+def patterns_in(text):
+    return re.findall(r"^  y = (.*);", text, re.M)
+
+
+@pytest.mark.parametrize(
+    ("name", "target"), [("llama-script17", "onnx"), ("llama-dynamo18", "ort-1.24"), ("llama-script17_half", "onnx")]
+)
+def test_on_a_llama_it_finds_the_gated_mlp(name, target):
+    result, text = suggested(MODELS / f"{name}.onnx", *(["--target", target] if target != "onnx" else []))
+    assert patterns_in(text)[0].count("MatMul(") >= 2
+    assert not {"Sigmoid", "QuickGelu"} & {node.op_type for node in result.model.graph.node}
+
+
+@pytest.mark.parametrize("name", ["resnet-script17raw", "vit-script17", "keras_gpt_neox-keras3", "bert-script14_int8"])
+def test_suggestions_for_other_exports_hold(name):
+    suggested(MODELS / f"{name}.onnx")
+
+
+def chain(steps, count, **weights):
+    """`steps` gives v{n} from v{i}."""
+    body = "\n".join(steps.format(i=i, n=i + 1) for i in range(count))
+    return parse(f"g (float[N,8] v0) => (float[N,8] v{count}) {{ {body} }}", **weights)
+
+
+def test_a_periodic_chain_gives_its_period_and_not_a_multiple():
+    model = chain("a{i} = Tanh(v{i})  b{i} = Sin(a{i})  v{n} = Erf(b{i})", 12)
+    _, text = suggested(model)
+    assert patterns_in(text) == ["Erf(Sin(Tanh(x)))"] and "// 12 repeats of 3 nodes." in text
+
+
+def test_a_number_is_literal_only_if_every_repeat_has_it():
+    gains = {f"k{i}": np.float32(i + 1) for i in range(4)}
+    model = chain(
+        "a{i} = Sin(v{i})  b{i} = Div(k{i}, a{i})  c{i} = Tanh(b{i})  v{n} = Add(c{i}, half)",
+        4,
+        half=np.float32(0.5),
+        **gains,
+    )
+    assert patterns_in(suggested(model)[1]) == ["Tanh(Div(k, Sin(x))) + 0.5"]
+
+
+def test_operands_in_another_order_are_the_same_repeat():
+    orders = ["s0, v0", "v1, s1", "s2, v2"]
+    body = "".join(f"s{i} = Erf(v{i})  v{i + 1} = Mul({order})\n" for i, order in enumerate(orders))
+    _, text = suggested(parse(f"g (float[4] v0) => (float[4] v3) {{ {body} }}"))
+    assert "// 3 repeats of 2 nodes." in text
+
+
+def test_what_saves_more_traffic_comes_first():
+    pairs = [("a", "Sin", "Cos", 4), ("b", "Erf", "Tanh", 2)]
+    body = "".join(f"{x}_{i} = {f}({x}{i})  y{x}{i} = {g}({x}_{i})\n" for x, f, g, count in pairs for i in range(count))
+
+    def order(width):
+        sizes = {"a": 4, "b": width}
+        ends = (
+            ", ".join(f"float[{sizes[x]}] {y}{x}{i}" for x, _, _, count in pairs for i in range(count))
+            for y in ("", "y")
+        )
+        return patterns_in(fuseopt(saved(parse("g ({}) => ({}) {{ {} }}".format(*ends, body))), "--suggest").stdout)
+
+    assert order(4) == ["Cos(Sin(x))", "Tanh(Erf(x))"]
+    assert order(100000) == ["Tanh(Erf(x))", "Cos(Sin(x))"]
+
+
+def test_a_value_that_is_read_elsewhere_is_not_fused_away():
+    steps = "".join(f"a{i} = Sin(x{i})  y{i} = Cos(a{i})\n" for i in range(3))
+    ends = "(float[4] x0, float[4] x1, float[4] x2) => (float[4] y0, float[4] y1, float[4] y2, float[4] a1)"
+    assert "// 2 repeats" in suggested(parse(f"g {ends} {{ {steps} }}"))[1]
+
+
+def test_repeats_in_a_subgraph_are_found():
+    branch = "b () => (float[4] v) { a = Sin(x)  v = Tanh(a) }"
+    model = parse(
+        f"g (float[4] x, bool c) => (float[4] y) {{ y = If(c) <then_branch = {branch}, else_branch = {branch}> }}"
+    )
+    assert "// 2 repeats of 2 nodes." in suggested(model)[1]
+
+
+def test_a_second_round_takes_no_name_of_the_first():
+    model = chain("a{i} = Sin(v{i})  v{n} = Tanh(a{i})", 2)
+    model.graph.node.append(onnx.helper.make_node("SinTanh", ["v0"], ["other"], domain="com.example"))
+    model.graph.output.append(onnx.helper.make_tensor_value_info("other", 1, None))
+    text = fuseopt(saved(model), "--suggest").stdout
+    assert "op my.SinTanh_2(" in text
+    again = call(build(text), saved(model), "--suggest", "--disable", "sin_tanh").stdout
+    assert "op my.SinTanh_3(" in again and "rule sin_tanh_2(" in again
+
+
+def test_with_nothing_to_suggest_the_file_is_valid_too():
+    text = fuseopt(saved(chain("v{n} = Tanh(v{i})", 1)), "--suggest").stdout
+    assert text.startswith("// No subgraph")
+    assert optimize(chain("v{n} = Tanh(v{i})", 1), program=proven(text)).ops == {"Tanh": 1}
+    assert "no test block" in fusec("", "test", status=1).stderr
+
+
+def test_names_from_the_model_stay_text():
+    model = chain("a{i} = MatMul(v{i}, w{i})  v{n} = Tanh(a{i})", 2, w0=normal(8, 8), w1=normal(8, 8, seed=1))
+    for node in model.graph.node:
+        node.name = f"{HOSTILE_VALUE}\n{node.output[0]}"
+    model.graph.node[-1].output[0] = model.graph.output[0].name = f"}}\n{HOSTILE_VALUE}"
+    model.graph.input[0].type.tensor_type.shape.dim[0].dim_param = "\n] {"
+    assert patterns_in(suggested(model)[1]) == ["Tanh(MatMul(x, w))"]
+
+
+# ---- --draft
+
+
+def drafted(model, starts, ends, *flags):
+    return fuseopt(saved(model), *(flags or ["--draft"]), "--from", starts, "--to", ends).stdout
+
+
+def test_a_draft_has_sizes_and_weights_as_variables():
+    model = parse(
+        """g (float[batch,64] x) => (float[batch,64] y) <float cap = {30}> {
+          m = MatMul(x, w)  a = Add(m, b)  t = Tanh(a)  c = Mul(t, cap)  y = Softmax(c) }""",
+        w=normal(64, 64),
+        b=normal(64),
+    )
+    text = drafted(model, "x", "c")
+    assert text.splitlines() == [
+        'domain my = "com.example";',
+        "",
+        "// 4 nodes.",
+        "op my.MatMulAddTanhMul(x: float[B,C], w: float[C,D], b: float[D]) -> (y: float[B,D]) {",
+        "  return Tanh(MatMul(x, w) + b) * 30;",
+        "}",
+        "",
+        "// Fuses MatMul, Add, Tanh and Mul.",
+        "rule matmul_add_tanh_mul(x: float[B,C], w: const float[C,D], b: const float[D]) {",
+        "  y = Tanh(MatMul(x, w) + b) * 30;",
+        "  y => my.MatMulAddTanhMul(x, w, b);",
+        "}",
+        "",
+        'test "as in the model" (x: float[2,4], w: const float[4,4], b: const float[4]) {',
+        "  return Tanh(MatMul(x, w) + b) * 30;",
+        "  expect my.MatMulAddTanhMul(x, w, b);",
+        "}",
+    ]
+    fusec(text, "fmt", "--check")
+    assert check(model, "--functions", program=proven(text)).fired["matmul_add_tanh_mul"] == 1
+
+
+def test_a_draft_of_attention_takes_its_heads_and_sizes_from_the_model():
+    text = drafted(LLAMA, "self_attn_mul_8,self_attn_reshape_4,self_attn_reshape_6", "self_attn_reshape_7")
+    (name,) = re.findall(r"^rule (\w+)", text, re.M)
+    assert "which the model has 2 times" in text
+    assert check(LLAMA, "--functions", program=proven(text)).fired[name] == 2
+
+
+def test_inner_values_that_others_read_and_several_ends_become_outputs():
+    model = parse(
+        """g (float[N,6] x, float[N,3] skip) => (float[N,3] a, float[N,3] b, float[N,3] z) {
+          p, q = Split <axis = 1> (x)  s = Add(p, skip)  a = Tanh(s)  b = Mul(q, s)  z = Erf(s) }"""
+    )
+    text = drafted(model, "x", "a,b", "--draft=leftover")
+    assert "  y1, y2, y3 => my." in text and " in leftover {" in text
+    result = check(model, "--functions", program=proven(text))
+    assert [node.op_type for node in result.model.graph.node] == ["SplitAddTanhMul", "Erf"]
+
+
+@pytest.mark.parametrize(
+    ("starts", "ends", "message"),
+    [
+        ("c", "a", "no value of --to is computed from one of --from"),
+        ("a", "b,other", "'other' is not computed from a value of --from"),
+        ("a,b", "d", None),
+        ("x,b", "d", "it cannot start at 'b', which is computed from a part of it"),
+        ("d", "y", "a rule cannot match and repeat the node y = RandomUniformLike(d)"),
+    ],
+)
+def test_a_draft_that_could_not_fire_is_refused(starts, ends, message):
+    model = parse(
+        """g (float[4] x, float[4] z) => (float[4] y, float[4] other) {
+          a = Sin(x)  b = Cos(a)  c = Erf(b)  d = Sub(c, a)  y = RandomUniformLike(d)  other = Tanh(z) }"""
+    )
+    done = fuseopt(saved(model), "--draft", "--from", starts, "--to", ends, status=2 if message else 0)
+    assert message in done.stderr if message else patterns_in(done.stdout) == ["Erf(x1) - x2"]
