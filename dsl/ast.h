@@ -120,3 +120,14 @@ enum { MAX_EXPR_DEPTH = 200 };
 
 // Reports syntax errors, and returns the declarations that had none.
 Decls parse_source(Arena *arena, const Source *source, Diagnostics *diagnostics);
+
+typedef enum { ROLE_MARK, ROLE_KEYWORD, ROLE_OPERAND } TokenRole;
+
+typedef struct {
+    Span span;
+    TokenRole role; // an operand is a name, a number, a string or `_`
+} Token;
+typedef Vec(Token) Tokens;
+
+// Reports the same errors, and returns all tokens that are sound. What lies between is space and comments.
+Tokens source_tokens(Arena *arena, const Source *source, Diagnostics *diagnostics);

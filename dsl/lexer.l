@@ -113,8 +113,8 @@ OTHER_COMMENT  "#"[^\n\0]*|"/*"([^*\0]|"*"+[^*/\0])*"*"+"/"
 
 %%
 
-Decls parse_source(Arena *arena, const Source *source, Diagnostics *diagnostics) {
-    Parser parser = {.arena = arena, .source = source, .diagnostics = diagnostics};
+static Decls parse(Arena *arena, const Source *source, Diagnostics *diagnostics, Tokens *tokens) {
+    Parser parser = {.arena = arena, .source = source, .diagnostics = diagnostics, .tokens = tokens};
     size_t nul = strlen(source->text);
     yyscan_t scanner;
     if (nul < source->length) {
@@ -127,4 +127,14 @@ Decls parse_source(Arena *arena, const Source *source, Diagnostics *diagnostics)
         fuse_lex_destroy(scanner);
     }
     return parser.decls;
+}
+
+Decls parse_source(Arena *arena, const Source *source, Diagnostics *diagnostics) {
+    return parse(arena, source, diagnostics, NULL);
+}
+
+Tokens source_tokens(Arena *arena, const Source *source, Diagnostics *diagnostics) {
+    Tokens tokens = {0};
+    parse(arena, source, diagnostics, &tokens);
+    return tokens;
 }

@@ -10,6 +10,7 @@ typedef struct {
     size_t offset;       // of the next token
     size_t previous_end; // of the token before the latest
     Decls decls;
+    Tokens *tokens; // or NULL
     // Where the next token stands, which says whether a word is a keyword.
     int braces;
     int words; // since the last semicolon or brace

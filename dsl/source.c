@@ -10,7 +10,7 @@ Source *source_new(Arena *arena, const char *path, const char *bytes, size_t len
     const char *slash = strrchr(source->path, '/');
     source->name = slash ? slash + 1 : source->path;
     vec_push(arena, &source->line_starts, 0);
-    for (size_t i = length >= 3 && !memcmp(bytes, "\xef\xbb\xbf", 3) ? 3 : 0; i < length; i++) {
+    for (size_t i = length >= 3 && !memcmp(bytes, BYTE_ORDER_MARK, 3) ? 3 : 0; i < length; i++) {
         if (bytes[i] == '\r' && i + 1 < length && bytes[i + 1] == '\n')
             continue;
         bool ends_line = bytes[i] == '\n' || bytes[i] == '\r';
@@ -18,6 +18,7 @@ Source *source_new(Arena *arena, const char *path, const char *bytes, size_t len
         if (ends_line)
             vec_push(arena, &source->line_starts, source->length);
     }
+    source->is_as_read = source->length == length && !memcmp(text, bytes, length);
     return source;
 }
 
@@ -134,14 +135,21 @@ static void add_caret(Text *text, Span span, const char *line) {
             text_add(text, "~");
 }
 
-static void print_message(const Diagnostics *diagnostics, Span span, const char *severity,
-                          const char *message) {
+static void print_message(Diagnostics *diagnostics, Span span, bool is_error, const char *message) {
     Arena *arena = diagnostics->arena;
+    if (!diagnostics->stream) {
+        vec_push(arena, &diagnostics->kept, (Message){span, is_error, message});
+        return;
+    }
+    if (!span.source) {
+        fprintf(diagnostics->stream, "fusec: %s\n", message);
+        return;
+    }
     const char *line = span_line_text(arena, span);
     Text caret = {.arena = arena};
     add_caret(&caret, span, line);
     fprintf(diagnostics->stream, "%s:%d:%d: %s: %s\n  %s\n  %s\n", text_printable(arena, span.source->path),
-            span_line(span), span_column(span), severity, message, line, caret.chars);
+            span_line(span), span_column(span), is_error ? "error" : "warning", message, line, caret.chars);
 }
 
 void report(Diagnostics *diagnostics, Span span, const char *format, ...) {
@@ -165,9 +173,17 @@ void report(Diagnostics *diagnostics, Span span, const char *format, ...) {
         warn(diagnostics, span, "%s", message);
         return;
     }
-    print_message(diagnostics, span, "error", message);
-    if (diagnostics->printed.count == MAX_ERRORS)
+    print_message(diagnostics, span, true, message);
+    if (diagnostics->printed.count == MAX_ERRORS && diagnostics->stream)
         fprintf(diagnostics->stream, "only the first %d errors are shown\n", MAX_ERRORS);
+}
+
+void report_unreadable(Diagnostics *diagnostics, const char *path) {
+    const char *cause = strerror(errno);
+    print_message(
+        diagnostics, (Span){0}, true,
+        arena_printf(diagnostics->arena, "%s: %s", text_printable(diagnostics->arena, path), cause));
+    diagnostics->count++;
 }
 
 bool has_enough_warnings(const Diagnostics *diagnostics) {
@@ -185,10 +201,10 @@ void warn(Diagnostics *diagnostics, Span span, const char *format, ...) {
     diagnostics->warnings++;
     diagnostics->count += diagnostics->strict;
     if (diagnostics->strict)
-        print_message(diagnostics, span, "error", arena_printf(arena, "%s [-Werror]", message));
+        print_message(diagnostics, span, true, arena_printf(arena, "%s [-Werror]", message));
     else
-        print_message(diagnostics, span, "warning", message);
-    if (has_enough_warnings(diagnostics))
+        print_message(diagnostics, span, false, message);
+    if (has_enough_warnings(diagnostics) && diagnostics->stream)
         fprintf(diagnostics->stream, "only the first %d warnings are shown\n", MAX_WARNINGS);
 }
 

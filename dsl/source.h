@@ -10,6 +10,7 @@ typedef struct {
     const char *name; // for people: the path within the library, or else without its folders
     const char *text; // without a byte order mark or carriage returns
     size_t length;
+    bool is_as_read; // it had neither
     Vec(size_t) line_starts;
 } Source;
 
@@ -19,8 +20,15 @@ typedef struct {
 } Span;
 
 typedef struct {
+    Span span; // without a source if it is about no place
+    bool is_error;
+    const char *text;
+} Message;
+
+typedef struct {
     Arena *arena;
-    FILE *stream;
+    FILE *stream; // or NULL, and messages are `kept`
+    Vec(Message) kept;
     int count;
     bool muted;   // errors are counted, and not printed
     bool strict;  // warnings are errors
@@ -28,6 +36,8 @@ typedef struct {
     int warnings;
     Vec(const char *) printed;
 } Diagnostics;
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum { MAX_SOURCE_BYTES = 16 << 20, MAX_ERRORS = 20, MAX_WARNINGS = 100 };
 
@@ -52,7 +62,9 @@ void report(Diagnostics *diagnostics, Span span, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 // The same for what is allowed, but is likely a slip.
 void warn(Diagnostics *diagnostics, Span span, const char *format, ...) __attribute__((format(printf, 3, 4)));
-// Whether no more would be printed.
+// For a file that cannot be read, with the cause in errno.
+void report_unreadable(Diagnostics *diagnostics, const char *path);
+// Whether no more warnings would be printed.
 bool has_enough_warnings(const Diagnostics *diagnostics);
 // Reports an unknown `what`, with the suggestion if there is one.
 void report_unknown(Diagnostics *diagnostics, Span span, const char *what, const Suggestion *suggestion);

@@ -1,4 +1,6 @@
 // Some words are keywords only in certain places, and ordinary names everywhere else.
+#include <ctype.h>
+
 #include "parser.h"
 
 static int keyword_here(const Parser *parser, FUSE_STYPE *value) {
@@ -35,10 +37,19 @@ static void move_past(Parser *parser, int token) {
         parser->in_target = token == TOKEN_TARGET;
 }
 
+static TokenRole role_of(int token, Span span) {
+    if (token == TOKEN_NAME || token == TOKEN_NUMBER || token == TOKEN_STRING ||
+        token == TOKEN_WHOLE_DOMAIN || token == '_')
+        return ROLE_OPERAND;
+    return islower((unsigned char)span.source->text[span.start]) ? ROLE_KEYWORD : ROLE_MARK;
+}
+
 int fuse_lex(FUSE_STYPE *value, Span *span, void *scanner, Parser *parser) {
     int token = scan_token(value, span, scanner);
     if (token == TOKEN_NAME)
         token = keyword_here(parser, value);
     move_past(parser, token);
+    if (parser->tokens && token != TOKEN_YYEOF && token != TOKEN_FUSE_error)
+        vec_push(parser->arena, parser->tokens, (Token){*span, role_of(token, *span)});
     return token;
 }

@@ -1,10 +1,12 @@
 // fusec's command line.
 #include <getopt.h>
 
-#include "compiler/driver/compile.h"
+#include "compiler/driver/fmt.h"
 #include "compiler/driver/output.h"
 #include "compiler/driver/refute.h"
 #include "compiler/explain/explain.h"
+#include "compiler/load/compile.h"
+#include "compiler/lsp/lsp.h"
 
 static const char HELP[] =
     "usage: fusec FILE... -o DIR          write the rules as C\n"
@@ -12,7 +14,9 @@ static const char HELP[] =
     "       fusec test FILE...            run their test blocks\n"
     "       fusec refute FILE...          search for graphs on which their rules are wrong\n"
     "       fusec check FILE...           only look for mistakes\n"
-    "       fusec --explain FILE...       print the compiled matchers\n"
+    "       fusec fmt [--check] FILE...   put them in the one layout, or only say which are not\n"
+    "       fusec --explain FILE...       say what their rules match, need and give\n"
+    "       fusec lsp                     serve an editor, on standard input and output\n"
     "A FILE may be a folder, which stands for the .fuse files below it.\n"
     "\n"
     "  -o, --output PATH   the folder or program to write\n"
@@ -22,6 +26,7 @@ static const char HELP[] =
     "      --rule NAME     explain, test or refute only this rule\n"
     "      --target NAME   with --explain: print this target and all that it inherits; FILE is optional\n"
     "      --dot           with --explain: draw the rules and decision trees for Graphviz\n"
+    "      --c             with --explain: print the rules' generated C\n"
     "      --save DIR      with test: keep each graph, before and after, as ONNX files;\n"
     "                      with refute: keep each counterexample\n"
     "      --depfile FILE  with -o DIR: list the files read, as a make rule\n"
@@ -38,14 +43,14 @@ static const char HELP[] =
     "      --sample DIR       keep a few of the graphs on which each rule fired, as ONNX files\n"
     "It exits with 0 if nothing is found, 1 for a counterexample, and 3 if something is unchecked.\n";
 
-typedef enum { EMIT, BUILD, TEST, REFUTE, CHECK, EXPLAIN } Command;
+typedef enum { EMIT, BUILD, TEST, REFUTE, CHECK, FORMAT, SERVE, EXPLAIN } Command;
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2, GO_ON = -1 };
 
 typedef struct {
     Command command;
     Strings files, folders;
     const char *output, *rule, *target, *save, *depfile;
-    bool explain, dot, no_stdlib, warnings_fail;
+    bool explain, dot, as_c, only_checks, no_stdlib, warnings_fail;
     SearchOptions search;
 } Options;
 
@@ -56,10 +61,15 @@ static int bad_usage(const char *problem) {
 
 static int check_usage(Arena *arena, const Options *options) {
     Command command = options->command;
-    if (options->target && (command != EXPLAIN || options->rule || options->dot))
-        return bad_usage("--target goes with --explain, and without --rule or --dot");
-    if (!options->files.count && !options->target)
-        return bad_usage("no .fuse file is given");
+    if (options->target && (command != EXPLAIN || options->rule || options->dot || options->as_c))
+        return bad_usage("--target goes with --explain, and without --rule, --dot or --c");
+    bool needs_file = command != SERVE && !(command == EXPLAIN && (options->target || options->rule));
+    if (options->files.count ? command == SERVE : needs_file)
+        return bad_usage(needs_file ? "no .fuse file is given" : "lsp takes no file");
+    if (options->only_checks && command != FORMAT)
+        return bad_usage("--check goes with fmt");
+    if (options->as_c && (command != EXPLAIN || options->dot))
+        return bad_usage("--c goes with --explain, and without --dot");
     if ((command == EMIT || command == BUILD) != (options->output != NULL))
         return bad_usage(options->output ? "this command writes no file, so it takes no -o"
                                          : "-o must say where the output goes");
@@ -79,10 +89,10 @@ static int check_usage(Arena *arena, const Options *options) {
 }
 
 static void read_operands(Arena *arena, Options *options, char **words) {
-    static const char *const COMMANDS[] = {
-        [BUILD] = "build", [TEST] = "test", [REFUTE] = "refute", [CHECK] = "check"};
+    static const char *const COMMANDS[] = {[BUILD] = "build", [TEST] = "test",  [REFUTE] = "refute",
+                                           [CHECK] = "check", [FORMAT] = "fmt", [SERVE] = "lsp"};
     options->command = options->explain ? EXPLAIN : EMIT;
-    for (Command command = BUILD; command <= CHECK; command++)
+    for (Command command = BUILD; command <= SERVE; command++)
         if (*words && text_equal(*words, COMMANDS[command])) {
             options->command = command;
             words++;
@@ -90,6 +100,22 @@ static void read_operands(Arena *arena, Options *options, char **words) {
         }
     for (; *words; words++)
         vec_push(arena, &options->files, *words);
+}
+
+static void take_option(Arena *arena, Options *options, int option) {
+    if (option == 'I')
+        vec_push(arena, &options->folders, optarg);
+    options->output = option == 'o' ? optarg : options->output;
+    options->rule = option == 'r' ? optarg : options->rule;
+    options->target = option == 't' ? optarg : options->target;
+    options->save = option == 's' ? optarg : options->save;
+    options->depfile = option == 'f' ? optarg : options->depfile;
+    options->warnings_fail |= option == 'W';
+    options->explain |= option == 'e';
+    options->dot |= option == 'd';
+    options->as_c |= option == 'c';
+    options->only_checks |= option == 'k';
+    options->no_stdlib |= option == 'n';
 }
 
 static int read_options(Arena *arena, Options *options, int argc, char **argv) {
@@ -102,51 +128,16 @@ static int read_options(Arena *arena, Options *options, int argc, char **argv) {
         {"seed", required_argument, NULL, 'S'},      {"budget", required_argument, NULL, 'S'},
         {"jobs", required_argument, NULL, 'S'},      {"assume", required_argument, NULL, 'S'},
         {"no-assume", required_argument, NULL, 'S'}, {"sample", required_argument, NULL, 'S'},
-        {"strict", no_argument, NULL, 'S'},          {0}};
+        {"strict", no_argument, NULL, 'S'},          {"c", no_argument, NULL, 'c'},
+        {"check", no_argument, NULL, 'k'},           {0}};
     for (int option, index; (option = getopt_long(argc, argv, "o:I:W:h", KNOWN, &index)) != -1;) {
-        switch (option) {
-        case 'S':
+        if (option == 'h' || option == 'v')
+            return fputs(option == 'h' ? HELP : "fusec " FUSEC_VERSION "\n", stdout) < 0;
+        if (option == '?' || (option == 'W' && !text_equal(optarg, "error")))
+            return bad_usage(option == '?' ? "" : "the only option for warnings is -Werror");
+        if (option == 'S')
             vec_push(arena, &options->search, (SearchOption){KNOWN[index].name, optarg ? optarg : "on"});
-            break;
-        case 'o':
-            options->output = optarg;
-            break;
-        case 'I':
-            vec_push(arena, &options->folders, optarg);
-            break;
-        case 'W':
-            if (!text_equal(optarg, "error"))
-                return bad_usage("the only option for warnings is -Werror");
-            options->warnings_fail = true;
-            break;
-        case 'r':
-            options->rule = optarg;
-            break;
-        case 't':
-            options->target = optarg;
-            break;
-        case 's':
-            options->save = optarg;
-            break;
-        case 'f':
-            options->depfile = optarg;
-            break;
-        case 'e':
-            options->explain = true;
-            break;
-        case 'd':
-            options->dot = true;
-            break;
-        case 'n':
-            options->no_stdlib = true;
-            break;
-        case 'h':
-            return fputs(HELP, stdout) < 0;
-        case 'v':
-            return puts("fusec " FUSEC_VERSION) < 0;
-        default:
-            return bad_usage("");
-        }
+        take_option(arena, options, option);
     }
     read_operands(arena, options, argv + optind);
     if (options->save && options->command == REFUTE)
@@ -154,11 +145,7 @@ static int read_options(Arena *arena, Options *options, int argc, char **argv) {
     return check_usage(arena, options);
 }
 
-static bool load_all(Program *program, const Options *options, Error *error) {
-    const char *root = installation_root(error);
-    if (!root)
-        return false;
-    const char *library = arena_printf(program->arena, "%s/share/fusec/patterns", root);
+static bool load_all(Program *program, const Options *options, const char *library) {
     program->search_path = options->folders;
     program->diagnostics.strict = options->warnings_fail;
     if (!load_library(program, library, !options->no_stdlib))
@@ -220,16 +207,27 @@ static bool show(Program *program, const Options *options, const RuleDecl *only,
         any |= is_shown(*rule, only);
     if (!any)
         return fail(error, "there is no rule to explain");
-    return print((options->dot ? draw_rules : explain_rules)(program, only), error);
+    return print((options->dot    ? draw_rules
+                  : options->as_c ? rules_as_c
+                                  : explain_rules)(program, only),
+                 error);
+}
+
+// Such is what `fuseopt --suggest` prints when it finds nothing.
+static bool holds_only_comments(const Program *program) {
+    vec_each(file, &program->files)
+        if ((*file)->is_input && ((*file)->decls.count || !strchr((*file)->source->text, '/')))
+            return false;
+    return true;
 }
 
 // Only the search has exit statuses of its own.
-static bool run(Program *program, const Options *options, int *status, Error *error) {
-    if (!load_all(program, options, error))
-        return false;
+static bool run_compiled(Program *program, const Options *options, int *status, Error *error) {
     const RuleDecl *only = options->rule ? named_rule(program, options->rule, error) : NULL;
     if (error->message)
         return false;
+    if ((options->command == TEST || options->command == REFUTE) && !only && holds_only_comments(program))
+        return print("There is nothing to check: the files hold only comments.\n", error);
     EmitOptions emit = {.link_library = !options->no_stdlib};
     switch (options->command) {
     case EMIT:
@@ -248,6 +246,19 @@ static bool run(Program *program, const Options *options, int *status, Error *er
     default:
         return true;
     }
+}
+
+static bool run(Program *program, const Options *options, int *status, Error *error) {
+    if (options->command == FORMAT)
+        return format_files(program, &options->files, options->only_checks);
+    const char *root = installation_root(error);
+    if (!root)
+        return false;
+    const char *library = arena_printf(program->arena, "%s/share/fusec/patterns", root);
+    if (options->command == SERVE)
+        return serve(program->arena, &(Workspace){library, options->folders, options->no_stdlib}, stdin,
+                     stdout);
+    return load_all(program, options, library) && run_compiled(program, options, status, error);
 }
 
 static int run_command(Arena *arena, int argc, char **argv) {

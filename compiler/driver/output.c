@@ -2,18 +2,36 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool write_file(const char *path, const char *text, Error *error) {
+// With an `original`, the new file gets its owner and mode, and is on the disk before it takes its place.
+static bool write_like(const char *path, const char *text, const struct stat *original, Error *error) {
     const char *temporary = arena_printf(error->arena, "%s.%d.tmp", path, (int)getpid());
     FILE *file = fopen(temporary, "w");
     bool written = file && fputs(text, file) >= 0;
+    if (written && original)
+        written = (!fchown(fileno(file), original->st_uid, original->st_gid) || errno == EPERM) &&
+                  !fchmod(fileno(file), original->st_mode) && !fflush(file) && !fsync(fileno(file));
     if (file && !fclose(file) && written && !rename(temporary, path))
         return true;
     fail(error, "%s: %s", path, strerror(errno));
     unlink(temporary);
     return false;
+}
+
+static bool write_file(const char *path, const char *text, Error *error) {
+    return write_like(path, text, NULL, error);
+}
+
+bool replace_source(const char *path, const char *text, Error *error) {
+    char real[PATH_MAX];
+    struct stat status;
+    if (!realpath(path, real) || stat(real, &status) || access(real, W_OK))
+        return fail(error, "%s: %s", path, strerror(errno));
+    return write_like(real, text, &status, error);
 }
 
 static void make_folders(Arena *arena, const char *folder) {

@@ -1,4 +1,4 @@
-// Writes generated C to disk.
+// Writes generated C, and formatted sources, to disk.
 #pragma once
 
 #include "compiler/emit/emit.h"
@@ -11,3 +11,5 @@ bool write_sources(Program *program, EmitOptions options, const char *folder, Er
 void remove_parts(Arena *arena, const char *folder);
 // Writes a make rule that says which .fuse files the C depends on.
 bool write_dependencies(Program *program, const char *folder, const char *path, Error *error);
+// Replaces the file, or the one that it links to, whole or not at all.
+bool replace_source(const char *path, const char *text, Error *error);

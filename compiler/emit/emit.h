@@ -23,3 +23,5 @@ typedef Vec(CFile) CFiles;
 
 // The folder has a file for each .fuse file, which can also be compiled alone.
 CFiles emit_files(Program *program, EmitOptions options);
+// One rule's matcher, as it stands in those files.
+void emit_rule(Program *program, Text *c, const RuleDecl *rule);

@@ -1,4 +1,5 @@
 // The C for each operator, rule and test, under a quotation of its source.
+#include "compiler/emit/emit.h"
 #include "compiler/emit/writer.h"
 
 static void emit_operands(Text *c, const char *side, const OperandSchema *operands, int count) {

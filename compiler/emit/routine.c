@@ -54,8 +54,8 @@ static void emit_step(Writer *writer, Text *c, size_t number) {
     writer->prelude = (Text){.arena = writer->arena};
     writer->lets = (Map){.arena = writer->arena};
     const char *verb = step_verb(writer->arena, step), *code = step_code(writer);
-    if (verb) {
-        const char *comment = FORMAT("%s: %s", verb, step_text(writer->arena, writer->routine, step));
+    if (verb && !is_said_by_name(writer->names, step)) {
+        const char *comment = FORMAT("%s: %s", verb, step_text(writer->arena, writer->names, step));
         emit_comment(c, "    ", comment, strlen(comment));
     }
     if (resumes(step) || step->kind == STEP_LABEL)
@@ -118,6 +118,7 @@ static void emit_step_info(const Writer *writer, Text *c, size_t number) {
 const char *emit_routine(Program *program, Text *c, const Routine *routine, const char *symbol) {
     Writer writer = {.program = program, .arena = arena_new(program->arena), .routine = routine};
     writer.slots = slot_symbols(writer.arena, routine);
+    writer.names = slot_names(writer.arena, routine);
     vec_each(section, &routine->sections)
         emit_section(&writer, c, section, symbol);
     text_add(c, "static const StepInfo steps_of_%s[] = {\n", symbol);

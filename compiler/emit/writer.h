@@ -10,7 +10,8 @@ typedef struct {
     Program *program;
     Arena *arena;
     const Routine *routine;
-    const char **slots; // their names in C
+    const char **slots;       // their names in C
+    const char *const *names; // and in words
     int temporaries;
     // Of the step being written:
     const Step *step;
@@ -56,7 +57,6 @@ const char *section_symbol(Arena *arena, SectionKind kind, const char *symbol);
 
 // matchers.c
 void emit_op(Program *program, Text *c, const OpDecl *op);
-void emit_rule(Program *program, Text *c, const RuleDecl *rule);
 void emit_test(Program *program, Text *c, const TestDecl *test, size_t number);
 
 // targets.c

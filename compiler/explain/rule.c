@@ -1,5 +1,7 @@
-// Prints the steps from which a matcher's C is emitted, and the tests that it shares with other rules.
+// Explains a rule: first what its author and its users want to know, and then how it is matched.
+#include "compiler/emit/emit.h"
 #include "compiler/explain/explain.h"
+#include "compiler/explain/parts.h"
 #include "compiler/ir/describe.h"
 #include "compiler/ir/heads.h"
 
@@ -41,48 +43,110 @@ static const char *others_under(Program *program, const Branch *branch, const Ru
     return text_string(&names);
 }
 
-// Names the rules that come along to each test on the rule's paths, where the company changes.
-static void explain_sharing(Program *program, Text *text, const Branch *branch, const RuleDecl *rule,
-                            const char *path, const char *company) {
+const char *listed(Arena *arena, const Strings *names) {
+    Text text = {.arena = arena};
+    for (size_t i = 0; i < names->count; i++)
+        text_add(&text, "%s%s", !i ? "" : i + 1 < names->count ? ", " : " and ", names->items[i]);
+    return text_string(&text);
+}
+
+enum { MOST_BRANCHES = 8 };
+
+// The tests on the rule's paths at which its company changes. A path is not followed once it is alone there.
+static void find_branches(Program *program, Strings *lines, const Branch *branch, const RuleDecl *rule,
+                          const char *path, const char *company) {
     vec_each(child, &branch->children) {
-        const char *others = leads_to(*child, rule) ? others_under(program, *child, rule) : "";
-        if (!*others)
+        if (!leads_to(*child, rule))
             continue;
-        const char *longer = arena_printf(program->arena, "%s%s%s", path, *path ? ", " : "",
+        const char *others = others_under(program, *child, rule);
+        const char *longer = arena_printf(program->arena, "%s%s%s", path, *path ? ", " : "at ",
                                           probe_text(program->arena, &(*child)->probe));
-        if (!text_equal(others, company))
-            text_add(text, "  shares [%s] with %s\n", longer, others);
-        explain_sharing(program, text, *child, rule, longer, others);
+        if (*others && !text_equal(others, company))
+            vec_push(program->arena, lines, arena_printf(program->arena, "%s: with %s", longer, others));
+        else if (!*others && !*path)
+            vec_push(program->arena, lines, arena_printf(program->arena, "%s: alone", longer));
+        if (*others)
+            find_branches(program, lines, *child, rule, longer, others);
+    }
+}
+
+static void add_lines(Text *text, const char *title, const Strings *lines, size_t most) {
+    if (lines->count)
+        text_add(text, "\n  %s\n", title);
+    for (size_t i = 0; i < lines->count && i < most; i++)
+        text_add(text, "    %s\n", text_printable(text->arena, lines->items[i]));
+    if (lines->count > most)
+        text_add(text, "    and at %zu more places\n", lines->count - most);
+}
+
+static const char *place_text(Arena *arena, Span span) {
+    return arena_printf(arena, "%s:%d", text_printable(arena, span.source->name), span_line(span));
+}
+
+static void add_heading(Program *program, Text *text, const RuleDecl *rule) {
+    Arena *arena = program->arena;
+    Ops roots = root_heads(program, rule->roots.items[0]->value);
+    text_add(text, "%s%s   stage %s   root %s%s%s\n", text->length ? "\n\n" : "", rule->name,
+             stage_name(program, rule->stage), ops_text(arena, &roots),
+             rule->enabled ? "" : "   off by default", rule->once ? "   passes over its own nodes" : "");
+    const char *summary = text_printable(arena, decl_summary(arena, rule->decl));
+    text_add(text, "  %s%s(%s)\n", summary, *summary ? " " : "", place_text(arena, rule->decl->span));
+}
+
+static Strings arms_of(Arena *arena, const RuleDecl *rule) {
+    Strings lines = {0};
+    int number = 0;
+    vec_each(statement, &rule->decl->body) {
+        const char *line = span_one_line(arena, statement->span);
+        if (statement->kind == STATEMENT_LET || statement->kind == STATEMENT_ARM)
+            vec_push(arena, &lines,
+                     statement->kind == STATEMENT_LET ? line : arena_printf(arena, "%d. %s", ++number, line));
+    }
+    return lines;
+}
+
+static void add_steps(Arena *arena, Text *text, const Routine *routine) {
+    const char *const *names = slot_names(arena, routine);
+    int number = 0;
+    text_add(text, "\n  Steps; a failure goes back to the latest choice\n");
+    vec_each(step, &routine->steps) {
+        const char *verb = step_verb(arena, step);
+        if (verb && !is_said_by_name(names, step))
+            text_add(text, "  %4d  %-22s %*s%-9s %s%s\n", ++number, place_text(arena, step->span),
+                     2 * step->depth, "", verb, step_text(arena, names, step),
+                     step->gate.kind != GATE_OPEN ? "  (if present)" : "");
     }
 }
 
 static void explain_rule(Program *program, Text *text, const RuleDecl *rule) {
-    Arena *arena = program->arena;
-    Ops roots = root_heads(program, rule->roots.items[0]->value);
-    text_add(text, "%s%s   stage %s   root %s%s%s\n", text->length ? "\n" : "", rule->name,
-             stage_name(program, rule->stage), ops_text(arena, &roots),
-             rule->enabled ? "" : "   off by default", rule->once ? "   passes over its own nodes" : "");
-    size_t before = text->length;
-    explain_sharing(program, text, stage_tree(program, rule->stage), rule, "", "");
-    if (text->length == before)
-        text_add(text, "  shares no test with another rule\n");
-    int number = 0;
-    vec_each(step, &rule->routine.steps) {
-        const char *verb = step_verb(arena, step);
-        if (!verb)
-            continue;
-        const char *place = arena_printf(arena, "%s:%d", text_printable(arena, step->span.source->name),
-                                         span_line(step->span));
-        text_add(text, "  %3d  %-22s %*s%-9s %s%s\n", ++number, place, 2 * step->depth, "", verb,
-                 step_text(arena, &rule->routine, step),
-                 step->gate.kind != GATE_OPEN ? "  (if present)" : "");
-    }
+    add_heading(program, text, rule);
+    text_add(text, "\n  Pattern\n");
+    Strings conditions = add_pattern_tree(program, text, rule), arms = arms_of(program->arena, rule),
+            branches = {0};
+    text_add(text, "\n  Spellings\n");
+    add_spellings(text, rule);
+    add_lines(text, "Conditions", &conditions, SIZE_MAX);
+    add_lines(text, "Arms; the first that is legal fires", &arms, SIZE_MAX);
+    text_add(text, "\n  Targets, where the types and sizes suit them\n");
+    add_outcomes(program, text, rule);
+    find_branches(program, &branches, stage_tree(program, rule->stage), rule, "", "");
+    add_lines(text, "In the decision tree of its stage, it is tried", &branches, MOST_BRANCHES);
+    add_steps(program->arena, text, &rule->routine);
 }
 
-const char *explain_rules(Program *program, const RuleDecl *only) {
+static const char *for_shown_rules(Program *program, const RuleDecl *only,
+                                   void (*add)(Program *, Text *, const RuleDecl *)) {
     Text text = {.arena = program->arena};
     vec_each(rule, &program->rules)
         if (is_shown(*rule, only))
-            explain_rule(program, &text, *rule);
+            add(program, &text, *rule);
     return text_string(&text);
+}
+
+const char *explain_rules(Program *program, const RuleDecl *only) {
+    return for_shown_rules(program, only, explain_rule);
+}
+
+const char *rules_as_c(Program *program, const RuleDecl *only) {
+    return for_shown_rules(program, only, emit_rule);
 }

@@ -1,9 +1,9 @@
 // Prints a target: its options as they come out, and then its clauses and those of all that it extends.
 #include "compiler/explain/explain.h"
+#include "compiler/explain/parts.h"
 #include "compiler/ir/describe.h"
 
-// Bases come before what extends them.
-static Targets lineage_of(Program *program, TargetDecl *target) {
+Targets lineage_of(Program *program, TargetDecl *target) {
     int visit = target->visit = ++program->visits;
     for (int i = target->rank; i >= 0; i--)
         if (program->targets.items[i]->visit == visit)
@@ -40,7 +40,11 @@ static int limit_of(Program *program, const Targets *lineage, int (*own)(const T
     return limit;
 }
 
-static void add_once(Arena *arena, Strings *names, const char *name) {
+int opset_limit(Program *program, const Targets *lineage) {
+    return limit_of(program, lineage, opset_of);
+}
+
+void add_once(Arena *arena, Strings *names, const char *name) {
     vec_each(known, names)
         if (text_equal(*known, name))
             return;
@@ -55,7 +59,7 @@ static void add_names(Text *text, const char *title, const Strings *names) {
 }
 
 static void add_options(Program *program, Text *text, const TargetDecl *target, const Targets *lineage) {
-    int opset = limit_of(program, lineage, opset_of), ir = limit_of(program, lineage, ir_of);
+    int opset = opset_limit(program, lineage), ir = limit_of(program, lineage, ir_of);
     if (opset)
         text_add(text, "  opset     up to %d\n", opset);
     if (ir)

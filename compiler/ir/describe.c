@@ -88,7 +88,7 @@ const char *step_verb(Arena *arena, const Step *step) {
 
 typedef struct {
     Arena *arena;
-    const Routine *routine;
+    const char *const *names;
     const Step *step;
     const char *slot, *from, *subject; // the step's, in words
 } Wording;
@@ -96,8 +96,7 @@ typedef struct {
 #define SAY(...) arena_printf(words->arena, __VA_ARGS__)
 
 static const char *slot_text(const Wording *words, int slot) {
-    const char *name = words->routine->slots.items[slot];
-    return slot == ROOT_SLOT ? "root" : name ? name : SAY("t%d", slot);
+    return words->names[slot] ? words->names[slot] : "the list";
 }
 
 static const char *place_text(const Wording *words, Place place) {
@@ -248,8 +247,50 @@ static const char *check_text(const Wording *words) {
     }
 }
 
-const char *step_text(Arena *arena, const Routine *routine, const Step *step) {
-    Wording words = {.arena = arena, .routine = routine, .step = step};
+static const char *numbered(Map *counts, const char *word) {
+    void **count = map_put_text(counts, word);
+    *count = (void *)((uintptr_t)*count + 1);
+    return arena_printf(counts->arena, "%s%zu", word, (size_t)(uintptr_t)*count);
+}
+
+static void name_reading(Map *counts, const char **names, const Step *step) {
+    if (step->term->coefficient)
+        names[step->slot] = numbered(counts, "scalar");
+    for (int i = 1; i < step->count; i++)
+        names[step->slot + i] = numbered(counts, step->term->product ? "factor" : "term");
+}
+
+// The slot of an optional call's first operand is filled in two ways, so it cannot be named after one.
+const char *const *slot_names(Arena *arena, const Routine *routine) {
+    const char **names = arena_copy(arena, routine->slots.items, routine->slots.count, sizeof *names);
+    Map counts = {.arena = arena};
+    names[ROOT_SLOT] = "the root";
+    vec_each(step, &routine->steps)
+        if (step->kind == STEP_WITHOUT && !names[step->slot])
+            names[step->slot] = numbered(&counts, "inner");
+    vec_each(step, &routine->steps) {
+        const char **name = &names[step->slot];
+        if (step->kind == STEP_NEXT_READING)
+            name_reading(&counts, names, step);
+        else if (!*name && step->kind == STEP_PRODUCER)
+            *name = numbered(&counts,
+                             step->term->ops.count == 1 ? step->term->ops.items[0]->versions->name : "node");
+        else if (!*name && (step->kind == STEP_OPERAND || step->kind == STEP_COPY))
+            *name = place_text(&(Wording){.arena = arena, .names = names}, step->from);
+        else if (!*name &&
+                 (step->kind == STEP_EACH || step->kind == STEP_NEXT_READER || step->kind == STEP_ROOT))
+            *name = numbered(&counts, step->kind == STEP_EACH ? "item" : "value");
+    }
+    return names;
+}
+
+bool is_said_by_name(const char *const *names, const Step *step) {
+    return step->kind == STEP_OPERAND &&
+           (names[step->slot] == names[step->from.slot] || strchr(names[step->slot], ' '));
+}
+
+const char *step_text(Arena *arena, const char *const *names, const Step *step) {
+    Wording words = {.arena = arena, .names = names, .step = step};
     words.slot = slot_text(&words, step->slot);
     words.from = place_text(&words, step->from);
     words.subject = slot_text(&words, step->subject);

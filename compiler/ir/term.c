@@ -18,6 +18,14 @@ const Builtin *find_builtin(const char *name) {
     return NULL;
 }
 
+const Builtin *builtin_at(size_t index) {
+    return index < COUNT_OF(BUILTINS) ? &BUILTINS[index] : NULL;
+}
+
+bool is_called_by_name(const Builtin *builtin) {
+    return !is_symbol_call(&(Expr){.text = builtin->name}) && !strpbrk(builtin->name, ".[");
+}
+
 void suggest_builtins(Suggestion *suggestion) {
     for (size_t i = 0; i < COUNT_OF(BUILTINS); i++)
         if (isalpha((unsigned char)*BUILTINS[i].name))

@@ -168,6 +168,10 @@ typedef struct {
 
 // NULL when there is none.
 const Builtin *find_builtin(const char *name);
+// NULL past the last.
+const Builtin *builtin_at(size_t index);
+// False for those that stand behind a symbol or a keyword.
+bool is_called_by_name(const Builtin *builtin);
 void suggest_builtins(Suggestion *suggestion);
 void suggest_elems(Suggestion *suggestion);
 

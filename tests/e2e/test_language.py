@@ -38,7 +38,7 @@ def test_a_test_fails_if_the_rule_is_refused_for_another_reason():
 
 
 def test_explain_shows_an_absent_operand():
-    assert re.search(r"absent +\w+ is left out", fusec(rule("Clip(x, absent, 6)"), "--explain").stdout)
+    assert re.search(r"absent +operand 1 of Clip1 is left out", fusec(rule("Clip(x, absent, 6)"), "--explain").stdout)
 
 
 def test_a_private_pattern_serves_its_own_file_only():

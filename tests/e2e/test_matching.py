@@ -113,7 +113,7 @@ def test_two_spellings_of_one_sum_may_each_have_a_rule():
 
 def test_explain_shows_the_signs_of_a_sum():
     text = fusec(rule("a + (b - c) - 1", "a", "a, b, c"), "--explain", "--no-stdlib").stdout
-    assert re.search(r"each way to read it as -t\d+ \+ t\d+ \+ t\d+ - t\d+\n", text)
+    assert re.search(r"each way to read it as -scalar1 \+ term\d \+ term\d - term\d\n", text)
 
 
 def test_a_further_root_is_found_through_many_differences():

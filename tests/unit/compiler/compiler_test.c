@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "compiler/declare/order.h"
-#include "compiler/driver/compile.h"
 #include "compiler/emit/spelling.h"
 #include "compiler/ir/heads.h"
+#include "compiler/load/compile.h"
 
 static Arena *arena;
 static FILE *stream;

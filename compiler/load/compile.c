@@ -1,4 +1,4 @@
-#include "compiler/driver/compile.h"
+#include "compiler/load/compile.h"
 
 #include "compiler/check/check.h"
 #include "compiler/declare/declare.h"

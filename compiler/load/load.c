@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "compiler/driver/compile.h"
+#include "compiler/load/compile.h"
 
 enum { MAX_IMPORT_DEPTH = 64 };
 
@@ -101,12 +101,6 @@ bool load_source(Program *program, Source *source) {
     return !program->diagnostics.count;
 }
 
-static void cannot_read(Program *program, const char *path) {
-    fprintf(program->diagnostics.stream, "fusec: %s: %s\n", text_printable(program->arena, path),
-            strerror(errno));
-    program->diagnostics.count++;
-}
-
 static int is_visible(const struct dirent *entry) {
     return *entry->d_name != '.';
 }
@@ -126,7 +120,7 @@ static void read_tree(Program *program, const char *folder, Tree *tree) {
     struct dirent **entries;
     int count = scandir(folder, &entries, is_visible, alphasort);
     if (count < 0) {
-        cannot_read(program, folder);
+        report_unreadable(&program->diagnostics, folder);
         return;
     }
     vec_push(program->arena, &tree->folders, folder);
@@ -141,25 +135,30 @@ static void read_tree(Program *program, const char *folder, Tree *tree) {
         else if (is_folder(path, lstat))
             read_tree(program, path, tree);
         else if (wanted)
-            cannot_read(program, path);
+            report_unreadable(&program->diagnostics, path);
         free(entries[i]);
     }
     free(entries);
 }
 
-bool load_path(Program *program, const char *path) {
+Sources read_sources(Program *program, const char *path) {
     Tree tree = {0};
     Source *source = source_read(program->arena, path);
     int problem = errno;
     if (source)
-        return load_source(program, source);
-    if (is_folder(path, stat))
+        vec_push(program->arena, &tree.sources, source);
+    else if (is_folder(path, stat))
         read_tree(program, path, &tree);
-    vec_each(each, &tree.sources)
-        load_source(program, *each);
     errno = problem;
     if (!tree.sources.count)
-        cannot_read(program, path);
+        report_unreadable(&program->diagnostics, path);
+    return tree.sources;
+}
+
+bool load_path(Program *program, const char *path) {
+    Sources sources = read_sources(program, path);
+    vec_each(source, &sources)
+        load_source(program, *source);
     return !program->diagnostics.count;
 }
 
