@@ -69,7 +69,8 @@ def probe_release(patches: list[str], packages: Path) -> Release:
 
 
 def clause(keyword: str, entries: list[str]) -> str:
-    return f"  {keyword}\n    " + ",\n    ".join(entries) + ";\n" if entries else ""
+    """The last comma makes `fusec fmt` keep a line for each entry."""
+    return f"  {keyword}\n" + "".join(f"      {entry},\n" for entry in entries) + "  ;\n" if entries else ""
 
 
 def in_order(operators: dict[str, list[str]]) -> list[str]:
@@ -104,7 +105,7 @@ def read_release(text: str, previous: Release) -> Release:
         raise ValueError("not a file that write_kernels.py wrote")
     said: dict[str, dict[str, list[str]]] = {"without": defaultdict(list), "also": defaultdict(list)}
     for keyword, entries in re.findall(r"^  (without|also)\n([^;]*);", text, re.MULTILINE):
-        for entry in entries.strip().split(",\n    "):
+        for entry in re.findall(r" *(.+),\n", re.sub(r"\n {7,}", " ", entries).replace("( ", "(")):
             said[keyword][re.split(r"[ (]", entry)[0]].append(entry)
     kept = {name: entries for name, entries in previous.operators.items() if name not in said["without"]}
     return Release(head[1].split(", "), int(head[2]), int(head[3]), kept | said["also"])
@@ -151,6 +152,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("runtimes", nargs="*", help="every patch of some releases of ONNX Runtime, cuda, or openvino")
     parser.add_argument("--packages", type=Path, default=Path(tempfile.gettempdir(), "fusec-releases"))
+    parser.add_argument("--fusec", default=FOLDER.parents[2] / "build/bin/fusec", help="the program that formats them")
     args = parser.parse_args()
     releases, patches = read_releases(), defaultdict(list)
     runtimes = args.runtimes or [*(patch for r in releases.values() for patch in r.patches), "cuda", "openvino"]
@@ -165,6 +167,7 @@ def main() -> None:
         write_cuda(releases[max(releases, key=numbers)], args.packages)
     if "openvino" in runtimes:
         write_openvino(args.packages)
+    subprocess.run([args.fusec, "fmt", FOLDER], check=True)
 
 
 if __name__ == "__main__":
