@@ -1,8 +1,8 @@
 """The examples in README.md and docs/.
 
-Every `fuse` block must compile alone and pass its tests. In the pages of SESSIONS, a block whose first line is a
-comment with a file's name is written to that file, and each `$` line of a `console` block is run; its output must be as
-shown, where `...` stands for any text.
+Every `fuse` block must compile, alone or with the page's earlier files, and pass its tests. In the pages of SESSIONS, a
+block whose first line is a comment with a file's name is written to that file, and each `$` line of a `console` block
+is run; its output must be as shown, where `...` stands for any text.
 """
 
 import os
@@ -15,7 +15,7 @@ import pytest
 from harness import BUILD, EXPORTS, FUSEC, MODELS, ROOT, SANITIZED, call, optimize
 
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
-SESSIONS = ["../README.md", "tutorial.md", "language.md", "targets.md", "refute.md"]
+SESSIONS = ["../README.md", "tutorial.md", "authoring.md", "targets.md", "refute.md"]
 LANGUAGE = (ROOT / "docs/language.md").read_text()
 
 
@@ -30,6 +30,10 @@ EXAMPLES = {
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_a_fuse_block_compiles_and_passes_its_tests(name, tmp_path):
+    page, index = name.rsplit("-", 1)
+    for kind, text in blocks(next(path for path in PAGES if path.name == page))[: int(index)]:
+        if named := kind == "fuse" and re.match(r"// (\w+\.fuse)\n", text):
+            (tmp_path / named[1]).write_text(text)
     (tmp_path / "example.fuse").write_text(EXAMPLES[name])
     count = len(re.findall(r'^test "', EXAMPLES[name], re.MULTILINE))
     done = call(FUSEC, "test" if count else "check", tmp_path / "example.fuse")
@@ -93,7 +97,9 @@ def test_the_reference_names_every_keyword_built_in_stage_and_option():
 
 
 def test_the_catalogue_is_current():
-    written = runpy.run_path(ROOT / "tools/generators/write_catalogue.py")["catalogue"](ROOT / "patterns")
+    written = runpy.run_path(ROOT / "tools/generators/write_catalogue.py")["catalogue"](
+        ROOT / "patterns", BUILD / "bin"
+    )
     assert (ROOT / "docs/rules.md").read_text() == written, "run tools/generators/write_catalogue.py"
 
 
