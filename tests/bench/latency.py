@@ -22,6 +22,7 @@ PAGE = ROOT / "docs/latency.md"
 RELEASE = "ort-" + version("onnxruntime").rpartition(".")[0]
 TARGETS = ["onnx", "ort", RELEASE]  # the goals are for the last
 NO_SLOWER = 1.01
+SESSIONS = 3
 LAST_LOGITS = ("--slice-output", "logits[:,-1:]")
 ONE_BUFFER = ("--assume", "causal-unpadded,counted-cache")
 PUBLISHED = {"minilm": "onnx/model.onnx", "minilm_quantized": "onnx/model_quantized.onnx"}
@@ -119,8 +120,7 @@ def optimized(source: Path, target: str, load: Load, args: argparse.Namespace) -
         return open_session(path)
 
 
-def measure(name: str, load: Load, args: argparse.Namespace) -> tuple[str, ...]:
-    source = source_of(name, args.work)
+def time_new_sessions(source: Path, load: Load, args: argparse.Namespace) -> NDArray[np.float64]:
     sessions = [
         open_session(source),
         open_session(source),
@@ -130,7 +130,13 @@ def measure(name: str, load: Load, args: argparse.Namespace) -> tuple[str, ...]:
     calls: list[Callable[[], Any]] = [partial(session.run, None, feed) for session in sessions]
     if load.flags == ONE_BUFFER:  # standard operators have no such kernel
         calls[3:] = [in_one_buffer(session, feed) for session in sessions[3:]]
-    times = timings(calls, args.rounds, args.seconds)
+    return timings(calls, args.rounds, args.seconds)
+
+
+def measure(name: str, load: Load, args: argparse.Namespace) -> tuple[str, ...]:
+    """Two sessions of one file can differ by 6% for as long as they live, so the rounds of several are pooled."""
+    source = source_of(name, args.work)
+    times = np.concatenate([time_new_sessions(source, load, args) for _ in range(SESSIONS)])
     ratios = np.median(times[:, 1:] / times[:, :1], axis=0)
     verdict = "met" if ratios[-1] <= load.most else "**missed**"
     original = f"{np.median(times[:, 0]) * 1e3:.1f} ms"
@@ -140,8 +146,8 @@ def measure(name: str, load: Load, args: argparse.Namespace) -> tuple[str, ...]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, epilog="The exit status is 1 if a goal is missed.")
     parser.add_argument("--only", nargs="+", choices=LOADS, help="time only these models, and write no docs")
-    parser.add_argument("--rounds", type=int, default=15, help="the fewest runs of each model (15)")
-    parser.add_argument("--seconds", type=float, default=10, help="the least time for each row (10)")
+    parser.add_argument("--rounds", type=int, default=7, help="the fewest runs of each session (7)")
+    parser.add_argument("--seconds", type=float, default=4, help="the least time for each set of sessions (4)")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build tree to measure")
     parser.add_argument("--work", type=Path, default=ROOT / "build-bench", help="for the exports; needs 3 GB")
     args = parser.parse_args()
