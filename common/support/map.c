@@ -64,3 +64,15 @@ void *map_get_text(const Map *map, const char *key) {
 void **map_put_text(Map *map, const char *key) {
     return map_put(map, key, strlen(key));
 }
+
+bool map_add(Map *map, const void *key, size_t length) {
+    void **value = map_put(map, key, length);
+    if (*value)
+        return false;
+    *value = map;
+    return true;
+}
+
+bool map_add_text(Map *map, const char *key) {
+    return map_add(map, key, strlen(key));
+}

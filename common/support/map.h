@@ -28,5 +28,8 @@ void *map_get(const Map *map, const void *key, size_t length);
 void **map_put(Map *map, const void *key, size_t length);
 void *map_get_text(const Map *map, const char *key);
 void **map_put_text(Map *map, const char *key);
+// For a map that serves as a set. False if it had the key already.
+bool map_add(Map *map, const void *key, size_t length);
+bool map_add_text(Map *map, const char *key);
 // Makes room for `count` entries, which saves the arena the tables outgrown on the way.
 void map_reserve(Map *map, size_t count);

@@ -24,10 +24,8 @@ static void reach_pattern(void *context, const Expr *expr) {
     bool may_be_one =
         expr->kind == EXPR_CALL && !is_symbol_call(expr) && !isupper((unsigned char)*expr->text);
     const Decl *pattern = may_be_one ? find_pattern(reach->program, &file, expr->text, NULL) : NULL;
-    if (!pattern || is_in_use(&reach->used, pattern))
-        return;
-    *map_put(&reach->used, &pattern->span, sizeof(Span)) = file;
-    vec_push(reach->program->arena, &reach->pending, (Placed){file, (Decl *)pattern});
+    if (pattern && map_add(&reach->used, &pattern->span, sizeof(Span)))
+        vec_push(reach->program->arena, &reach->pending, (Placed){file, (Decl *)pattern});
 }
 
 static bool has_rules(const File *file) {
@@ -50,7 +48,7 @@ Map patterns_in_use(Program *program, bool with_offered) {
         vec_each(decl, &(*file)->decls) {
             bool offered = offers && (*decl)->kind == DECL_PATTERN && !(*decl)->is_private;
             if (offered)
-                *map_put(&reach.used, &(*decl)->span, sizeof(Span)) = *file;
+                map_add(&reach.used, &(*decl)->span, sizeof(Span));
             if (offered || (*decl)->kind != DECL_PATTERN)
                 vec_push(program->arena, &reach.pending, (Placed){*file, *decl});
         }
@@ -64,10 +62,10 @@ Map patterns_in_use(Program *program, bool with_offered) {
 }
 
 // Reading `window.group` uses `window`.
-static void note_name(void *names, const Expr *expr) {
+static void note_name(void *context, const Expr *expr) {
+    Map *names = context;
     if (expr->kind == EXPR_NAME || expr->kind == EXPR_CALL)
-        *map_put_text(names, arena_strndup(((Map *)names)->arena, expr->text, strcspn(expr->text, "."))) =
-            names;
+        map_add(names, expr->text, strcspn(expr->text, "."));
 }
 
 static void check_name(Program *program, const Map *names, const Binder *name) {

@@ -140,13 +140,6 @@ static const char *term_pointer(Outliner *outliner, const Term *term) {
     return CODE("&terms_%s[%zu]", outliner->symbol, outliner->terms.count - 1);
 }
 
-static bool is_first_sight(Outliner *outliner, const char *key) {
-    void **place = map_put_text(&outliner->seen, key);
-    bool first = !*place;
-    *place = outliner;
-    return first;
-}
-
 // What near() is given, in a pattern or in a condition.
 static double tolerance_of(const Term *term) {
     double tolerance = term->kind == TERM_NUMBER ? term->tolerance : 0;
@@ -162,14 +155,14 @@ static void collect_literals(Outliner *outliner, const Term *term) {
     const char *item = kind == LITERAL_INTEGER || kind == LITERAL_REAL || kind == LITERAL_TEXT
                            ? item_initializer(outliner, &term->literal)
                            : NULL;
-    if (item && is_first_sight(outliner, item)) {
+    if (item && map_add_text(&outliner->seen, item)) {
         text_add(&outliner->literals, "%s, ", item);
         outliner->literal_count++;
     }
     if (tolerance_of(term) > outliner->tolerance)
         outliner->tolerance = tolerance_of(term);
     const Variable *variable = term->variable;
-    if (variable && is_first_sight(outliner, CODE("%d", variable->id))) {
+    if (variable && map_add_text(&outliner->seen, CODE("%d", variable->id))) {
         collect_literals(outliner, variable->definition ? variable->definition->value : variable->fallback);
         collect_literals(outliner, variable->type ? variable->type->dims : NULL);
     }

@@ -10,11 +10,10 @@ static const char **slot_symbols(Arena *arena, const Routine *routine) {
         const char *name = routine->slots.items[i];
         if (!name)
             symbols[i] = i == ROOT_SLOT ? "root" : arena_printf(arena, "t%zu", i);
+        else if (map_add_text(&taken, name))
+            symbols[i] = arena_printf(arena, "v_%s", name);
         else
-            symbols[i] = map_get_text(&taken, name) ? arena_printf(arena, "v%zu_%s", i, name)
-                                                    : arena_printf(arena, "v_%s", name);
-        if (name)
-            *map_put_text(&taken, name) = symbols;
+            symbols[i] = arena_printf(arena, "v%zu_%s", i, name);
     }
     return symbols;
 }

@@ -132,10 +132,8 @@ typedef struct {
 // What is folded is not in the result, and an operator variable is one that the model had.
 static void find_made(const Asker *asker, const Term *value, bool is_certain, Made *made) {
     const Definition *let = value->variable && value->variable->is_let ? value->variable->definition : NULL;
-    if (let && !map_get(&made->lets, &let->id, sizeof let->id)) {
-        *map_put(&made->lets, &let->id, sizeof let->id) = made;
+    if (let && map_add(&made->lets, &let->id, sizeof let->id))
         find_made(asker, let->value, is_certain, made);
-    }
     if (term_calls(value, BUILTIN_fold) || term_calls(value, BUILTIN_fold_in_range) ||
         term_reads_elements(value))
         return;
@@ -221,9 +219,8 @@ static void find_ends(const Asker *asker, const Made *made, Ends *ends) {
         if (!is_internal(op) && may_make(asker, op) &&
             (!chief || (!chief->declared && (op->declared || op->versions->since > chief->versions->since))))
             chief = op;
-        if (!is_internal(op) || map_get(&ends->followed, call, sizeof(Term *)))
+        if (!is_internal(op) || !map_add(&ends->followed, call, sizeof(Term *)))
             continue;
-        *map_put(&ends->followed, call, sizeof(Term *)) = ends;
         Asker next;
         Made more;
         vec_each(rule, &asker->program->rules)

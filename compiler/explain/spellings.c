@@ -72,9 +72,8 @@ static double variable_spellings(Survey *survey, const Variable *variable) {
     if (variable->optional)
         add_once(survey->arena, &survey->optional, variable->name);
     const Definition *definition = variable->is_let ? NULL : variable->definition;
-    if (!definition || map_get(&survey->visited, &definition->id, sizeof definition->id))
+    if (!definition || !map_add(&survey->visited, &definition->id, sizeof definition->id))
         return 1;
-    *map_put(&survey->visited, &definition->id, sizeof definition->id) = survey;
     return spellings(survey, definition->value);
 }
 

@@ -180,10 +180,8 @@ static void find_operands(const Drawer *drawer, Part part, char family, bool is_
 
 static void add_tree(Drawer *drawer, Part tree) {
     const char *key = arena_printf(drawer->arena, "%s%s", tree.before, quote(drawer, tree.expr, tree.frame));
-    if (map_get_text(&drawer->named, key) || drawer->trees.count == MOST_TREES)
-        return;
-    *map_put_text(&drawer->named, key) = drawer;
-    vec_push(drawer->arena, &drawer->trees, tree);
+    if (drawer->trees.count < MOST_TREES && map_add_text(&drawer->named, key))
+        vec_push(drawer->arena, &drawer->trees, tree);
 }
 
 static void add_definition(Drawer *drawer, const Statement *definition, const Frame *frame) {

@@ -5,10 +5,8 @@
 // `lets` holds those that were looked into.
 static bool uses_tensor(const Term *value, const Variable *tensor, Map *lets) {
     const Variable *variable = value->kind == TERM_VARIABLE ? value->variable : NULL;
-    if (variable && variable->is_let && !map_get(lets, &variable->id, sizeof variable->id)) {
-        *map_put(lets, &variable->id, sizeof variable->id) = lets;
+    if (variable && variable->is_let && map_add(lets, &variable->id, sizeof variable->id))
         return uses_tensor(variable->definition->value, tensor, lets);
-    }
     if (value->kind == TERM_BUILTIN && value->sort != SORT_TENSOR && value->sort != SORT_ANY)
         return false;
     vec_each(arg, &value->args)

@@ -148,7 +148,7 @@ void lower_definition(Lowering *lowering, const Definition *definition) {
         if (*name && (*name)->type)
             put_off_type(lowering, progress_of(lowering, *name)->slot, (*name)->type, *name);
     lowering->depth -= !certain;
-    *map_put(&lowering->lowered, &definition->id, sizeof definition->id) = lowering;
+    map_add(&lowering->lowered, &definition->id, sizeof definition->id);
     if (!certain)
         ADD_STEP(STEP_LABEL, .span = definition->span, .label = end);
 }

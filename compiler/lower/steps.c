@@ -51,10 +51,8 @@ int mention(Lowering *lowering, const Variable *variable) {
 
 void mention_all(Lowering *lowering, const Term *value) {
     const Definition *let = value->variable && value->variable->is_let ? value->variable->definition : NULL;
-    if (let && !map_get(&lowering->lets_mentioned, &let->id, sizeof let->id)) {
-        *map_put(&lowering->lets_mentioned, &let->id, sizeof let->id) = lowering;
+    if (let && map_add(&lowering->lets_mentioned, &let->id, sizeof let->id))
         mention_all(lowering, let->value);
-    }
     vec_each(arg, &value->args)
         mention_all(lowering, *arg);
     if (value->variable && !let)

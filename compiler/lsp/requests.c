@@ -198,10 +198,8 @@ typedef struct {
 static void offer(Offer *to, const char *label, int kind, const char *detail, const char *suffix) {
     Arena *arena = to->cursor->arena;
     const char *text = arena_printf(arena, "%s%s", label, suffix);
-    void **known = map_put_text(&to->offered, text);
-    if (*known)
+    if (!map_add_text(&to->offered, text))
         return;
-    *known = to;
     json_array_append_new(to->items, json_pack("{so si so ss s{sO so}}", "label", json_text(label), "kind",
                                                kind, "detail", json_text(detail), "sortText",
                                                arena_printf(arena, "%05zu", to->offered.count), "textEdit",

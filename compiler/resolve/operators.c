@@ -22,10 +22,8 @@ static bool treats_elements_alike(const Term *term, Map *seen) {
     if (!variable->definition)
         return variable->sort == SORT_TENSOR || variable->sort == SORT_ELEM ||
                !(variable->implicit || variable->list);
-    void **place = map_put(seen, &variable->id, sizeof variable->id);
-    bool is_new = !*place;
-    *place = seen;
-    return !is_new || treats_elements_alike(variable->definition->value, seen);
+    return !map_add(seen, &variable->id, sizeof variable->id) ||
+           treats_elements_alike(variable->definition->value, seen);
 }
 
 static bool is_elementwise(const Op *op) {
