@@ -70,6 +70,10 @@ int span_column(Span span) {
     return column;
 }
 
+const char *span_place(Arena *arena, Span span) {
+    return arena_printf(arena, "%s:%d", text_printable(arena, span.source->name), span_line(span));
+}
+
 const char *span_text(Arena *arena, Span span) {
     return arena_strndup(arena, span.source->text + span.start, span.end - span.start);
 }
@@ -209,9 +213,6 @@ void warn(Diagnostics *diagnostics, Span span, const char *format, ...) {
 }
 
 void report_unknown(Diagnostics *diagnostics, Span span, const char *what, const Suggestion *suggestion) {
-    if (suggestion->best)
-        report(diagnostics, span, "unknown %s '%s'; did you mean '%s'?", what, suggestion->wanted,
-               suggestion->best);
-    else
-        report(diagnostics, span, "unknown %s '%s'", what, suggestion->wanted);
+    report(diagnostics, span, "unknown %s '%s'%s", what, suggestion->wanted,
+           suggestion_text(diagnostics->arena, suggestion));
 }

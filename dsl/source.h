@@ -49,6 +49,8 @@ bool same_contents(const Source *a, const Source *b);
 // Both count from 1; a column is a character, however many bytes it takes.
 int span_line(Span span);
 int span_column(Span span);
+// As in "norm.fuse:12", safe to print.
+const char *span_place(Arena *arena, Span span);
 const char *span_text(Arena *arena, Span span);
 // The same on one line, without its comments.
 const char *span_one_line(Arena *arena, Span span);

@@ -21,6 +21,11 @@ static inline bool text_equal(const char *a, const char *b) {
     return *a == *b && strcmp(a, b) == 0;
 }
 
+// Either may be NULL, which equals only itself.
+static inline bool text_equal_or_null(const char *a, const char *b) {
+    return a && b ? text_equal(a, b) : a == b;
+}
+
 // Control characters become \xNN, so that a name from a file cannot break a line or drive the terminal.
 const char *text_printable(Arena *arena, const char *text);
 // In double quotes, with a backslash before each quote and backslash.

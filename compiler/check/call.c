@@ -42,12 +42,9 @@ static void check_label(Program *program, const Op *op, const Term *arg, Span sp
         if (schema == op->versions)
             break;
     }
-    if (suggestion.best)
-        report(&program->diagnostics, span, "%s has no attribute '%s'; did you mean '%s'?", op->name,
-               arg->label, suggestion.best);
-    else
-        report(&program->diagnostics, span, "%s has no attribute '%s'%s", op->name, arg->label,
-               attribute_list(program->arena, op));
+    report(&program->diagnostics, span, "%s has no attribute '%s'%s", op->name, arg->label,
+           suggestion.best ? suggestion_text(program->arena, &suggestion)
+                           : attribute_list(program->arena, op));
 }
 
 void check_labels(Program *program, const Term *call, const Term *arg, Span span) {

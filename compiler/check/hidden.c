@@ -25,7 +25,7 @@ enum { BUDGET = 1000 };
 static bool covers(Comparison *comparison, const Term *wide, const Term *narrow);
 
 static bool same_label(const Term *a, const Term *b) {
-    return a->label && b->label ? text_equal(a->label, b->label) : a->label == b->label;
+    return text_equal_or_null(a->label, b->label);
 }
 
 static const Term *paired_with(const Comparison *comparison, const Variable *variable) {
@@ -228,10 +228,10 @@ void find_hidden_rules(Program *program) {
             const RuleDecl *later = program->rules.items[j];
             if (are_rivals(program, earlier, later) && hides(&comparison, earlier, later))
                 report(&program->diagnostics, later->decl->name->span,
-                       "rule '%s' never fires: '%s' (%s:%d) is tried first and matches all that it does; add "
+                       "rule '%s' never fires: '%s' (%s) is tried first and matches all that it does; add "
                        "'before %s'",
-                       later->name, earlier->name, earlier->file->source->name,
-                       span_line(earlier->decl->span), earlier->name);
+                       later->name, earlier->name, span_place(program->arena, earlier->decl->span),
+                       earlier->name);
         }
     }
 }

@@ -16,12 +16,11 @@ static bool could_be_ordered(const RuleDecl *earlier, const RuleDecl *later) {
 static void warn_of_overlap(Program *program, const RuleDecl *earlier, const RuleDecl *later) {
     bool at_later = wants_warnings(later->file) && later->file->in_library <= earlier->file->in_library;
     const RuleDecl *own = at_later ? later : earlier, *other = at_later ? earlier : later;
-    warn(
-        &program->diagnostics, own->decl->name->span,
-        "rules '%s' and '%s' (%s:%d) can match at the same node, and no order is stated; add '%s %s' to keep "
-        "the present one, or '%s %s'",
-        own->name, other->name, other->file->source->name, span_line(other->decl->span),
-        at_later ? "after" : "before", other->name, at_later ? "before" : "after", other->name);
+    warn(&program->diagnostics, own->decl->name->span,
+         "rules '%s' and '%s' (%s) can match at the same node, and no order is stated; add '%s %s' to keep "
+         "the present one, or '%s %s'",
+         own->name, other->name, span_place(program->arena, other->decl->span), at_later ? "after" : "before",
+         other->name, at_later ? "before" : "after", other->name);
 }
 
 // The nearest rival comes first: once that order is stated, it may imply those of the rest.

@@ -31,8 +31,8 @@ static void declare_assumption(Program *program, const File *file, const Decl *d
     bool granted = option && option_is(program, option, "on", "off");
     AssumptionDecl *known = use_assumption(program, decl->name->text);
     if (known->decl && known->file->in_library == file->in_library)
-        report(&program->diagnostics, decl->name->span, "assumption '%s' is already declared at %s:%d",
-               decl->name->text, known->file->source->name, span_line(known->decl->span));
+        report(&program->diagnostics, decl->name->span, "assumption '%s' is already declared at %s",
+               decl->name->text, span_place(program->arena, known->decl->span));
     else
         *known = (AssumptionDecl){known->name, decl, file, granted};
 }

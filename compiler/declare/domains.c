@@ -16,7 +16,7 @@ static const char *owner_of(Program *program, const Decl *decl) {
 
 static bool same_domain(const Domain *a, const Domain *b) {
     return text_equal(a->name, b->name) && a->version == b->version &&
-           (a->target && b->target ? text_equal(a->target, b->target) : a->target == b->target);
+           text_equal_or_null(a->target, b->target);
 }
 
 static void note_owner(Program *program, const Domain *domain) {

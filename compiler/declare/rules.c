@@ -30,8 +30,8 @@ static void register_rule(Program *program, RuleDecl *rule) {
     }
     *map_put_text(&program->rule_names, rule->name) = rule;
     if (known && known->file->in_library == rule->file->in_library)
-        report(&program->diagnostics, rule->decl->name->span, "rule '%s' is already defined at %s:%d",
-               rule->name, known->file->source->name, span_line(known->decl->span));
+        report(&program->diagnostics, rule->decl->name->span, "rule '%s' is already defined at %s",
+               rule->name, span_place(program->arena, known->decl->span));
     for (size_t i = 0; known && i < program->rules.count; i++)
         program->rules.items[i]->dropped |= rule_includes(known, program->rules.items[i]);
     vec_push(program->arena, &program->rules, rule);

@@ -87,8 +87,8 @@ static void declare_target(Program *program, File *file, const Decl *decl) {
     TargetDecl *target = new_target(program, file, decl),
                *known = map_get_text(&program->target_names, target->name);
     if (known && known->file->in_library == file->in_library) {
-        report(&program->diagnostics, decl->name->span, "target '%s' is already declared at %s:%d",
-               target->name, known->file->source->name, span_line(known->decl->span));
+        report(&program->diagnostics, decl->name->span, "target '%s' is already declared at %s", target->name,
+               span_place(program->arena, known->decl->span));
     } else if (program->targets.count == MAX_TARGETS) {
         report(&program->diagnostics, decl->name->span, "there are more than %d targets", MAX_TARGETS);
     } else {

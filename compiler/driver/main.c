@@ -156,11 +156,8 @@ static bool load_all(Program *program, const Options *options, const char *libra
 }
 
 static bool fail_unknown(Error *error, const char *what, const Suggestion *suggestion) {
-    const char *wanted = text_printable(error->arena, suggestion->wanted);
-    if (!suggestion->best)
-        return fail(error, "no %s is named '%s'", what, wanted);
-    return fail(error, "no %s is named '%s'; did you mean '%s'?", what, wanted,
-                text_printable(error->arena, suggestion->best));
+    return fail(error, "no %s is named '%s'%s", what, suggestion->wanted,
+                suggestion_text(error->arena, suggestion));
 }
 
 static const RuleDecl *named_rule(Program *program, const char *name, Error *error) {

@@ -32,10 +32,8 @@ static bool pass_on_assumptions(Program *program, SearchOption option, Strings *
         vec_each(known, &program->assumptions)
             suggestion_offer(&suggestion, known->name);
         if (!assumption)
-            return fail(error,
-                        suggestion.best ? "no assumption is named '%s'; did you mean '%s'?"
-                                        : "no assumption is named '%s'%.0s",
-                        text_printable(program->arena, name), suggestion.best ? suggestion.best : "");
+            return fail(error, "no assumption is named '%s'%s", name,
+                        suggestion_text(program->arena, &suggestion));
         pass_on(program->arena, arguments, option.name, assumption->name);
     }
     return true;

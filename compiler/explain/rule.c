@@ -79,10 +79,6 @@ static void add_lines(Text *text, const char *title, const Strings *lines, size_
         text_add(text, "    and at %zu more places\n", lines->count - most);
 }
 
-static const char *place_text(Arena *arena, Span span) {
-    return arena_printf(arena, "%s:%d", text_printable(arena, span.source->name), span_line(span));
-}
-
 static void add_heading(Program *program, Text *text, const RuleDecl *rule) {
     Arena *arena = program->arena;
     Ops roots = root_heads(program, rule->roots.items[0]->value);
@@ -90,7 +86,7 @@ static void add_heading(Program *program, Text *text, const RuleDecl *rule) {
              stage_name(program, rule->stage), ops_text(arena, &roots),
              rule->enabled ? "" : "   off by default", rule->once ? "   passes over its own nodes" : "");
     const char *summary = text_printable(arena, decl_summary(arena, rule->decl));
-    text_add(text, "  %s%s(%s)\n", summary, *summary ? " " : "", place_text(arena, rule->decl->span));
+    text_add(text, "  %s%s(%s)\n", summary, *summary ? " " : "", span_place(arena, rule->decl->span));
 }
 
 static Strings arms_of(Arena *arena, const RuleDecl *rule) {
@@ -112,7 +108,7 @@ static void add_steps(Arena *arena, Text *text, const Routine *routine) {
     vec_each(step, &routine->steps) {
         const char *verb = step_verb(arena, step);
         if (verb && !is_said_by_name(names, step))
-            text_add(text, "  %4d  %-22s %*s%-9s %s%s\n", ++number, place_text(arena, step->span),
+            text_add(text, "  %4d  %-22s %*s%-9s %s%s\n", ++number, span_place(arena, step->span),
                      2 * step->depth, "", verb, step_text(arena, names, step),
                      step->gate.kind != GATE_OPEN ? "  (if present)" : "");
     }

@@ -113,9 +113,7 @@ static void add_subject(Text *text, const Subject *subject) {
 }
 
 static void begin_line(Text *text, Span span) {
-    Arena *arena = text->arena;
-    text_add(text, "\n  %-22s ",
-             arena_printf(arena, "%s:%d", text_printable(arena, span.source->name), span_line(span)));
+    text_add(text, "\n  %-22s ", span_place(text->arena, span));
 }
 
 // A list keeps its lines.
@@ -139,8 +137,8 @@ static void add_clause(Text *text, const ClauseDecl *clause) {
 
 static void add_clauses(Text *text, const TargetDecl *target) {
     Arena *arena = text->arena;
-    text_add(text, "\nfrom %s (%s:%d)", text_printable(arena, target->name),
-             text_printable(arena, target->file->source->name), span_line(target->decl->span));
+    text_add(text, "\nfrom %s (%s)", text_printable(arena, target->name),
+             span_place(arena, target->decl->span));
     vec_each(base, &target->bases)
         text_add(text, "%s%s", base == target->bases.items ? ", which extends " : ", ",
                  text_printable(arena, (*base)->name));

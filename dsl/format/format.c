@@ -111,13 +111,9 @@ static const char *write_pieces(Arena *arena, Piece *piece) {
 
 // ---- Checking
 
-static bool same_text(const char *a, const char *b) {
-    return a && b ? text_equal(a, b) : a == b;
-}
-
 static bool same_piece(const Piece *a, const Piece *b) {
-    bool same =
-        text_equal(a->text, b->text) && same_text(a->beside, b->beside) && a->above.count == b->above.count;
+    bool same = text_equal(a->text, b->text) && text_equal_or_null(a->beside, b->beside) &&
+                a->above.count == b->above.count;
     for (size_t i = 0; same && i < a->above.count; i++)
         same = text_equal(a->above.items[i].text, b->above.items[i].text);
     return same;
