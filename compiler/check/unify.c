@@ -158,19 +158,15 @@ static Opener opener_of(const Term *term) {
     }
 }
 
-bool is_absent(const Term *term) {
-    return term->kind == TERM_LITERAL && term->literal.kind == LITERAL_ABSENT;
-}
-
 // The first term is a name that has been given nothing.
 static bool give(Unifier *unifier, Goal goal) {
     const Variable *variable = goal.a.term->variable;
     const Term *term = goal.b.term;
     // A name that is used twice reads its value twice, and the other rule could not remove that node.
     bool outlives = has_node(term) && variable->bindings > 1 && !goal.b.read_again;
-    if (is_absent(term) ? !variable->optional
-                        : outlives || (has_node(term) && variable->sort != SORT_TENSOR) ||
-                              (!is_free(term) && occurs(unifier, variable, term)))
+    if (term_is_absent(term) ? !variable->optional
+                             : outlives || (has_node(term) && variable->sort != SORT_TENSOR) ||
+                                   (!is_free(term) && occurs(unifier, variable, term)))
         return false;
     if (!goal.a.term->element && !term->element && term->kind != TERM_WILDCARD)
         substitute(unifier, variable, term);
@@ -217,7 +213,7 @@ static void look_up(Unifier *unifier, Goal *goal) {
     if (!is_free(name))
         return;
     goal->a.term = substituted(unifier, name);
-    if (!is_absent(goal->b.term))
+    if (!term_is_absent(goal->b.term))
         add_type(unifier, goal, name->variable->type);
     if (goal->a.term != name && is_free(goal->a.term))
         add_type(unifier, goal, goal->a.term->variable->type);

@@ -67,7 +67,6 @@ const Term *substituted(const Unifier *unifier, const Term *term);
 void substitute(Unifier *unifier, const Variable *variable, const Term *term);
 // Whether it is a name that no line defines.
 bool is_free(const Term *term);
-bool is_absent(const Term *term);
 extern const Term ABSENT_TERM, ANY_TERM;
 
 // unify_parts.c

@@ -1,12 +1,7 @@
 // Whether the conditions of two rules can hold together. One that cannot be worked out is taken to hold,
 // unless the other rule has something to say about the same values: that is how authors keep two rules apart.
 #include "compiler/check/unify.h"
-
-typedef enum { NO, YES, UNDECIDED } Verdict;
-
-static Verdict verdict(bool holds) {
-    return holds ? YES : NO;
-}
+#include "compiler/ir/verdict.h"
 
 static const Term *meaning(const Unifier *unifier, const Term *term) {
     while (term->kind == TERM_VARIABLE && term->variable->is_let &&
@@ -38,7 +33,7 @@ static Verdict compare(BuiltinId comparison, double a, double b) {
 static Verdict presence(const Term *term) {
     if (term->kind == TERM_VARIABLE)
         return is_free(term) && !term->variable->optional && term->variable->bindings == 1 ? YES : UNDECIDED;
-    return is_absent(term) ? NO : term->kind == TERM_BUILTIN ? UNDECIDED : YES;
+    return term_is_absent(term) ? NO : term->kind == TERM_BUILTIN ? UNDECIDED : YES;
 }
 
 static Verdict decide(Unifier *unifier, const Term *term) {
@@ -48,14 +43,11 @@ static Verdict decide(Unifier *unifier, const Term *term) {
     const Term *first = term->args.items[0], *last = vec_last(&term->args);
     if (term_calls(term, BUILTIN_has))
         return presence(meaning(unifier, first));
-    if (term_calls(term, BUILTIN_not)) {
-        Verdict inner = decide(unifier, first);
-        return inner == UNDECIDED ? inner : verdict(inner == NO);
-    }
+    if (term_calls(term, BUILTIN_not))
+        return verdict_not(decide(unifier, first));
     if (term_calls(term, BUILTIN_and) || term_calls(term, BUILTIN_or)) {
         Verdict left = decide(unifier, first), right = decide(unifier, last);
-        Verdict settles = verdict(term_calls(term, BUILTIN_or));
-        return left == settles || right == settles ? settles : left == right ? left : UNDECIDED;
+        return term_calls(term, BUILTIN_and) ? verdict_and(left, right) : verdict_or(left, right);
     }
     double a, b;
     bool known = term_number(meaning(unifier, first), &a) && term_number(meaning(unifier, last), &b);

@@ -9,10 +9,7 @@ typedef struct {
 } Row;
 
 static Row row_of(const Term *term, int count) {
-    Row row = {term->args.items, count, count};
-    for (int i = 0; i < count && i < (int)term->args.count; i++)
-        row.run = row.items[i]->kind == TERM_REPEAT ? i : row.run;
-    return row;
+    return (Row){term->args.items, count, repeat_index(term, count)};
 }
 
 static const Term *item_at(Row row, int index, int length) {
@@ -89,8 +86,7 @@ static bool unify_arguments(Unifier *unifier, const Goal *goal, const Op *op) {
     Goal swapped = swapped_goal(goal);
     const Goal *next =
         pair_by_name(unifier, goal, op, true, pair_by_name(unifier, &swapped, op, false, goal->next));
-    bool variadic = schema_input(newest_version(op), MAX_OPERANDS);
-    return (!variadic || align(unifier, goal, rows, 1, &next)) && solve_goals(unifier, next);
+    return (!has_variadic_input(op) || align(unifier, goal, rows, 1, &next)) && solve_goals(unifier, next);
 }
 
 static bool unify_commuted(Unifier *unifier, const Goal *goal) {
@@ -115,7 +111,7 @@ bool unify_calls(Unifier *unifier, const Goal *goal) {
     fix_operator(unifier, b);
     bool commute = call_commutes(a) && call_commutes(b);
     vec_each(op, &a->ops) {
-        bool counts_outputs = schema_output(newest_version(*op), MAX_OPERANDS);
+        bool counts_outputs = has_variadic_output(*op);
         if (ops_include(&b->ops, *op) && (!counts_outputs || goal->a.outputs == goal->b.outputs) &&
             (unify_arguments(unifier, goal, *op) || (commute && unify_commuted(unifier, goal))))
             return true;

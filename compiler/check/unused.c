@@ -28,17 +28,10 @@ static void reach_pattern(void *context, const Expr *expr) {
         vec_push(reach->program->arena, &reach->pending, (Placed){file, (Decl *)pattern});
 }
 
-static bool has_rules(const File *file) {
-    vec_each(decl, &file->decls)
-        if ((*decl)->kind == DECL_RULE)
-            return true;
-    return false;
-}
-
 // A file without rules is a collection for importers. So may one of the library's be, if the rest is not
 // loaded.
 static bool offers_patterns(const Program *program, const File *file) {
-    return !has_rules(file) || (file->in_library && program->library_altered);
+    return !file_declares(file, DECL_RULE) || (file->in_library && program->library_altered);
 }
 
 Map patterns_in_use(Program *program, bool with_offered) {

@@ -12,22 +12,18 @@ static const char *list_of(const Writer *writer, const Text *items) {
                          : "build_list(m, NO_ARGUMENTS)";
 }
 
-static bool is_blank(const Term *term) {
-    return term->kind == TERM_LITERAL && term->literal.kind == LITERAL_ABSENT;
-}
-
 // In an alternative that is a list, `_` is any item.
 static const char *option_code(Writer *writer, const Term *option) {
     bool has_blank = false, has_run = false;
     vec_each(item, &option->args) {
-        has_blank |= is_blank(*item);
+        has_blank |= term_is_absent(*item);
         has_run |= (*item)->kind == TERM_REPEAT;
     }
     if (option->kind != TERM_LIST || !has_blank || has_run)
         return value_code(writer, option);
     Text items = {.arena = writer->arena};
     vec_each(item, &option->args)
-        add_item(&items, is_blank(*item) ? ANYTHING : value_code(writer, *item));
+        add_item(&items, term_is_absent(*item) ? ANYTHING : value_code(writer, *item));
     return list_of(writer, &items);
 }
 

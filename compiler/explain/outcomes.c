@@ -5,6 +5,7 @@
 #include "compiler/explain/parts.h"
 #include "compiler/ir/describe.h"
 #include "compiler/ir/heads.h"
+#include "compiler/ir/verdict.h"
 #include "ops/traits.h"
 
 typedef struct {
@@ -93,8 +94,6 @@ static bool may_make(const Asker *asker, const Op *op) {
 
 // ---- Arms
 
-typedef enum { NO, YES, PERHAPS } Answer;
-
 // NULL unless it is a whole number or a string that is known here.
 static const Literal *value_of(const Asker *asker, const Term *term) {
     vec_each(known, &asker->known)
@@ -104,23 +103,22 @@ static const Literal *value_of(const Asker *asker, const Term *term) {
     return term->kind == TERM_LITERAL && is_exact ? &term->literal : NULL;
 }
 
-static Answer holds(const Asker *asker, const Term *condition) {
+static Verdict holds(const Asker *asker, const Term *condition) {
     Term *const *args = condition->args.items;
     bool equates = term_calls(condition, BUILTIN_equal);
-    if ((equates || term_calls(condition, BUILTIN_not_equal)) && value_of(asker, args[0]) &&
-        value_of(asker, args[1]))
-        return same_literal(value_of(asker, args[0]), value_of(asker, args[1])) == equates ? YES : NO;
-    if (term_calls(condition, BUILTIN_target))
-        return is_or_extends(asker, args[0]->literal.text) ? YES : NO;
-    if (term_calls(condition, BUILTIN_not)) {
-        Answer inner = holds(asker, args[0]);
-        return inner == PERHAPS ? PERHAPS : inner == NO ? YES : NO;
+    if (equates || term_calls(condition, BUILTIN_not_equal)) {
+        const Literal *a = value_of(asker, args[0]), *b = value_of(asker, args[1]);
+        return a && b ? verdict(same_literal(a, b) == equates) : UNDECIDED;
     }
-    if (!term_calls(condition, BUILTIN_and) && !term_calls(condition, BUILTIN_or))
-        return PERHAPS;
-    Answer settling = term_calls(condition, BUILTIN_and) ? NO : YES, a = holds(asker, args[0]),
-           b = holds(asker, args[1]);
-    return a == settling || b == settling ? settling : a == b ? a : PERHAPS;
+    if (term_calls(condition, BUILTIN_target))
+        return verdict(is_or_extends(asker, args[0]->literal.text));
+    if (term_calls(condition, BUILTIN_not))
+        return verdict_not(holds(asker, args[0]));
+    if (term_calls(condition, BUILTIN_and))
+        return verdict_and(holds(asker, args[0]), holds(asker, args[1]));
+    if (term_calls(condition, BUILTIN_or))
+        return verdict_or(holds(asker, args[0]), holds(asker, args[1]));
+    return UNDECIDED;
 }
 
 typedef struct {
@@ -137,15 +135,15 @@ static void find_made(const Asker *asker, const Term *value, bool is_certain, Ma
     if (term_calls(value, BUILTIN_fold) || term_calls(value, BUILTIN_fold_in_range) ||
         term_reads_elements(value))
         return;
-    Answer choice = value->kind == TERM_WHEN ? holds(asker, value->args.items[0]) : YES;
-    is_certain &= choice != PERHAPS && !value->optional;
+    Verdict choice = value->kind == TERM_WHEN ? holds(asker, value->args.items[0]) : YES;
+    is_certain &= choice != UNDECIDED && !value->optional;
     if (value->kind == TERM_OP && !value->variable) {
         vec_push(asker->arena, &made->calls, value);
         if (is_certain)
             vec_push(asker->arena, &made->certain, value->ops.items[0]);
     }
     for (size_t i = 0; i < value->args.count; i++)
-        if (value->kind != TERM_WHEN || choice == PERHAPS || i == (choice == YES ? 1 : 2))
+        if (value->kind != TERM_WHEN || choice == UNDECIDED || i == (choice == YES ? 1 : 2))
             find_made(asker, value->args.items[i], is_certain, made);
 }
 

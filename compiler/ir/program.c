@@ -19,6 +19,13 @@ Program *program_new(Arena *arena, FILE *errors) {
     return program;
 }
 
+bool file_declares(const File *file, DeclKind kind) {
+    vec_each(decl, &file->decls)
+        if ((*decl)->kind == kind)
+            return true;
+    return false;
+}
+
 const char *stage_name(const Program *program, int stage) {
     return stage == IN_EVERY_STAGE ? "any" : stage == IN_LOWERING ? "lower" : program->stages.items[stage];
 }

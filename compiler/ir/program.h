@@ -182,6 +182,8 @@ typedef struct {
 
 Program *program_new(Arena *arena, FILE *errors);
 
+bool file_declares(const File *file, DeclKind kind);
+
 const char *stage_name(const Program *program, int stage);
 Branch *stage_tree(const Program *program, int stage);
 bool same_question(const Probe *a, const Probe *b);

@@ -84,6 +84,14 @@ const OpSchema *newest_version(const Op *op) {
     return &op->versions[op->version_count - 1];
 }
 
+bool has_variadic_input(const Op *op) {
+    return schema_input(newest_version(op), MAX_OPERANDS);
+}
+
+bool has_variadic_output(const Op *op) {
+    return schema_output(newest_version(op), MAX_OPERANDS);
+}
+
 bool ops_include(const Ops *ops, const Op *op) {
     vec_each(known, ops)
         if (*known == op)
@@ -98,6 +106,10 @@ const char *ops_text(Arena *arena, const Ops *ops) {
     return text_string(&text);
 }
 
+bool term_is_absent(const Term *term) {
+    return term->kind == TERM_LITERAL && term->literal.kind == LITERAL_ABSENT;
+}
+
 bool term_offers_absent(const Term *term) {
     for (size_t i = 0; term->kind == TERM_EITHER && i < term->args.count; i++)
         if (term_offers_absent(term->args.items[i]))
@@ -106,7 +118,7 @@ bool term_offers_absent(const Term *term) {
         return term_offers_absent(term->args.items[0]);
     if (term->kind == TERM_VARIABLE)
         return term->variable->definition && term->variable->optional;
-    return term->kind == TERM_LITERAL && term->literal.kind == LITERAL_ABSENT;
+    return term_is_absent(term);
 }
 
 bool same_literal(const Literal *a, const Literal *b) {
@@ -213,6 +225,13 @@ int positional_count(const Term *call) {
     int count = 0;
     vec_each(arg, &call->args)
         count += !(*arg)->label;
+    return count;
+}
+
+int repeat_index(const Term *term, int count) {
+    for (int i = count; i--;)
+        if (term->args.items[i]->kind == TERM_REPEAT)
+            return i;
     return count;
 }
 

@@ -181,6 +181,8 @@ const char *attr_kind_name(AttrKind kind);
 Sort attr_sort(AttrKind kind);
 
 const OpSchema *newest_version(const Op *op);
+bool has_variadic_input(const Op *op);
+bool has_variadic_output(const Op *op);
 // False for a version that is in no model.
 bool version_in_use(const Op *op, const OpSchema *schema);
 // The attributes of all versions in use that rules can spell, each as its newest version has it.
@@ -199,6 +201,8 @@ bool same_literal(const Literal *a, const Literal *b);
 // Inside all() or any(), a call that goes element by element is a list of its name and its operands.
 bool term_is_element_test(const Term *term);
 bool term_is_optional(const Term *term);
+// Whether it is the word `absent`.
+bool term_is_absent(const Term *term);
 // Whether a pattern is the word `absent`, or has that among its alternatives.
 bool term_offers_absent(const Term *term);
 bool call_gives(const Term *call, const char *label);
@@ -208,6 +212,8 @@ bool term_compares(const Term *term);
 // Whether it needs all() or any().
 bool term_reads_elements(const Term *term);
 int positional_count(const Term *call);
+// Which of the first `count` arguments has `...` after it; `count` if none has.
+int repeat_index(const Term *term, int count);
 // Whether each of its operators takes its two operands in either order; and whether some do.
 bool call_commutes(const Term *call);
 bool call_may_commute(const Term *call);

@@ -25,7 +25,7 @@ static bool is_always_given(const Term *call, int index) {
 
 static bool is_variadic(const Term *call) {
     vec_each(op, &call->ops)
-        if (schema_input(newest_version(*op), MAX_OPERANDS))
+        if (has_variadic_input(*op))
             return true;
     return false;
 }
@@ -39,9 +39,7 @@ static bool takes_defined_list(const Term *repeat) {
 }
 
 static void lower_operands(Lowering *lowering, const Term *call, int node, int first) {
-    int count = positional_count(call), repeat = count;
-    for (int i = 0; i < count; i++)
-        repeat = call->args.items[i]->kind == TERM_REPEAT ? i : repeat;
+    int count = positional_count(call), repeat = repeat_index(call, count);
     if (repeat < count) {
         Place list = {.kind = PLACE_OPERANDS,
                       .slot = node,

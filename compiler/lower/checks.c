@@ -48,9 +48,7 @@ static bool binds_nothing(const Term *term) {
 static void bind(Lowering *lowering, Step *check, const Term *term, Place from);
 
 static void bind_list(Lowering *lowering, Step *check, const Term *list, Place from) {
-    int slot = slot_new(lowering, NULL), count = (int)list->args.count, run = count;
-    for (int i = 0; i < count; i++)
-        run = list->args.items[i]->kind == TERM_REPEAT ? i : run;
+    int slot = slot_new(lowering, NULL), count = (int)list->args.count, run = repeat_index(list, count);
     vec_push(lowering->arena, &check->bindings,
              (Binding){.slot = slot, .from = from, .length = count - (run < count), .open = run < count});
     for (int i = 0; i < count; i++)

@@ -25,7 +25,7 @@ bool names_a_list(Resolver *resolver, const Statement *statement) {
 
 bool gives_any_number(const Term *value) {
     vec_each(op, &value->ops)
-        if (!schema_output(newest_version(*op), MAX_OPERANDS))
+        if (!has_variadic_output(*op))
             return false;
     return value->kind == TERM_OP && !value->optional;
 }

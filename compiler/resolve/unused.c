@@ -158,18 +158,12 @@ static void note_elem(void *found, const Expr *expr) {
         *(bool *)found |= expr->args.items[i]->kind == EXPR_NAME && elem_named(expr->args.items[i]->text);
 }
 
-static bool has_a_target(const File *file) {
-    vec_each(decl, &file->decls)
-        if ((*decl)->kind == DECL_TARGET)
-            return true;
-    return false;
-}
-
 static Use best_use(Checker *checker) {
     Use best = {.errors = INT_MAX, .terms = -1};
     for (Usage usage = AS_MATCH; usage < AS_TYPES && best.errors; usage++)
-        for (Filling start = ANYTHING;
-             start <= NUMBER && best.errors && (usage != AS_CLAUSE || has_a_target(checker->file)); start++) {
+        for (Filling start = ANYTHING; start <= NUMBER && best.errors &&
+                                       (usage != AS_CLAUSE || file_declares(checker->file, DECL_TARGET));
+             start++) {
             Use use = {.usage = usage};
             for (size_t i = 0; i < checker->pattern->params.count; i++)
                 use.fillings[i] = start;
