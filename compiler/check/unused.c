@@ -1,5 +1,4 @@
-// Warns of names and patterns that nothing uses. Those that resolving meets are errors, and are not found
-// here.
+// Warns of names and patterns that nothing uses. Resolving has reported those for which that is an error.
 #include <ctype.h>
 
 #include "compiler/check/check.h"
@@ -76,7 +75,7 @@ static void check_pattern_names(Program *program, const Decl *pattern) {
             check_name(program, &names, name);
 }
 
-// Then the operands of what it reuses are not lost.
+// An arm that reuses a matched node keeps its operands without naming them.
 static bool reuses_a_node(Arena *arena, const RuleDecl *rule) {
     vec_each(arm, &rule->arms)
         vec_each(definition, &rule->block.definitions)

@@ -58,9 +58,9 @@ int version_in(Program *program, const Expr *version);
 
 // ops.c
 void declare_ops(Program *program);
-// NULL when there is none; `suggestion` may be NULL.
 // The operator in `name: attributes(Op)`; NULL for any other attribute.
 const Op *attributes_source(Program *program, const Binder *binder);
+// NULL when there is none; `suggestion` may be NULL.
 const Op *find_op(Program *program, const File *file, const char *name, Suggestion *suggestion);
 
 // rules.c

@@ -34,11 +34,11 @@ bool replace_source(const char *path, const char *text, Error *error) {
     return write_like(real, text, &status, error);
 }
 
+// A failure shows when a file is opened.
 static void make_folders(Arena *arena, const char *folder) {
     for (const char *end = folder; *end++;)
         if (*end == '/' || !*end)
-            mkdir(arena_strndup(arena, folder, (size_t)(end - folder)),
-                  0777); // a failure shows when a file is opened
+            mkdir(arena_strndup(arena, folder, (size_t)(end - folder)), 0777);
 }
 
 static bool starts_with(const char *path, const char *text, size_t length, Arena *arena) {

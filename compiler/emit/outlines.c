@@ -98,14 +98,13 @@ static const char *item_initializer(Outliner *outliner, const Literal *literal) 
 }
 
 static const char *term_initializer(Outliner *outliner, const Term *term) {
-    static const char *const KINDS[] = {"WILDCARD", "LITERAL", "VARIABLE", "OP",     "BUILTIN",
-                                        "WHEN",     "LIST",    "REPEAT",   "EITHER", "NUMBER",
-                                        "CHAIN",    "TYPED",   "SHARED",   "BLOCK"};
-    static const char *const FUNCTIONS[] = {
-#define BUILTIN(name, function, result, arguments) "BUILTIN_" #function,
-#include "ops/builtins.inc"
-#undef BUILTIN
-    };
+    static const char *const KINDS[] = {[TERM_WILDCARD] = "WILDCARD", [TERM_LITERAL] = "LITERAL",
+                                        [TERM_VARIABLE] = "VARIABLE", [TERM_OP] = "OP",
+                                        [TERM_BUILTIN] = "BUILTIN",   [TERM_WHEN] = "WHEN",
+                                        [TERM_LIST] = "LIST",         [TERM_REPEAT] = "REPEAT",
+                                        [TERM_EITHER] = "EITHER",     [TERM_NUMBER] = "NUMBER",
+                                        [TERM_CHAIN] = "CHAIN",       [TERM_TYPED] = "TYPED",
+                                        [TERM_SHARED] = "SHARED",     [TERM_BLOCK] = "BLOCK"};
     Text c = {.arena = outliner->arena}, ops = {.arena = outliner->arena};
     text_add(&c, ".kind = TERM_%s,", KINDS[term->kind]);
     if (term->args.count)
@@ -118,7 +117,7 @@ static const char *term_initializer(Outliner *outliner, const Term *term) {
     add_field(&c, "literal", term->kind == TERM_LITERAL ? item_initializer(outliner, &term->literal) : NULL);
     add_field(&c, "variable",
               variable_pointer(outliner, term->lists.count ? term->lists.items[0] : term->variable));
-    add_field(&c, "builtin", term->builtin ? FUNCTIONS[term->builtin->id] : NULL);
+    add_field(&c, "builtin", term->builtin ? CODE("BUILTIN_%s", function_of(term->builtin)) : NULL);
     emit_number_field(&c, "element", term->element);
     emit_number_field(&c, "optional", term->optional);
     emit_number_field(&c, "product", term->product);

@@ -71,12 +71,11 @@ const char *step_verb(Arena *arena, const Step *step) {
                                                         [STEP_NUMBER] = "constant",
                                                         [STEP_GUARD] = "guard",
                                                         [STEP_NOT_REFUTED] = "guard",
-                                                        [STEP_HAS_OUTPUT] = "guard"};
+                                                        [STEP_HAS_OUTPUT] = "guard",
+                                                        [STEP_GATHER] = "gather"};
     switch (step->kind) {
     case STEP_BRANCH:
         return step->count ? "or" : "choice";
-    case STEP_GATHER:
-        return "gather";
     case STEP_PART:
         return step->type ? "type" : "argument";
     case STEP_ARM:

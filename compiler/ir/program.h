@@ -1,9 +1,4 @@
-// A set of .fuse files, as the passes fill it in. Each pass has a folder:
-//
-//   driver   loads files, and runs the others    declare  names and order of stages, targets, operators,
-//   rules resolve  expressions to terms (term.h)       check    calls, types, and rules that never fire lower
-//   terms to steps (routine.h), and rules to one decision tree for each stage emit     writes C explain
-//   writes text and pictures
+// A set of .fuse files, as the passes fill it in. load/compile.c runs them in order.
 #pragma once
 
 #include "compiler/ir/routine.h"
