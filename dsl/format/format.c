@@ -36,11 +36,13 @@ static Pieces read_pieces(Arena *arena, const Source *source, Diagnostics *diagn
         return (Pieces){0};
     vec_push(arena, &tokens, (Token){{source, source->length, source->length}, ROLE_MARK});
     Pieces pieces = {NEW_ARRAY(arena, Piece, tokens.count), tokens.count, tokens.count};
-    for (size_t i = 0, read = 0; i < tokens.count; read = tokens.items[i++].span.end) {
+    const char *gap = source->text;
+    for (size_t i = 0; i < tokens.count; i++) {
+        Span span = tokens.items[i].span;
         Piece *piece = &pieces.items[i];
-        *piece = (Piece){.role = tokens.items[i].role, .text = span_text(arena, tokens.items[i].span)};
-        read_gap(arena, source->text + read, source->text + tokens.items[i].span.start, i ? piece - 1 : NULL,
-                 piece);
+        *piece = (Piece){.role = tokens.items[i].role, .text = span_text(arena, span)};
+        read_gap(arena, gap, source->text + span.start, i ? piece - 1 : NULL, piece);
+        gap = source->text + span.end;
     }
     return pieces;
 }
@@ -64,7 +66,7 @@ static void add_comments(Text *text, const Piece *piece, int indent, Blank blank
         text_add(text, "\n");
 }
 
-// An operator's attributes are in braces too, which its `->` follows.
+// Braces before an operator's `->` hold its attributes, and not its body.
 static bool opens_body(const Piece *piece, bool awaits_outputs) {
     return piece_is(piece, "{") && !awaits_outputs;
 }

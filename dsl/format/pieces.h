@@ -35,10 +35,10 @@ typedef struct {
 
     // Set by space_line:
     int depth;      // of the brackets around it
-    size_t partner; // the bracket that closes or opens it
+    size_t partner; // of a bracket: the index in its line of the one that closes or opens it
     bool after_space;
     BreakKind breaks; // before it
-    bool hugs; // it stays with what is before, unless it then has to break where it would not otherwise
+    bool hugs;        // if its part is too long even for a line of its own, that starts on the present line
     bool starts_line, ends_list; // in a list that ends with a comma, which has a line for each item
 } Piece;
 

@@ -3,10 +3,12 @@
 
 #include "dsl/format/pieces.h"
 
+// `words` has a space between each two.
 static bool is_any(const Piece *piece, const char *words) {
     size_t length = strlen(piece->text);
-    for (const char *at = words; piece->role != ROLE_OPERAND && length && (at = strstr(at, piece->text));
-         at++)
+    if (piece->role == ROLE_OPERAND || !length)
+        return false;
+    for (const char *at = words; (at = strstr(at, piece->text)); at++)
         if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
             return true;
     return false;
@@ -40,6 +42,7 @@ static void pair_brackets(Arena *arena, Line *line) {
             vec_pop(&open)->partner = (size_t)(piece - line->first);
         }
         piece->depth = (int)open.count;
+        // A `{` that ends the line, with or without its `}`, starts a body and is no bracket.
         if (is_any(piece, "( [") || (piece_is(piece, "{") && piece + 2 < line->end))
             vec_push(arena, &open, piece);
         if (piece_is(piece, "with"))
@@ -56,7 +59,7 @@ static bool wants_space(const Line *line, const Piece *piece) {
     if (opens(before) || is_sign(line, before) || is_label(line, before) || is_label(line, piece) ||
         is_any(piece, ") ] } , ; : ?"))
         return false;
-    if (piece_is(piece, "..."))
+    if (piece_is(piece, "...")) // the space in `1. ...` keeps the dots apart
         return !ends_operand(before) || before->text[strlen(before->text) - 1] == '.';
     if (piece_is(piece, "("))
         return !(before->role == ROLE_OPERAND && *before->text != '"') && !is_any(before, "? op");
@@ -94,11 +97,14 @@ static void set_break(const Line *line, Piece *piece) {
     const Piece *before = piece - 1;
     bool follows_equals = !before->depth && is_any(before, "= =>") && !is_label(line, before);
     piece->hugs = follows_equals || opens(before) || is_test_signature(line, piece);
-    piece->breaks = is_any(piece, ") ] } ;")                 ? BREAK_NEVER
-                    : clause_break(line, piece)              ? clause_break(line, piece)
-                    : piece_is(before, ",") || opens(before) ? BREAK_COMMA
-                    : follows_equals                         ? BREAK_EQUALS
-                                                             : operator_break(line, piece);
+    if (is_any(piece, ") ] } ;"))
+        piece->breaks = BREAK_NEVER;
+    else if (clause_break(line, piece))
+        piece->breaks = clause_break(line, piece);
+    else if (piece_is(before, ",") || opens(before))
+        piece->breaks = BREAK_COMMA;
+    else
+        piece->breaks = follows_equals ? BREAK_EQUALS : operator_break(line, piece);
 }
 
 // A shape of single words, and a named list of numbers, are written close: `T[B,S,8]`, `perm=[0,2,1]`.
@@ -106,10 +112,13 @@ static void close_up(const Line *line, Piece *open) {
     Piece *close = line->first + open->partner;
     if (open == line->first || !(ends_operand(open - 1) || is_label(line, open - 1)))
         return;
-    for (const Piece *piece = open + 1; piece < close; piece++)
-        if (piece->role == ROLE_OPERAND ? !ends_operand(open - 1) && !isdigit((unsigned char)*piece->text)
-                                        : !piece_is(piece, ",") && !is_sign(line, piece))
+    bool takes_names = ends_operand(open - 1);
+    for (const Piece *piece = open + 1; piece < close; piece++) {
+        bool is_plain = piece->role == ROLE_OPERAND ? takes_names || isdigit((unsigned char)*piece->text)
+                                                    : piece_is(piece, ",") || is_sign(line, piece);
+        if (!is_plain)
             return;
+    }
     for (Piece *piece = open + 1; piece < close; piece++)
         piece->after_space = false;
 }
@@ -126,7 +135,8 @@ static void keep_binders(const Line *line, Piece *open) {
     }
 }
 
-// `open` is a bracket, or the word that starts a list which ends with the statement.
+// A last comma gives each item a line. `open` is a bracket, or the word that starts a list which ends with
+// the statement.
 static void spread_list(Piece *open, Piece *close, int depth) {
     if (!piece_is(close - 1, ","))
         return;
@@ -136,7 +146,7 @@ static void spread_list(Piece *open, Piece *close, int depth) {
     close->ends_list = true;
 }
 
-static void spread_lists(const Line *line) {
+static void arrange_lists(const Line *line) {
     Piece *start = line->first;
     bool in_signature = line->is_heading;
     for (Piece *piece = line->first; piece < line->end; piece++) {
@@ -160,5 +170,5 @@ void space_line(Arena *arena, Piece *first, Piece *end, bool is_heading) {
         piece->after_space = wants_space(&line, piece);
         set_break(&line, piece);
     }
-    spread_lists(&line);
+    arrange_lists(&line);
 }

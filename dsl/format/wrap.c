@@ -2,11 +2,10 @@
 // long is broken in the same way, further in.
 #include "dsl/format/pieces.h"
 
-enum { LINE_WIDTH = 120, STEP = 4, DEEPEST = 60 };
+enum { LINE_WIDTH = 120, STEP = 4, MAX_INDENT = 60 };
 
 typedef struct {
     Text *text;
-    const Piece *first;
     int column;
     int indent;          // of the present line
     const Piece *placed; // its line break or space has been written
@@ -35,7 +34,7 @@ static bool fits(const Piece *from, const Piece *to, int column) {
 
 // Comments before the end of a list stand with its items.
 static void break_before(Wrapper *wrapper, const Piece *piece, int indent) {
-    indent = indent < DEEPEST ? indent : DEEPEST;
+    indent = indent < MAX_INDENT ? indent : MAX_INDENT;
     vec_each(comment, &piece->above)
         text_add(wrapper->text, "\n%*s%s", indent + (piece->ends_list ? STEP : 0), "", comment->text);
     text_add(wrapper->text, "\n%*s", indent, "");
@@ -62,17 +61,23 @@ static const Piece *loosest_joint(const Piece *from, const Piece *to) {
     return best;
 }
 
-// A list that ends with a comma is left to break by itself, and its end stands apart from its last item.
+// Whether the piece closes a list with a line for each item, whose items `joint` separates.
+static bool ends_list_of(const Piece *piece, const Piece *joint) {
+    // A closing bracket is one level above its items, and a semicolon level with them.
+    return piece->ends_list && joint->breaks == BREAK_COMMA &&
+           piece->depth <= joint->depth - !piece_is(piece, ";");
+}
+
+// A statement is cut at all joints of one kind and depth. This is where the part that starts at `from` ends.
 static const Piece *next_part(const Piece *from, const Piece *to, const Piece *joint) {
     const Piece *piece = from + 1;
     while (piece < to && !(piece->breaks == joint->breaks && piece->depth == joint->depth) &&
-           !(piece->ends_list && joint->breaks == BREAK_COMMA &&
-             piece->depth <= joint->depth - !piece_is(piece, ";")))
+           !ends_list_of(piece, joint))
         piece++;
     return piece;
 }
 
-// As far as the first line break that nothing can spare.
+// Up to the first item of a list that has a line for each.
 static const Piece *first_line_end(const Piece *from, const Piece *to) {
     const Piece *piece = from + 1;
     while (piece < to && !piece->starts_line)
@@ -93,29 +98,35 @@ static bool starts_new_line(const Wrapper *wrapper, const Piece *from, const Pie
                             int indent) {
     const Piece *end = first_line_end(from, to);
     int column = wrapper->column + from->after_space;
-    if (must_break_before(from) || fits(from, end, column))
-        return must_break_before(from);
+    if (must_break_before(from))
+        return true;
+    if (fits(from, end, column))
+        return false;
     bool hugs = from->hugs || (is_last && (from->breaks == BREAK_SUM || from->breaks == BREAK_PRODUCT));
     return !hugs || fits(from, end, indent) || !fits(from, opening_end(from, end), column);
 }
 
 // Each case of an `else` gets a line, and so does each item where some have comments.
 static bool is_one_a_line(const Piece *from, const Piece *to, const Piece *joint) {
-    for (const Piece *part = from; joint->breaks == BREAK_COMMA && part < to;
-         part = next_part(part, to, joint))
-        if (part > from && part[-1].beside)
+    if (joint->breaks != BREAK_COMMA)
+        return joint->breaks == BREAK_ELSE;
+    for (const Piece *part = next_part(from, to, joint); part < to; part = next_part(part, to, joint))
+        if (part[-1].beside)
             return true;
-    return joint->breaks == BREAK_ELSE;
+    return false;
 }
 
 static void add_part(Wrapper *wrapper, const Piece *from, const Piece *to) {
     int indent = wrapper->indent;
     int column = wrapper->column + (from != wrapper->placed && from->after_space);
     const Piece *joint = fits(from, to, column) ? NULL : loosest_joint(from, to);
-    for (const Piece *piece = from; !joint && piece < to; piece++)
-        add_piece(wrapper, piece, indent);
-    bool spreads = joint && is_one_a_line(from, to, joint);
-    for (const Piece *part = from, *next; joint && part < to; part = next) {
+    if (!joint) {
+        for (const Piece *piece = from; piece < to; piece++)
+            add_piece(wrapper, piece, indent);
+        return;
+    }
+    bool spreads = is_one_a_line(from, to, joint);
+    for (const Piece *part = from, *next; part < to; part = next) {
         next = next_part(part, to, joint);
         bool stands_apart = wrapper->indent > indent + STEP || (spreads && !part->hugs);
         if (part > from && (stands_apart || starts_new_line(wrapper, part, next, next == to, indent + STEP)))
@@ -126,6 +137,6 @@ static void add_part(Wrapper *wrapper, const Piece *from, const Piece *to) {
 
 void wrap_line(Text *text, const Piece *first, const Piece *end, int indent) {
     text_add(text, "%*s", indent, "");
-    add_part(&(Wrapper){text, first, indent, indent, first}, first, end);
+    add_part(&(Wrapper){.text = text, .column = indent, .indent = indent, .placed = first}, first, end);
     text_add(text, "\n");
 }
