@@ -126,24 +126,17 @@ void declare_rules(Program *program) {
 }
 
 const Decl *find_pattern(Program *program, File **file, const char *name, Suggestion *suggestion) {
-    Vec(File *) queue = {0};
-    vec_push(program->arena, &queue, *file);
-    program->visits++;
-    for (size_t next = 0; next < queue.count; next++) {
-        File *searched = queue.items[next];
-        const Decl *found = map_get_text(&searched->pattern_names, name);
-        if (found && (!found->is_private || !next)) {
-            *file = searched;
+    Files files = visible_files(program, *file);
+    vec_each(searched, &files) {
+        bool is_own = *searched == *file;
+        const Decl *found = map_get_text(&(*searched)->pattern_names, name);
+        if (found && (is_own || !found->is_private)) {
+            *file = *searched;
             return found;
         }
-        for (size_t i = 0; suggestion && i < searched->patterns.count; i++)
-            if (!searched->patterns.items[i]->is_private || !next)
-                suggestion_offer(suggestion, searched->patterns.items[i]->name->text);
-        vec_each(import, &searched->imports)
-            if ((*import)->visit != program->visits) {
-                (*import)->visit = program->visits;
-                vec_push(program->arena, &queue, *import);
-            }
+        for (size_t i = 0; suggestion && i < (*searched)->patterns.count; i++)
+            if (is_own || !(*searched)->patterns.items[i]->is_private)
+                suggestion_offer(suggestion, (*searched)->patterns.items[i]->name->text);
     }
     return NULL;
 }

@@ -19,6 +19,21 @@ Program *program_new(Arena *arena, FILE *errors) {
     return program;
 }
 
+Files visible_files(Program *program, File *file) {
+    Files *files = &file->visible;
+    if (files->count)
+        return *files;
+    int visit = ++program->visits;
+    vec_push(program->arena, files, file);
+    for (size_t i = 0; i < files->count; i++)
+        vec_each(import, &files->items[i]->imports)
+            if (import->file->visit != visit) {
+                import->file->visit = visit;
+                vec_push(program->arena, files, import->file);
+            }
+    return *files;
+}
+
 bool file_declares(const File *file, DeclKind kind) {
     vec_each(decl, &file->decls)
         if ((*decl)->kind == kind)

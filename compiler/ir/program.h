@@ -7,16 +7,24 @@
 typedef Vec(const char *) Strings;
 typedef Vec(Source *) Sources;
 
-typedef struct File {
+typedef struct File File;
+typedef Vec(File *) Files;
+
+typedef struct {
+    Span name;
+    File *file;
+} Import;
+
+struct File {
     Source *source;
     Decls decls, patterns;
     Map pattern_names;
-    Vec(struct File *) imports;
+    Vec(Import) imports; // those that could be loaded
+    Files visible;       // remembered by visible_files
     bool in_library, is_input, loading, ops_resolved;
     bool adapted; // it is the library's, but uses an operator that a user has replaced, or has a renamed rule
     int visit;
-} File;
-typedef Vec(File *) Files;
+};
 
 // ---- Rules and operators
 
@@ -177,6 +185,8 @@ typedef struct {
 
 Program *program_new(Arena *arena, FILE *errors);
 
+// The file and all that it imports, directly or not, the nearest first. Only for when loading is over.
+Files visible_files(Program *program, File *file);
 bool file_declares(const File *file, DeclKind kind);
 
 const char *stage_name(const Program *program, int stage);

@@ -38,13 +38,13 @@ static void import(Program *program, File *from, const Expr *name, int depth) {
     else if (file->loading)
         report(&program->diagnostics, name->span, "import cycle: '%s' leads back to this file", name->text);
     else
-        vec_push(program->arena, &from->imports, file);
+        vec_push(program->arena, &from->imports, (Import){name->span, file});
 }
 
 // A copy of one of the library's files is that file, unless it imports something else in its new place.
 static const Source *library_original(const Program *program, const File *file) {
     vec_each(import, &file->imports)
-        if (!(*import)->in_library)
+        if (!import->file->in_library)
             return NULL;
     vec_each(original, &program->library)
         if (same_contents(*original, file->source))

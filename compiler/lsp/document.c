@@ -99,24 +99,14 @@ json_t *location_of(const Document *document, Span span) {
 
 // ---- Diagnostics
 
-static bool leads_to(const File *file, const Source *source, int visit) {
-    bool found = file->source == source;
-    vec_each(import, &file->imports)
-        if (!found && (*import)->visit != visit) {
-            (*import)->visit = visit;
-            found = leads_to(*import, source, visit);
-        }
-    return found;
-}
-
 // The import through which another file came, or else the start of the document.
 static Span blame(const Document *document, const Source *other) {
-    const File *file = document->file;
-    size_t place = 0;
-    vec_each(decl, &file->decls)
-        if ((*decl)->kind == DECL_IMPORT && place < file->imports.count &&
-            leads_to(file->imports.items[place++], other, ++document->program->visits))
-            return (*decl)->name->span;
+    vec_each(import, &document->file->imports) {
+        Files files = visible_files(document->program, import->file);
+        vec_each(file, &files)
+            if ((*file)->source == other)
+                return import->name;
+    }
     return (Span){document->source, 0, 0};
 }
 

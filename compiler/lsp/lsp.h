@@ -22,7 +22,7 @@ typedef struct {
     bool has_mark; // a byte order mark, which the editor counts and `source` lacks
     // Once it has been analyzed:
     Program *program;
-    const File *file;
+    File *file;
     Tokens tokens;
 } Document;
 

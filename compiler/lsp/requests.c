@@ -106,16 +106,10 @@ static Meaning meaning_of_label(const Cursor *cursor, const char *name) {
 }
 
 static Meaning meaning_of_import(const Cursor *cursor, const Token *word) {
-    const File *file = cursor->document->file;
-    size_t place = 0, count = 0;
-    vec_each(decl, &file->decls)
-        if ((*decl)->kind == DECL_IMPORT && (*decl)->name->span.start == word->span.start)
-            place = ++count;
-        else
-            count += (*decl)->kind == DECL_IMPORT;
-    const Source *source =
-        place && count == file->imports.count ? file->imports.items[place - 1]->source : NULL;
-    return (Meaning){source ? source->path : NULL, {source, 0, 0}};
+    vec_each(import, &cursor->document->file->imports)
+        if (import->name.start == word->span.start)
+            return (Meaning){import->file->source->path, {import->file->source, 0, 0}};
+    return (Meaning){0};
 }
 
 // A variable is declared where its declaration first names it. What follows these words is no variable.

@@ -24,24 +24,15 @@ static void add_declaration(Arena *arena, Symbols *symbols, const Decl *decl) {
 
 // The nearest first, as the compiler looks for them.
 static void add_patterns(Arena *arena, Symbols *symbols, const Document *document) {
-    Vec(const File *) files = {0};
-    int visit = ++document->program->visits;
-    vec_push(arena, &files, document->file);
-    for (size_t i = 0; i < files.count; i++) {
-        const File *file = files.items[i];
-        vec_each(decl, &file->decls)
-            if ((*decl)->kind == DECL_PATTERN && (!i || !(*decl)->is_private))
+    Files files = visible_files(document->program, document->file);
+    vec_each(file, &files)
+        vec_each(decl, &(*file)->decls)
+            if ((*decl)->kind == DECL_PATTERN && (*file == document->file || !(*decl)->is_private))
                 vec_push(arena, symbols,
                          (Symbol){.kind = SYMBOL_PATTERN,
                                   .name = (*decl)->name->text,
                                   .decl = *decl,
                                   .at = (*decl)->name});
-        vec_each(import, &file->imports)
-            if ((*import)->visit != visit) {
-                (*import)->visit = visit;
-                vec_push(arena, &files, *import);
-            }
-    }
 }
 
 Symbols symbols_of(Arena *arena, const Document *document) {

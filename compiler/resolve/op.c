@@ -67,7 +67,7 @@ static void resolve_ops_of(Program *program, File *file) {
         return;
     file->ops_resolved = true;
     vec_each(import, &file->imports)
-        resolve_ops_of(program, *import);
+        resolve_ops_of(program, import->file);
     vec_each(decl, &file->decls)
         for (size_t i = 0; (*decl)->kind == DECL_OP && i < program->ops.count; i++)
             if (program->ops.items[i]->decl == *decl)

@@ -111,6 +111,14 @@ async def test_an_import_is_read_from_beside_the_file_and_its_errors_show_at_its
 
 
 @pytest.mark.asyncio
+async def test_a_missing_import_does_not_displace_the_others(editor, folder):
+    (folder / "parts.fuse").write_text("pattern broken(v) = ;")
+    text = 'import "missing.fuse";\nimport "pa‸rts.fuse";'
+    assert [found[0] for found in await editor.type(text)] == ["0:7-0:21", "1:7-1:19"]
+    assert await editor.definition(text) == ((folder / "parts.fuse").as_uri(), "0:0-0:0")
+
+
+@pytest.mark.asyncio
 async def test_hover(editor):
     for text, words in {
         "rule r(x) { y = Leaky‸Relu(": "LeakyRelu(X) {alpha: float = 0.01} -> (Y)",
