@@ -86,7 +86,8 @@ static File *load(Program *program, Source *source, int depth) {
     char real[PATH_MAX];
     const char *path = realpath(source->path, real) ? arena_strdup(program->arena, real) : NULL;
     File *file = path ? map_get_text(&program->files_by_path, path) : NULL;
-    file = file ? file : known_file(program, source, false);
+    if (!file || !same_contents(file->source, source)) // an editor's text may differ from the disk's
+        file = known_file(program, source, false);
     file = file ? file : read_new(program, source, depth);
     if (path)
         *map_put_text(&program->files_by_path, path) = file;

@@ -36,6 +36,8 @@ Document document_new(Arena *parent, const char *uri, const char *text, size_t l
     Arena *arena = arena_new(parent);
     return (Document){.arena = arena,
                       .uri = arena_strdup(arena, uri),
+                      .text = arena_copy(arena, text, length + 1, 1),
+                      .length = length,
                       .source = source_new(arena, path_of(arena, uri), text, length),
                       .has_mark = !strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK))};
 }

@@ -18,6 +18,8 @@ bool serve(Arena *arena, const Workspace *workspace, FILE *in, FILE *out);
 typedef struct {
     Arena *arena; // holds all of this, and is replaced with each edit
     const char *uri;
+    const char *text; // as the editor sent it
+    size_t length;
     Source *source;
     bool has_mark; // a byte order mark, which the editor counts and `source` lacks
     // Once it has been analyzed:
@@ -27,6 +29,7 @@ typedef struct {
 } Document;
 
 // document.c
+// `text` has a NUL after its `length` bytes.
 Document document_new(Arena *parent, const char *uri, const char *text, size_t length);
 // Compiles it, with its imports as they are on disk.
 void analyze(Document *document, const Workspace *workspace);

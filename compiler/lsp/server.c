@@ -102,11 +102,8 @@ static void set_text(Server *server, const json_t *params, const json_t *text) {
 
 // The others may import the file that was saved.
 static void analyze_again(Server *server) {
-    vec_each(document, &server->documents) {
-        const char *text = arena_printf(server->scratch, "%s%s", document->has_mark ? BYTE_ORDER_MARK : "",
-                                        document->source->text);
-        renew(server, document, text, strlen(text));
-    }
+    vec_each(document, &server->documents)
+        renew(server, document, document->text, document->length);
 }
 
 static void close_document(Server *server, Document *document) {

@@ -119,6 +119,21 @@ async def test_a_missing_import_does_not_displace_the_others(editor, folder):
 
 
 @pytest.mark.asyncio
+async def test_an_edited_library_file_is_checked_as_the_editor_holds_it(client):
+    path = FUSEC.parent.parent / "share/fusec/patterns/lib/common.fuse"
+    editor, text = Editor(client, path), path.read_text()
+    assert await editor.type(text) == []
+    assert [found[0] for found in await editor.type("stage ;\n" + text)] == ["0:6-0:7"]
+
+
+@pytest.mark.asyncio
+async def test_saving_keeps_the_whole_text(editor):
+    before = await editor.type("stage a;\0")
+    editor.client.text_document_did_save(types.DidSaveTextDocumentParams(editor.name))
+    assert before and await editor.diagnostics() == before
+
+
+@pytest.mark.asyncio
 async def test_hover(editor):
     for text, words in {
         "rule r(x) { y = Leaky‸Relu(": "LeakyRelu(X) {alpha: float = 0.01} -> (Y)",
