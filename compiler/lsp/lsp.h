@@ -46,8 +46,9 @@ typedef enum { SYMBOL_OPERATOR, SYMBOL_FUNCTION, SYMBOL_PATTERN, SYMBOL_OTHER } 
 typedef struct {
     SymbolKind kind;
     const char *name;
-    const Decl *decl; // or else one of the two below
-    const Expr *at;   // its name there
+    // It is one of these: a declaration, a standard operator or a built-in function.
+    const Decl *decl;
+    const Expr *at; // its name in `decl`
     const Op *op;
     const Builtin *builtin;
 } Symbol;
@@ -67,7 +68,7 @@ const char *signature_of(Arena *arena, const Symbol *symbol);
 // Its comment, or what else there is to say; may be "".
 const char *description_of(Arena *arena, const Symbol *symbol);
 
-// requests.c: each gives the result for a position, in an analyzed document.
+// meaning.c, completion.c and formatting.c: each gives the result for a position, in an analyzed document.
 json_t *hover(Arena *arena, const Document *document, size_t offset);
 json_t *definition(Arena *arena, const Document *document, size_t offset);
 json_t *completion(Arena *arena, const Document *document, size_t offset);

@@ -1,9 +1,7 @@
-// JSON-RPC over two streams: framing, the life cycle, and keeping the open documents.
-#include <ctype.h>
+// The server's life cycle and its open documents, and which function answers which request.
 #include <poll.h>
-#include <stdlib.h>
-#include <strings.h>
 
+#include "compiler/lsp/framing.h"
 #include "compiler/lsp/lsp.h"
 
 enum {
@@ -13,7 +11,7 @@ enum {
     INVALID_PARAMS = -32602,
     NOT_INITIALIZED = -32002,
 };
-enum { LONGEST_MESSAGE = 8 * MAX_SOURCE_BYTES, WHOLE_TEXT = 1 };
+enum { SYNC_WHOLE_TEXT = 1 };
 
 typedef struct {
     Arena *arena, *scratch; // the second lasts for one message
@@ -23,32 +21,11 @@ typedef struct {
     bool is_initialized, is_shut_down, has_exited;
 } Server;
 
-// ---- Framing
-
-// The name is sought anywhere in its line, which lets the stream recover from a message of a wrong length.
-static size_t read_headers(FILE *in) {
-    static const char NAME[] = "Content-Length:";
-    char line[1024];
-    size_t length = SIZE_MAX;
-    while (fgets(line, sizeof line, in)) {
-        const char *name = strcasestr(line, NAME);
-        if (name) {
-            const char *digits = name + strlen(NAME) + strspn(name + strlen(NAME), " \t");
-            length = isdigit((unsigned char)*digits) ? strtoull(digits, NULL, 10) : SIZE_MAX;
-        } else if (!line[strspn(line, "\r\n")] && length <= LONGEST_MESSAGE) {
-            return length;
-        }
-    }
-    return SIZE_MAX;
-}
+// ---- Sending
 
 static void send(Server *server, json_t *message) {
     json_object_set_new(message, "jsonrpc", json_string("2.0"));
-    char *text = json_dumps(message, JSON_COMPACT);
-    if (!text || fprintf(server->out, "Content-Length: %zu\r\n\r\n%s", strlen(text), text) < 0 ||
-        fflush(server->out))
-        server->has_exited = true;
-    free(text);
+    server->has_exited |= !write_message(server->out, message);
     json_decref(message);
 }
 
@@ -129,10 +106,12 @@ static void take_notification(Server *server, const char *method, const json_t *
 // ---- Requests
 
 static json_t *capabilities(void) {
-    return json_pack("{s{ss s{sb si sb} sb sb sb s{s[s]}} s{ss ss}}", "capabilities", "positionEncoding",
-                     "utf-16", "textDocumentSync", "openClose", true, "change", WHOLE_TEXT, "save", true,
-                     "hoverProvider", true, "definitionProvider", true, "documentFormattingProvider", true,
-                     "completionProvider", "triggerCharacters", ".", "serverInfo", "name", "fusec", "version",
+    json_t *sync = json_pack("{sb si sb}", "openClose", true, "change", SYNC_WHOLE_TEXT, "save", true);
+    json_t *completes = json_pack("{s[s]}", "triggerCharacters", ".");
+    json_t *offers = json_pack("{ss so sb sb sb so}", "positionEncoding", "utf-16", "textDocumentSync", sync,
+                               "hoverProvider", true, "definitionProvider", true,
+                               "documentFormattingProvider", true, "completionProvider", completes);
+    return json_pack("{so s{ss ss}}", "capabilities", offers, "serverInfo", "name", "fusec", "version",
                      FUSEC_VERSION);
 }
 
@@ -205,12 +184,9 @@ bool serve(Arena *arena, const Workspace *workspace, FILE *in, FILE *out) {
     Server server = {
         .arena = arena, .scratch = arena_new(arena), .workspace = workspace, .in = in, .out = out};
     setvbuf(in, NULL, _IONBF, 0); // so that poll sees all that has not been read
-    for (size_t length; !server.has_exited && (length = read_headers(in)) != SIZE_MAX;
-         arena_reset(server.scratch)) {
-        char *body = arena_take(server.scratch, length + 1, 1);
-        json_error_t problem;
-        json_t *message =
-            json_loadb(body, fread(body, 1, length, in), JSON_ALLOW_NUL | JSON_DECODE_ANY, &problem);
+    json_t *message;
+    json_error_t problem;
+    while (!server.has_exited && read_message(server.scratch, in, &message, &problem)) {
         if (message)
             take_message(&server, message);
         else
@@ -218,6 +194,7 @@ bool serve(Arena *arena, const Workspace *workspace, FILE *in, FILE *out) {
         json_decref(message);
         if (!has_more_waiting(in))
             analyze_changed(&server);
+        arena_reset(server.scratch);
     }
     analyze_changed(&server);
     return server.is_shut_down;

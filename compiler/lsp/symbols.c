@@ -6,20 +6,27 @@
 
 enum { MOST_SHOWN_LINES = 16 };
 
+static void add_named(Arena *arena, Symbols *symbols, const Decl *decl, const Expr *name,
+                      const char *prefix) {
+    vec_push(arena, symbols,
+             (Symbol){.kind = decl->kind == DECL_OP ? SYMBOL_OPERATOR : SYMBOL_OTHER,
+                      .name = arena_printf(arena, "%s%s", prefix, name->text),
+                      .decl = decl,
+                      .at = name});
+}
+
+// Conditions name assumptions and targets with a prefix.
 static void add_declaration(Arena *arena, Symbols *symbols, const Decl *decl) {
-    Symbol symbol = {.kind = decl->kind == DECL_OP ? SYMBOL_OPERATOR : SYMBOL_OTHER, .decl = decl};
-    vec_each(name, &decl->names) {
-        symbol.name = (symbol.at = *name)->text;
-        vec_push(arena, symbols, symbol);
-    }
+    vec_each(stage, &decl->names)
+        add_named(arena, symbols, decl, *stage, "");
     if (decl->kind == DECL_STAGE || decl->kind == DECL_IMPORT || decl->kind == DECL_TEST ||
         decl->kind == DECL_PATTERN)
         return;
-    symbol.name = (symbol.at = decl->name)->text;
-    vec_push(arena, symbols, symbol);
-    symbol.name = arena_printf(arena, "%s.%s", decl->kind == DECL_ASSUME ? "assume" : "target", symbol.name);
-    if (decl->kind == DECL_ASSUME || (decl->kind == DECL_TARGET && decl->name->kind == EXPR_NAME))
-        vec_push(arena, symbols, symbol);
+    add_named(arena, symbols, decl, decl->name, "");
+    if (decl->kind == DECL_ASSUME)
+        add_named(arena, symbols, decl, decl->name, "assume.");
+    if (decl->kind == DECL_TARGET && decl->name->kind == EXPR_NAME)
+        add_named(arena, symbols, decl, decl->name, "target.");
 }
 
 // The nearest first, as the compiler looks for them.
