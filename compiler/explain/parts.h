@@ -1,7 +1,7 @@
-// The parts of a rule's explanation. Each adds indented lines.
+// The parts of a rule's explanation. Those that take a Text add indented lines to it.
 #pragma once
 
-#include "compiler/ir/program.h"
+#include "compiler/explain/lineage.h"
 
 // tree.c
 // Returns the types and conditions that it met, those of named patterns included.
@@ -10,16 +10,12 @@ Strings add_pattern_tree(Program *program, Text *text, const RuleDecl *rule);
 // spellings.c
 void add_spellings(Text *text, const RuleDecl *rule);
 
-// outcomes.c
-void add_outcomes(Program *program, Text *text, const RuleDecl *rule);
+// outcome.c
+// Which arms may fire for a target and what they make, or else why none can.
+const char *outcome_of(Program *program, Arena *arena, const Lineage *lineage, const RuleDecl *rule);
 
-// target.c
-// The target and all that it extends, each after its bases.
-Targets lineage_of(Program *program, TargetDecl *target);
-// 0 for none.
-int opset_limit(Program *program, const Targets *lineage);
-void add_once(Arena *arena, Strings *names, const char *name);
+// target_groups.c
+void add_target_groups(Program *program, Text *text, const RuleDecl *rule);
 
-// rule.c
-// "a, b and c"
-const char *listed(Arena *arena, const Strings *names);
+// branches.c
+Strings branches_of(Program *program, const RuleDecl *rule);

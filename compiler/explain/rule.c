@@ -5,69 +5,10 @@
 #include "compiler/ir/describe.h"
 #include "compiler/ir/heads.h"
 
-bool is_shown(const RuleDecl *rule, const RuleDecl *only) {
-    return only ? rule_includes(only, rule) : rule->file->is_input;
-}
-
-static bool leads_to(const Branch *branch, const RuleDecl *rule) {
-    vec_each(own, &branch->rules)
-        if (*own == rule)
-            return true;
-    vec_each(child, &branch->children)
-        if (leads_to(*child, rule))
-            return true;
-    return false;
-}
-
-static void mark_rules(const Branch *branch, bool *marks) {
-    vec_each(rule, &branch->rules)
-        marks[(*rule)->rank] = true;
-    vec_each(child, &branch->children)
-        mark_rules(*child, marks);
-}
-
-enum { MOST_NAMED = 6 };
-
-static const char *others_under(Program *program, const Branch *branch, const RuleDecl *rule) {
-    Arena *scratch = arena_new(program->arena);
-    bool *marks = NEW_ARRAY(scratch, bool, program->rules.count);
-    mark_rules(branch, marks);
-    Text names = {.arena = program->arena};
-    int count = 0;
-    vec_each(other, &program->rules)
-        if (marks[(*other)->rank] && *other != rule && ++count <= MOST_NAMED)
-            text_add(&names, "%s%s", count > 1 ? ", " : "", (*other)->name);
-    if (count > MOST_NAMED)
-        text_add(&names, " and %d more", count - MOST_NAMED);
-    arena_free(scratch);
-    return text_string(&names);
-}
-
-const char *listed(Arena *arena, const Strings *names) {
-    Text text = {.arena = arena};
-    for (size_t i = 0; i < names->count; i++)
-        text_add(&text, "%s%s", !i ? "" : i + 1 < names->count ? ", " : " and ", names->items[i]);
-    return text_string(&text);
-}
-
 enum { MOST_BRANCHES = 8 };
 
-// The tests on the rule's paths at which its company changes. A path is not followed once it is alone there.
-static void find_branches(Program *program, Strings *lines, const Branch *branch, const RuleDecl *rule,
-                          const char *path, const char *company) {
-    vec_each(child, &branch->children) {
-        if (!leads_to(*child, rule))
-            continue;
-        const char *others = others_under(program, *child, rule);
-        const char *longer = arena_printf(program->arena, "%s%s%s", path, *path ? ", " : "at ",
-                                          probe_text(program->arena, &(*child)->probe));
-        if (*others && !text_equal(others, company))
-            vec_push(program->arena, lines, arena_printf(program->arena, "%s: with %s", longer, others));
-        else if (!*others && !*path)
-            vec_push(program->arena, lines, arena_printf(program->arena, "%s: alone", longer));
-        if (*others)
-            find_branches(program, lines, *child, rule, longer, others);
-    }
+bool is_shown(const RuleDecl *rule, const RuleDecl *only) {
+    return only ? rule_includes(only, rule) : rule->file->is_input;
 }
 
 static void add_lines(Text *text, const char *title, const Strings *lines, size_t most) {
@@ -117,15 +58,14 @@ static void add_steps(Arena *arena, Text *text, const Routine *routine) {
 static void explain_rule(Program *program, Text *text, const RuleDecl *rule) {
     add_heading(program, text, rule);
     text_add(text, "\n  Pattern\n");
-    Strings conditions = add_pattern_tree(program, text, rule), arms = arms_of(program->arena, rule),
-            branches = {0};
+    Strings conditions = add_pattern_tree(program, text, rule), arms = arms_of(program->arena, rule);
     text_add(text, "\n  Spellings\n");
     add_spellings(text, rule);
     add_lines(text, "Conditions", &conditions, SIZE_MAX);
     add_lines(text, "Arms; the first that is legal fires", &arms, SIZE_MAX);
     text_add(text, "\n  Targets, where the types and sizes suit them\n");
-    add_outcomes(program, text, rule);
-    find_branches(program, &branches, stage_tree(program, rule->stage), rule, "", "");
+    add_target_groups(program, text, rule);
+    Strings branches = branches_of(program, rule);
     add_lines(text, "In the decision tree of its stage, it is tried", &branches, MOST_BRANCHES);
     add_steps(program->arena, text, &rule->routine);
 }

@@ -99,6 +99,14 @@ static double spellings(Survey *survey, const Term *term) {
     }
 }
 
+// "a, b and c"
+static const char *listed(Arena *arena, const Strings *names) {
+    Text text = {.arena = arena};
+    for (size_t i = 0; i < names->count; i++)
+        text_add(&text, "%s%s", !i ? "" : i + 1 < names->count ? ", " : " and ", names->items[i]);
+    return text_string(&text);
+}
+
 static void say(Text *text, bool holds, const char *sentence) {
     if (holds)
         text_add(text, "    %s\n", sentence);

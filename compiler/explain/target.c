@@ -1,55 +1,7 @@
 // Prints a target: its options as they come out, and then its clauses and those of all that it extends.
 #include "compiler/explain/explain.h"
-#include "compiler/explain/parts.h"
+#include "compiler/explain/lineage.h"
 #include "compiler/ir/describe.h"
-
-Targets lineage_of(Program *program, TargetDecl *target) {
-    int visit = target->visit = ++program->visits;
-    for (int i = target->rank; i >= 0; i--)
-        if (program->targets.items[i]->visit == visit)
-            vec_each(base, &program->targets.items[i]->bases)
-                (*base)->visit = visit;
-    Targets lineage = {0};
-    vec_each(each, &program->targets)
-        if ((*each)->visit == visit)
-            vec_push(program->arena, &lineage, *each);
-    return lineage;
-}
-
-static int opset_of(const TargetDecl *target) {
-    return target->opset;
-}
-
-static int ir_of(const TargetDecl *target) {
-    return target->ir;
-}
-
-// A target's own value, or else the lowest of its bases'; 0 for none.
-static int limit_of(Program *program, const Targets *lineage, int (*own)(const TargetDecl *)) {
-    int *limits = NEW_ARRAY(program->arena, int, program->targets.count), limit = 0;
-    vec_each(target, lineage) {
-        limit = 0;
-        vec_each(base, &(*target)->bases)
-            if (limits[(*base)->rank] && (!limit || limits[(*base)->rank] < limit))
-                limit = limits[(*base)->rank];
-        limit = own(*target) || ((*target)->rank == vec_last(lineage)->rank && !(*target)->lowers)
-                    ? own(*target)
-                    : limit;
-        limits[(*target)->rank] = limit;
-    }
-    return limit;
-}
-
-int opset_limit(Program *program, const Targets *lineage) {
-    return limit_of(program, lineage, opset_of);
-}
-
-void add_once(Arena *arena, Strings *names, const char *name) {
-    vec_each(known, names)
-        if (text_equal(*known, name))
-            return;
-    vec_push(arena, names, name);
-}
 
 static void add_names(Text *text, const char *title, const Strings *names) {
     vec_each(name, names)
@@ -58,19 +10,19 @@ static void add_names(Text *text, const char *title, const Strings *names) {
         text_add(text, "\n");
 }
 
-static void add_options(Program *program, Text *text, const TargetDecl *target, const Targets *lineage) {
-    int opset = opset_limit(program, lineage), ir = limit_of(program, lineage, ir_of);
-    if (opset)
-        text_add(text, "  opset     up to %d\n", opset);
-    if (ir)
-        text_add(text, "  ir        up to %d\n", ir);
+static void add_options(Text *text, const Lineage *lineage) {
+    const TargetDecl *target = lineage->target;
+    if (lineage->opset)
+        text_add(text, "  opset     up to %d\n", lineage->opset);
+    if (lineage->ir)
+        text_add(text, "  ir        up to %d\n", lineage->ir);
     text_add(text, "  lower     %s\n", target->lowers ? "on" : "off");
     Strings families = {0}, portable = {0};
-    vec_each(each, lineage) {
+    vec_each(each, &lineage->members) {
         if ((*each)->family)
-            add_once(program->arena, &families, (*each)->family);
+            add_once(text->arena, &families, (*each)->family);
         vec_each(other, &(*each)->portable)
-            add_once(program->arena, &portable, (*other)->name);
+            add_once(text->arena, &portable, (*other)->name);
     }
     add_names(text, "  family    ", &families);
     add_names(text, "  portable  ", &portable);
@@ -81,10 +33,12 @@ static void add_options(Program *program, Text *text, const TargetDecl *target, 
 }
 
 static void add_set(Text *text, ElemSet set) {
-    const char *joint = "";
-    if (set == ~(ElemSet)0)
+    if (set == ~(ElemSet)0) {
         text_add(text, "_");
-    for (ElemType elem = ELEM_UNKNOWN; set != ~(ElemSet)0 && elem < ELEM_COUNT; elem++)
+        return;
+    }
+    const char *joint = "";
+    for (ElemType elem = ELEM_UNKNOWN; elem < ELEM_COUNT; elem++)
         if (set & ELEM_BIT(elem)) {
             text_add(text, "%s%s", joint, elem ? elem_name(elem) : "sequence");
             joint = " | ";
@@ -152,9 +106,9 @@ const char *explain_target(Program *program, TargetDecl *target) {
     Text text = {.arena = arena};
     const char *summary = text_printable(arena, decl_summary(arena, target->decl));
     text_add(&text, "target %s%s%s\n", text_printable(arena, target->name), *summary ? "   " : "", summary);
-    Targets lineage = lineage_of(program, target);
-    add_options(program, &text, target, &lineage);
-    vec_each(each, &lineage)
+    Lineage lineage = lineage_of(program, target);
+    add_options(&text, &lineage);
+    vec_each(each, &lineage.members)
         add_clauses(&text, *each);
     return text.chars;
 }

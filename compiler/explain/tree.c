@@ -1,27 +1,17 @@
 // A rule's pattern as a tree, followed by one for each definition and each use of a named pattern in it; and
-// its conditions. All is quoted from the source, with a pattern's parameters replaced by their arguments.
-#include <stdlib.h>
-
+// its conditions.
 #include "compiler/declare/declare.h"
 #include "compiler/explain/parts.h"
-#include "compiler/ir/describe.h"
+#include "compiler/explain/quote.h"
 
 // An expression up to this long is not taken apart: in the rule itself, and in the patterns that it uses.
 enum { LONGEST_OWN_LEAF = 18, LONGEST_LEAF = 60 };
-enum { LONGEST_QUOTE = 400, MOST_TREES = 200 };
-
-// The rule, or one use of a named pattern.
-typedef struct Frame {
-    const Decl *decl;
-    File *file;
-    const Expr *call; // NULL for the rule
-    const struct Frame *caller;
-} Frame;
+enum { MOST_TREES = 200 };
 
 typedef struct {
     const Expr *expr;
     const Frame *frame;
-    const char *before; // it in its line
+    const char *prefix; // in its line
 } Part;
 typedef Vec(Part) Parts;
 
@@ -33,69 +23,6 @@ typedef struct {
     Parts trees; // those that are named so far
     Map named;   // the same, by their text
 } Drawer;
-
-// ---- Quoting
-
-static const Expr *argument_for(const Frame *frame, const char *name) {
-    for (size_t i = 0; frame->call && i < frame->decl->params.count && i < frame->call->args.count; i++)
-        if (text_equal(frame->decl->params.items[i].name, name))
-            return frame->call->args.items[i];
-    return NULL;
-}
-
-// Follows a parameter to what it stands for.
-static Part resolved(Part part) {
-    for (const Expr *argument;
-         part.expr->kind == EXPR_NAME && (argument = argument_for(part.frame, part.expr->text));)
-        part = (Part){argument, part.frame->caller, part.before};
-    return part;
-}
-
-static bool has_operator(const Expr *expr) {
-    return expr->kind == EXPR_EITHER || (expr->kind == EXPR_CALL && is_symbol_call(expr));
-}
-
-static void add_source(Text *text, Span span, size_t start, size_t end) {
-    if (start >= end)
-        return;
-    bool after_space = (unsigned char)span.source->text[start] <= ' ' && text->length;
-    text_add(text, "%s%s", after_space ? " " : "",
-             span_one_line(text->arena, (Span){span.source, start, end}));
-}
-
-static int compare_starts(const void *a, const void *b) {
-    size_t first = (*(Expr *const *)a)->span.start, second = (*(Expr *const *)b)->span.start;
-    return (first > second) - (first < second);
-}
-
-static void add_quote(Text *text, const Expr *expr, const Frame *frame, bool is_operand) {
-    Part part = resolved((Part){.expr = expr, .frame = frame});
-    bool needs_brackets = part.expr != expr && is_operand && has_operator(part.expr);
-    expr = part.expr;
-    Expr **args = arena_copy(text->arena, expr->args.items, expr->args.count, sizeof(Expr *));
-    qsort(args, expr->args.count, sizeof(Expr *), compare_starts);
-    size_t at = expr->span.start;
-    const Expr *callee = expr->kind == EXPR_CALL ? argument_for(part.frame, expr->text) : NULL;
-    text_add(text, "%s", needs_brackets ? "(" : "");
-    if (callee) {
-        add_quote(text, callee, part.frame->caller, false);
-        at += strlen(expr->text);
-    }
-    for (size_t i = 0; i < expr->args.count && text->length < LONGEST_QUOTE; at = args[i++]->span.end) {
-        add_source(text, expr->span, at, args[i]->span.start);
-        add_quote(text, args[i], part.frame, has_operator(expr) || expr->kind == EXPR_INDEX);
-    }
-    if (text->length < LONGEST_QUOTE)
-        add_source(text, expr->span, at, expr->span.end);
-    text_add(text, "%s", needs_brackets ? ")" : "");
-}
-
-static const char *quote(const Drawer *drawer, const Expr *expr, const Frame *frame) {
-    Text text = {.arena = drawer->arena};
-    add_quote(&text, expr, frame, false);
-    return text.length < LONGEST_QUOTE ? text_string(&text)
-                                       : arena_printf(drawer->arena, "%s ...", text.chars);
-}
 
 // ---- Conditions
 
@@ -112,7 +39,8 @@ static void add_types(Drawer *drawer, const Binders *binders, const Frame *frame
         text_add(&names, "%s%s%s", names.length ? ", " : "", binder->name, binder->list ? "..." : "");
         if (binder < &vec_last(binders) && binder[1].type == type)
             continue;
-        add_condition(drawer, arena_printf(drawer->arena, "%s: %s", names.chars, quote(drawer, type, frame)));
+        add_condition(drawer,
+                      arena_printf(drawer->arena, "%s: %s", names.chars, quote(drawer->arena, type, frame)));
         names = (Text){.arena = drawer->arena};
     }
 }
@@ -123,7 +51,7 @@ static void add_conditions(Drawer *drawer, const Frame *frame) {
             add_types(drawer, &statement->names, frame);
         vec_each(value, &statement->values)
             if (statement->kind == STATEMENT_WHERE)
-                add_condition(drawer, quote(drawer, *value, frame));
+                add_condition(drawer, quote(drawer->arena, *value, frame));
     }
 }
 
@@ -179,7 +107,8 @@ static void find_operands(const Drawer *drawer, Part part, char family, bool is_
 // ---- Drawing
 
 static void add_tree(Drawer *drawer, Part tree) {
-    const char *key = arena_printf(drawer->arena, "%s%s", tree.before, quote(drawer, tree.expr, tree.frame));
+    const char *key =
+        arena_printf(drawer->arena, "%s%s", tree.prefix, quote(drawer->arena, tree.expr, tree.frame));
     if (drawer->trees.count < MOST_TREES && map_add_text(&drawer->named, key))
         vec_push(drawer->arena, &drawer->trees, tree);
 }
@@ -200,7 +129,7 @@ static void find_named(Drawer *drawer, const Expr *expr, const Frame *frame) {
     if (definition)
         add_definition(drawer, definition, frame);
     if (inner) {
-        const char *use = arena_printf(drawer->arena, "%s = ", quote(drawer, expr, frame));
+        const char *use = arena_printf(drawer->arena, "%s = ", quote(drawer->arena, expr, frame));
         add_tree(drawer, (Part){return_of(inner->decl)->values.items[0], inner, use});
         add_conditions(drawer, inner);
     }
@@ -212,7 +141,7 @@ static void find_named(Drawer *drawer, const Expr *expr, const Frame *frame) {
 // What stands in its line. Its operands go to `below`.
 static const char *head_of(const Drawer *drawer, Part part, Parts *below) {
     const Expr *expr = part.expr;
-    const char *whole = quote(drawer, expr, part.frame);
+    const char *whole = quote(drawer->arena, expr, part.frame);
     char family = family_of(expr);
     bool is_call = expr->kind == EXPR_CALL && !is_symbol_call(expr) &&
                    !argument_for(part.frame, expr->text) && !frame_of(drawer, expr, part.frame);
@@ -227,7 +156,7 @@ static const char *head_of(const Drawer *drawer, Part part, Parts *below) {
     vec_each(arg, &expr->args)
         if ((*arg)->label)
             text_add(&named, "%s%s=%s", named.length ? ", " : " with ", (*arg)->label->text,
-                     quote(drawer, *arg, part.frame));
+                     quote(drawer->arena, *arg, part.frame));
         else
             vec_push(drawer->arena, below, (Part){*arg, part.frame, ""});
     return arena_printf(drawer->arena, "%s%s%s%s of", expr->text, expr->optional ? "?" : "",
@@ -236,7 +165,7 @@ static const char *head_of(const Drawer *drawer, Part part, Parts *below) {
 
 static void draw(Drawer *drawer, Part part, const char *branch, const char *indent) {
     Parts below = {0};
-    text_add(drawer->text, "%s%s%s\n", branch, part.before, head_of(drawer, part, &below));
+    text_add(drawer->text, "%s%s%s\n", branch, part.prefix, head_of(drawer, part, &below));
     vec_each(each, &below) {
         bool is_last = each == &vec_last(&below);
         draw(drawer, *each, arena_printf(drawer->arena, "%s%s", indent, is_last ? "└─ " : "├─ "),

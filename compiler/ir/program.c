@@ -1,5 +1,12 @@
 #include "compiler/ir/program.h"
 
+void add_once(Arena *arena, Strings *strings, const char *string) {
+    vec_each(known, strings)
+        if (text_equal(*known, string))
+            return;
+    vec_push(arena, strings, string);
+}
+
 Program *program_new(Arena *arena, FILE *errors) {
     Program *program = NEW(arena, Program);
     Map empty = {.arena = arena};

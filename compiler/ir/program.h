@@ -7,6 +7,8 @@
 typedef Vec(const char *) Strings;
 typedef Vec(Source *) Sources;
 
+void add_once(Arena *arena, Strings *strings, const char *string);
+
 typedef struct File File;
 typedef Vec(File *) Files;
 
