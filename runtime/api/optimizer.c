@@ -1,9 +1,7 @@
 // The public functions: they own the arenas, and turn running out of memory into an error.
 #include <stdlib.h>
 
-#include "api/run.h"
-#include "api/share.h"
-#include "io/folder.h"
+#include "api/job.h"
 
 struct fusec_optimizer {
     const RuleSet *rules;
@@ -12,9 +10,7 @@ struct fusec_optimizer {
     Settings settings;
     const fusec_report *catalogue, *report;
     const char *message;
-    const char *companion_path;
-    const char *(*finish)(void *context, const fusec_report *report, int descriptor);
-    void *finish_context;
+    FinishHook finish;
 };
 
 static const char no_memory[] = "out of memory";
@@ -90,166 +86,18 @@ void fusec_on_progress(fusec_optimizer *optimizer, void (*progress)(void *, uint
 
 void fusec_on_finish(fusec_optimizer *optimizer, const char *path,
                      const char *(*finish)(void *, const fusec_report *, int), void *context) {
-    if (!optimizer)
-        return;
-    optimizer->companion_path = finish ? path : NULL;
-    optimizer->finish = finish;
-    optimizer->finish_context = context;
-}
-
-// Where a run's model comes from and goes to: files if `input_path` is set, else memory.
-typedef struct {
-    const char *input_path, *output_path;
-    const void *input, **output;
-    size_t input_size, *output_size;
-} Job;
-
-static bool read_model(Run *run, const Job *job) {
-    if (job->input_path)
-        return model_read_file(run->model, job->input_path, run->error);
-    return model_read_memory(run->model, job->input, job->input_size, NULL, run->error);
-}
-
-static bool write_model(Run *run, const Job *job, Delivery *delivery, uint64_t *size) {
-    if (job->output_path)
-        return delivery_write_model(delivery, &run->settings->write, size, run->error);
-    if (!job->output)
-        return true;
-    bool written = model_write_memory(run->model, job->output, job->output_size, run->error);
-    *size = *job->output_size;
-    return written;
-}
-
-// The run's own error may hold an unmet requirement, which a failure here outranks. `folder` may be NULL.
-static bool deliver(fusec_optimizer *optimizer, Delivery *delivery, Folder *folder,
-                    const fusec_report *report, Error *error) {
-    Error cause = {error->arena, NULL};
-    int descriptor;
-    if (delivery_open_companion(delivery, &descriptor, &cause)) {
-        const char *objection =
-            optimizer->finish ? optimizer->finish(optimizer->finish_context, report, descriptor) : NULL;
-        if (objection ? fail(&cause, "%s", objection)
-            : folder  ? folder_commit(folder, delivery, &cause)
-                      : delivery_commit(delivery, &cause)) {
-            optimizer->report = report;
-            return true;
-        }
-    }
-    error->message = cause.message;
-    return false;
-}
-
-// There is a report if the status is FUSEC_OK or FUSEC_UNMET.
-static fusec_status transform(Run *run, const Job *job, Delivery *delivery, fusec_report **report) {
-    Error *error = run->error;
-    fusec_status status = pipeline_optimize(run);
-    if (status != FUSEC_OK && job->input_path) {
-        const char *cause = error->message;
-        error->message = NULL;
-        fail(error, "%s: %s", job->input_path, cause);
-    }
-    if (run->obstacles.count)
-        error->message = legalize_explain(run);
-    if (status != FUSEC_OK && status != FUSEC_UNMET)
-        return status;
-    uint64_t size = 0;
-    if (status == FUSEC_OK && !write_model(run, job, delivery, &size))
-        return FUSEC_FAILED;
-    measure_lap(run, "write");
-    *report = report_run(run, size);
-    return status;
-}
-
-// NULL if the model cannot be read.
-static Run *start_run(fusec_optimizer *optimizer, const Job *job, Error *error) {
-    Run *run = NEW(error->arena, Run);
-    *run = (Run){.settings = &optimizer->settings,
-                 .arena = error->arena,
-                 .error = error,
-                 .dry = !job->output_path && !job->output};
-    pipeline_start(run, optimizer->rules);
-    return read_model(run, job) ? run : NULL;
-}
-
-static fusec_status optimize_model(fusec_optimizer *optimizer, const Job *job, Error *error) {
-    Run *run = start_run(optimizer, job, error);
-    Delivery *delivery =
-        run ? delivery_new(run->model, job->output_path, optimizer->companion_path, error) : NULL;
-    fusec_report *report = NULL;
-    fusec_status status = delivery ? transform(run, job, delivery, &report) : FUSEC_FAILED;
-    if (report && !deliver(optimizer, delivery, NULL, report, error))
-        status = FUSEC_FAILED;
-    delivery_free(delivery);
-    return status;
-}
-
-static fusec_status optimize_member(fusec_optimizer *optimizer, const Job *job, Sharing *sharing,
-                                    fusec_report **report, Error *error) {
-    Run *run = start_run(optimizer, job, error);
-    if (!run)
-        return FUSEC_FAILED;
-    run->settings = share_of(sharing, run->settings, run->model);
-    Delivery *delivery = delivery_new(run->model, job->output_path, NULL, error);
-    fusec_status status = delivery ? transform(run, job, delivery, report) : FUSEC_FAILED;
-    if (status == FUSEC_OK && !delivery_commit(delivery, error))
-        status = FUSEC_FAILED;
-    delivery_free(delivery);
-    return status;
-}
-
-typedef Vec(const fusec_report *) Reports;
-
-// It stops at the first model that fails.
-static fusec_status optimize_members(fusec_optimizer *optimizer, const char *input, Folder *folder,
-                                     Reports *reports, Error *error) {
-    if (!folder_copy_rest(folder, error))
-        return FUSEC_FAILED;
-    Sharing sharing = {.found.arena = error->arena};
-    const char *name, *separator = input[strlen(input) - 1] == '/' ? "" : "/";
-    for (size_t i = 0; (name = folder_model(folder, i)); i++) {
-        Job job = {.input_path = arena_printf(error->arena, "%s%s%s", input, separator, name),
-                   .output_path = folder_draft_path(folder, name)};
-        fusec_report *report = NULL;
-        fusec_status status = optimize_member(optimizer, &job, &sharing, &report, error);
-        if (report) {
-            report->name = arena_strdup(error->arena, name);
-            vec_push(error->arena, reports, report);
-        }
-        if (status != FUSEC_OK)
-            return status;
-    }
-    if (!share_unclaimed(&sharing))
-        return FUSEC_OK;
-    fail(error, "%s: no model has %s", input, share_unclaimed(&sharing));
-    return FUSEC_BAD_OPTION;
-}
-
-static fusec_status optimize_folder(fusec_optimizer *optimizer, const Job *job, Error *error) {
-    const char *companion = optimizer->companion_path;
-    Arena *files = arena_new(error->arena);
-    Folder *folder = folder_open(files, job->input_path, job->output_path, error);
-    Delivery *delivery = folder && (!companion || folder_spares(folder, companion, error))
-                             ? delivery_new(model_new(files), NULL, companion, error)
-                             : NULL;
-    Reports reports = {0};
-    fusec_status status =
-        delivery ? optimize_members(optimizer, job->input_path, folder, &reports, error) : FUSEC_FAILED;
-    if ((status == FUSEC_OK || status == FUSEC_UNMET) &&
-        !deliver(optimizer, delivery, status == FUSEC_OK ? folder : NULL,
-                 report_folder(error->arena, &optimizer->settings, reports.items, reports.count), error))
-        status = FUSEC_FAILED;
-    arena_free(files);
-    return status;
+    if (optimizer)
+        optimizer->finish = (FinishHook){finish, context, finish ? path : NULL};
 }
 
 static fusec_status optimize(fusec_optimizer *optimizer, const void *arguments, Error *error) {
     const Job *job = arguments;
     bool is_folder = job->input_path && path_is_folder(job->input_path);
-    if (is_folder && optimizer->settings.view.kind)
+    if (is_folder && job->settings->view.kind)
         fail(error, "%s: --show, --draft and --suggest take one model, not a folder", job->input_path);
-    if (error->message || !settings_fit_together(&optimizer->settings, error))
+    if (error->message || !settings_fit_together(job->settings, error))
         return FUSEC_BAD_OPTION;
-    return (is_folder ? optimize_folder : optimize_model)(optimizer, job, error);
+    return (is_folder ? job_optimize_folder : job_optimize_model)(job, &optimizer->report, error);
 }
 
 static void forget_run(fusec_optimizer *optimizer) {
@@ -258,17 +106,19 @@ static void forget_run(fusec_optimizer *optimizer) {
     optimizer->report = NULL;
 }
 
-static fusec_status run_job(fusec_optimizer *optimizer, const Job *job) {
+static fusec_status run_job(fusec_optimizer *optimizer, Job job) {
+    job.settings = &optimizer->settings;
+    job.finish = optimizer->finish;
     forget_run(optimizer);
     optimizer->run_arena = arena_new(NULL);
-    fusec_status status = guarded(optimizer, optimizer->run_arena, optimize, job);
+    fusec_status status = guarded(optimizer, optimizer->run_arena, optimize, &job);
     if (status == FUSEC_NO_MEMORY)
         forget_run(optimizer);
     return status;
 }
 
 fusec_status fusec_optimize_file(fusec_optimizer *optimizer, const char *input, const char *output) {
-    return optimizer ? run_job(optimizer, &(Job){.input_path = input, .output_path = output})
+    return optimizer ? run_job(optimizer, (Job){.input_path = input, .output_path = output})
                      : FUSEC_NO_MEMORY;
 }
 
@@ -280,7 +130,7 @@ fusec_status fusec_optimize_memory(fusec_optimizer *optimizer, const void *input
         optimizer->run_arena = NULL;
         status = run_job(
             optimizer,
-            &(Job){.input = input, .input_size = input_size, .output = output, .output_size = output_size});
+            (Job){.input = input, .input_size = input_size, .output = output, .output_size = output_size});
         arena_free(previous);
     }
     if (status != FUSEC_OK) {

@@ -6,7 +6,7 @@
 // Clean-up and the first stage feed each other. Real models settle in a few rounds; stopping early only
 // leaves some simplification undone.
 enum { MAX_ROUNDS = 10 };
-// Each takes illegal nodes one step further apart. What is left after them is refused.
+// Each round lowers illegal nodes by one step. What is still illegal after the last is refused.
 enum { MAX_LOWERING_ROUNDS = 16 };
 
 typedef Vec(Graph *) Graphs;
@@ -18,20 +18,8 @@ static const char *why_it_is_off(Arena *arena, const Step *step) {
                         step->by_default ? "--only" : "default", step->name);
 }
 
-void pipeline_start(Run *run, const RuleSet *rules) {
+static void choose_rules(Run *run) {
     const Settings *settings = run->settings;
-    measure_start(run);
-    run->model = model_new(run->arena);
-    run->engine_options =
-        (EngineOptions){.record_sites = settings->details,
-                        .folds = step_is_enabled(settings, &settings->steps.items[PASS_FOLD]),
-                        .fold_limit = settings->fold_limit};
-    legalize_configure(run);
-    run->engine = engine_new(run->model, rules, &run->engine_options);
-    run->model->strict = settings->strict;
-    run->model->omits_value_info = settings->no_value_info;
-    for (int i = 0; i < rules->assumption_count; i++)
-        run->model->premises.items[i].granted = assumption_is_granted(settings, i);
     size_t count;
     RuleRecord *records = engine_rules(run->engine, &count);
     for (size_t i = 0; i < count; i++) {
@@ -42,11 +30,29 @@ void pipeline_start(Run *run, const RuleSet *rules) {
         if (step->why_not && !records[i].enabled)
             vec_push(run->arena, &records[i].answers, why_it_is_off(run->arena, step));
     }
-    engine_start_inquiries(run->engine);
 }
 
 static bool is_enabled(const Run *run, Pass pass) {
     return step_is_enabled(run->settings, &run->settings->steps.items[pass]);
+}
+
+Run *pipeline_start(const Settings *settings, bool dry, Error *error) {
+    Run *run = NEW(error->arena, Run);
+    *run = (Run){.settings = settings, .arena = error->arena, .error = error, .dry = dry};
+    measure_start(run);
+    run->model = model_new(run->arena);
+    run->engine_options = (EngineOptions){.record_sites = settings->details,
+                                          .folds = is_enabled(run, PASS_FOLD),
+                                          .fold_limit = settings->fold_limit};
+    legalize_configure(run);
+    run->engine = engine_new(run->model, settings->rules, &run->engine_options);
+    run->model->strict = settings->strict;
+    run->model->omits_value_info = settings->no_value_info;
+    for (int i = 0; i < settings->rules->assumption_count; i++)
+        run->model->premises.items[i].granted = assumption_is_granted(settings, i);
+    choose_rules(run);
+    engine_start_inquiries(run->engine);
+    return run;
 }
 
 static size_t record(Run *run, Pass pass, size_t changes) {
@@ -126,7 +132,7 @@ static bool expand(Run *run, Graph *graph, size_t *changes) {
     return succeeded;
 }
 
-// After the other stages, none of which would take an internal node that a simplification left.
+// No stage follows that could select an internal node made here, so those are expanded.
 static bool simplify_last(Run *run, Graphs graphs) {
     vec_each(graph, &graphs)
         if (!simplify(run, *graph, clean(run, *graph) != CHANGED_NODES) || !expand(run, *graph, &(size_t){0}))
@@ -143,7 +149,8 @@ static size_t merge_transposed(Run *run, Graph *graph) {
                   merge_transposed_constants(graph, run->settings->fold_limit, engine_forbids, run->engine));
 }
 
-// Where twins that a stage made are merged, their operand has one reader fewer, and the stage may go on.
+// Merging the equal nodes that a stage made leaves their operand one reader fewer, so the stage may fire
+// again.
 static bool run_merging(Run *run, Graph *graph, size_t stage, size_t *changes) {
     for (int round = 0; round < MAX_ROUNDS; round++) {
         size_t fired, merged = run->pass_changes[PASS_MERGE_NODES];
@@ -158,8 +165,9 @@ static bool run_merging(Run *run, Graph *graph, size_t stage, size_t *changes) {
     return true;
 }
 
-// Takes the view, if this is its moment. Stages may run again after lowering.
-static bool look(Run *run, const Graph *graph, size_t stage) {
+// Makes the text of --show, --draft or --suggest, if it is about this stage. Only the first time counts, as
+// stages run again after lowering.
+static bool take_view(Run *run, const Graph *graph, size_t stage) {
     const View *view = &run->settings->view;
     if (!view->kind || (size_t)view->stage != stage || graph != run->model->graph || run->has_viewed)
         return true;
@@ -170,7 +178,7 @@ static bool look(Run *run, const Graph *graph, size_t stage) {
 }
 
 // What the target would refuse is no reason to withhold a view.
-static bool only_looks(const Run *run) {
+static bool only_views(const Run *run) {
     return run->dry && run->settings->view.kind;
 }
 
@@ -179,9 +187,9 @@ static bool fuse(Run *run, Graph *graph, size_t *changes) {
     size_t stages;
     engine_stages(run->engine, &stages);
     for (size_t stage = 1; stage < stages; stage++)
-        if (!look(run, graph, stage) || !run_merging(run, graph, stage, changes))
+        if (!take_view(run, graph, stage) || !run_merging(run, graph, stage, changes))
             return false;
-    if (!look(run, graph, stages))
+    if (!take_view(run, graph, stages))
         return false;
     *changes += merge_transposed(run, graph);
     return expand(run, graph, changes);
@@ -333,7 +341,7 @@ static bool legalize(Run *run) {
     return simplify_last(run, graphs) && lower_to_fixed_point(run, graphs) && legalize_check(run);
 }
 
-static bool rewrite(Run *run) {
+static bool prepare(Run *run) {
     drop_functions(run);
     // A declared operator's function serves the calls that came with it, and perhaps not those that rules
     // make.
@@ -348,19 +356,28 @@ static bool rewrite(Run *run) {
     }
     legalize_find_ceiling(run);
     measure_lap(run, "opset");
-    if (!look(run, run->model->graph, 0) || !simplify_all(run, graphs))
+    return true;
+}
+
+static void find_near_misses(Run *run) {
+    Graphs graphs = root_graphs(run);
+    vec_each(graph, &graphs)
+        engine_find_misses(run->engine, *graph);
+    engine_answer_inquiries(run->engine);
+    measure_lap(run, "near misses");
+}
+
+static bool rewrite(Run *run) {
+    Graphs graphs = root_graphs(run);
+    if (!take_view(run, run->model->graph, 0) || !simplify_all(run, graphs))
         return false;
     // Simplifying removes nodes that held the opset down, and brings others together that now do.
     const char *obstacle = legalize_find_ceiling(run);
     measure_lap(run, "opset");
     if (!fuse_all(run, graphs))
         return false;
-    bool is_legal = !run->engine_options.lowers || only_looks(run) || legalize(run);
-    graphs = root_graphs(run);
-    vec_each(graph, &graphs)
-        engine_find_misses(run->engine, *graph);
-    engine_answer_inquiries(run->engine);
-    measure_lap(run, "near misses");
+    bool is_legal = !run->engine_options.lowers || only_views(run) || legalize(run);
+    find_near_misses(run);
     if (obstacle && wants_opset(run))
         model_note(run->model, "the opset cannot rise above %d: %s", run->engine_options.max_opset, obstacle);
     return is_legal;
@@ -371,8 +388,9 @@ static bool legalize_additions(Run *run) {
     Graphs graphs = root_graphs(run);
     vec_each(graph, &graphs)
         legalize_copy_outputs(*graph);
-    for (int round = 0; round < MAX_LOWERING_ROUNDS && lower(run, graphs);)
-        round++;
+    for (int round = 0; round < MAX_LOWERING_ROUNDS; round++)
+        if (!lower(run, graphs))
+            break;
     legalize_imports(run);
     return legalize_check(run) && settle_opset(run);
 }
@@ -411,9 +429,9 @@ fusec_status pipeline_optimize(Run *run) {
         return FUSEC_FAILED;
     if (!cut_outputs(run))
         return FUSEC_BAD_OPTION;
-    if (!rewrite(run))
+    if (!prepare(run) || !rewrite(run))
         return run->has_viewed && !run->listing ? FUSEC_BAD_OPTION : FUSEC_FAILED;
-    if (!only_looks(run) && !finish(run))
+    if (!only_views(run) && !finish(run))
         return FUSEC_FAILED;
     return meets_requirements(run) ? FUSEC_OK : FUSEC_UNMET;
 }

@@ -24,8 +24,8 @@ typedef struct {
     Names obstacles;     // lines that follow the error
 } Run;
 
-// Gives `run`, whose first four fields are set, an empty model to read into.
-void pipeline_start(Run *run, const RuleSet *rules);
+// A run, in the error's arena, with an empty model to read into.
+Run *pipeline_start(const Settings *settings, bool dry, Error *error);
 // Everything between reading and writing.
 fusec_status pipeline_optimize(Run *run);
 
@@ -33,8 +33,8 @@ fusec_status pipeline_optimize(Run *run);
 void legalize_configure(Run *run);
 // Notes what keeps the model, as it came, from running on the target.
 void legalize_describe_input(Run *run);
-// Puts the model at the highest opset that the target takes, if it is above that. Its nodes follow as they
-// can.
+// Puts the model at the highest opset that the target takes, if it is above that. legalize_convert_down then
+// converts the nodes.
 bool legalize_start(Run *run);
 // Whether the function of a declared operator, which no stage works on, holds a node that must be lowered.
 bool legalize_rejects_declared_function(Run *run);
@@ -53,8 +53,10 @@ const char *legalize_explain(const Run *run);
 void legalize_imports(Run *run);
 bool legalize_ir(Run *run);
 
+// runs_on.c
 const char *runs_on_text(Arena *arena, const RuleSet *rules, Fitness fitness);
 
+// report.c
 void measure_start(Run *run);
 // Adds the time since the previous lap to the phase called `name`.
 void measure_lap(Run *run, const char *name);

@@ -44,7 +44,10 @@ typedef struct {
     const RuleSet *rules;
     const Target *target;
     Trust *trust; // for each of the rule set's assumptions
-    bool strict, lower, keep_functions, add_functions, details, has_only, no_value_info, quantizable;
+    bool strict, lower, keep_functions, add_functions, details, has_only, no_value_info;
+    // Unlike the assumption alone, this lowers the nodes that a quantizer cannot take and keeps weights
+    // constant.
+    bool quantizable;
     int opset; // 0 keeps the model's
     size_t fold_limit;
     Vec(InputShape) input_shapes;
@@ -56,7 +59,7 @@ typedef struct {
 } Settings;
 
 void settings_start(Settings *settings, Arena *arena, const RuleSet *rules);
-// A refused value changes nothing.
+// In options.c. A refused value changes nothing.
 bool settings_set(Settings *settings, const char *option, const char *value, Error *error);
 // Options come in any order, so this waits for a run.
 bool settings_fit_together(const Settings *settings, Error *error);

@@ -1,4 +1,4 @@
-// Which of the user's statements concern which model of a folder.
+// Which of the options concern which model of a folder.
 #pragma once
 
 #include "api/settings.h"

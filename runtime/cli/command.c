@@ -75,6 +75,9 @@ bool complain(const Command *command, const char *format, ...) {
     return false;
 }
 
+// That of --show and --draft.
+static const char default_stage[] = "custom";
+
 // FORWARD options go to fusec_set under their own names.
 enum { OPERAND = 1, FORWARD = 256, ASSUME, TARGET, VIEW, WHY_NOT, REPORT, DRY_RUN, PROFILE, LIST, VERSION };
 
@@ -175,7 +178,7 @@ static bool take(Command *command, fusec_optimizer *optimizer, int code, const c
         return forward(command, optimizer, code == ASSUME ? "assume" : "target", optarg);
     case VIEW:
         command->views = true;
-        return forward(command, optimizer, name, optarg || !strcmp(name, "suggest") ? optarg : "custom");
+        return forward(command, optimizer, name, optarg || !strcmp(name, "suggest") ? optarg : default_stage);
     case FORWARD:
     case WHY_NOT:
         return forward(command, optimizer, name, optarg);

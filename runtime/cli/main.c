@@ -47,7 +47,7 @@ static bool find_stream_for_text(const Command *command) {
            dup2(STDERR_FILENO, STDOUT_FILENO) >= 0;
 }
 
-// A reader that has left, as `head` does, wanted no more.
+// A closed pipe is no failure: its reader, such as `head`, wanted no more.
 static bool text_arrived(void) {
     return (fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE;
 }
@@ -57,7 +57,7 @@ static const char *cannot_write(Session *session, const char *what) {
     return session->objection;
 }
 
-// The stream then holds a valid file, and what follows goes to standard error.
+// What follows goes to standard error, so that standard output holds a valid .fuse file.
 static bool print_listing(const char *listing) {
     json_t *as_utf8 = json_text(listing);
     if (!as_utf8)
@@ -75,6 +75,7 @@ static void describe(const Command *command, const fusec_report *report) {
         print_profile(report);
 }
 
+// The finish hook: writes the report and prints the summary. A failure keeps the model from being written.
 static const char *tell(void *context, const fusec_report *report, int descriptor) {
     Session *session = context;
     const Command *command = session->command;
