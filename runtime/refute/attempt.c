@@ -2,7 +2,7 @@
 #include "refute/search.h"
 #include "refute/sketch/sketch.h"
 
-enum { AT_SETTING = 90, AT_LACKING, HIGHEST_TEST_OPSET = 23, MAX_LACKING = 4 };
+enum { AT_SETTING = 90, AT_LACKING, MAX_LACKING = 4 };
 // An attempt scores by how far it got, and within a stage by the steps of the sketch or of the matcher.
 enum { FOR_BUILT = 10, FOR_FIRED = 1 << 20 };
 
@@ -68,7 +68,7 @@ static bool lacks(const Example *example, OpId op) {
 static void force_arm(Attempt *attempt, int arm) {
     Trial *trial = &attempt->trial;
     Example *example = trial->example;
-    uint64_t earlier = ((uint64_t)1 << arm % 64) - 1;
+    uint64_t earlier = arm_bit(arm) - 1;
     while (trial->arms && !(trial->arms & ~earlier) && trial->made.count &&
            example->lacking.count < MAX_LACKING) {
         choose_at(attempt->chooser, AT_LACKING, example->lacking.count);
@@ -89,7 +89,7 @@ static int score_of(const Attempt *attempt, int arm) {
         return FOR_BUILT + (trial->reach < goal ? trial->reach : goal - 1);
     if (attempt->finding.kind == FINDING_NONE)
         return FOR_BUILT + trial->brief->outline->arms[0].step - 1;
-    return trial->arms >> arm % 64 & 1 ? FOR_FIRED : FOR_BUILT + goal - 1;
+    return trial->arms & arm_bit(arm) ? FOR_FIRED : FOR_BUILT + goal - 1;
 }
 
 Attempt make_attempt(Arena *arena, const Search *search, const Origin *origin, int feeds, Error *why_not) {

@@ -17,7 +17,7 @@ static bool save_inputs(const Example *example, const char *path, Error *error) 
 bool save_example(Trial *trial, const char *folder, int number, Error *error) {
     Arena *arena = error->arena;
     const Example *example = trial->example;
-    const char *rule = trial->brief->rules->rules[trial->brief->outline->rule].rule->name;
+    const char *rule = searched_rule(trial->brief)->rule->name;
     const char *stem = saved_stem(arena, folder, rule, number, example->target, example->opset);
     mkdir(folder, 0777); // a failure shows when a file is written
     apply_rule(trial, NULL);

@@ -57,7 +57,7 @@ static int neglected_arm(Hunt *hunt) {
 // written yet. Other rules are held to the targets that there are, unless those never let an arm fire.
 static bool is_forced(Hunt *hunt, int arm) {
     const Search *search = hunt->search;
-    const RuleEntry *entry = &search->brief.rules->rules[search->brief.outline->rule];
+    const RuleEntry *entry = searched_rule(&search->brief);
     bool is_starved = !hunt->outcome.arms[arm].compared && hunt->outcome.tried > search->options->budget / 2;
     return arm && (entry->stage == LOWER_STAGE || is_starved ||
                    (entry->in_library && !random_below(&hunt->random, 3)));
@@ -151,7 +151,7 @@ static void record(Hunt *hunt, Origin origin, const Attempt *attempt) {
         climb(hunt, origin, attempt);
     for (int arm = 0; arm < hunt->search->brief.outline->arm_count; arm++) {
         Tally *tally = &outcome->arms[arm];
-        if (!(attempt->trial.arms >> arm % 64 & 1))
+        if (!(attempt->trial.arms & arm_bit(arm)))
             continue;
         tally->fired++;
         tally->compared += finding.kind >= FINDING_SAME;
@@ -194,7 +194,7 @@ static void prefer_pattern(Hunt *hunt, Arena *scratch) {
 
 Outcome search_rule(Search *search) {
     Arena *arena = search->arena, *scratch = arena_new(arena);
-    const char *name = search->brief.rules->rules[search->brief.outline->rule].rule->name;
+    const char *name = searched_rule(&search->brief)->rule->name;
     size_t arms = (size_t)search->brief.outline->arm_count, budget = search->options->budget, spent = 0;
     Hunt hunt = {.search = search,
                  .random = {hash_bytes(name, strlen(name), search->options->seed)},

@@ -82,8 +82,7 @@ static double rounded_to(double number, int digits) {
 static void simplify_elements(Shrinker *shrinker, Trial trial, Wire *wire, size_t first, size_t end) {
     const Tensor *old = wire->data;
     for (int way = 0; way < 6 && shrinker->tries < MAX_ELEMENT_TRIES; way++) {
-        Tensor *tensor = tensor_new(shrinker->search->arena, old->elem, old->rank, old->dims);
-        memcpy((void *)tensor->data, old->data, old->bytes);
+        Tensor *tensor = editable_copy(shrinker->search->arena, old);
         for (size_t i = first; i < end; i++) {
             double number = tensor_float(old, i);
             tensor_set_float(tensor, i,

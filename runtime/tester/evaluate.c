@@ -18,7 +18,7 @@ bool subject_evaluate(Subject *subject, const RuleTest *test, int feed, Results 
     return true;
 }
 
-static bool same_shape(const Tensor *a, const Tensor *b) {
+bool same_shape(const Tensor *a, const Tensor *b) {
     return a->rank == b->rank && (!a->rank || !memcmp(a->dims, b->dims, (size_t)a->rank * sizeof *a->dims));
 }
 

@@ -7,7 +7,7 @@
 #include "tester/tester.h"
 
 // Between these, attributes become inputs and fused operators appear.
-static const int OPSETS[] = {13, 18, 23};
+static const int OPSETS[] = {13, 18, HIGHEST_TEST_OPSET};
 
 // The name of a case stands for its whole rule.
 static bool is_called(const RuleRecord *rule, const char *name) {
@@ -136,7 +136,7 @@ static const char *stem_of(Arena *arena, Setting setting, int index, const char 
 // Opsets that the target does not take are left out, unless the test asks for one.
 static bool run_for_target(Arena *arena, Setting setting, int index, const char *folder) {
     const RuleTest *test = setting.test;
-    int limit = setting.target->lowers ? target_opset(setting.rules, setting.target) : 0;
+    int limit = hard_opset_limit(setting.rules, setting.target);
     size_t opsets = test->opset ? 1 : COUNT_OF(OPSETS);
     while (limit && opsets > 1 && OPSETS[opsets - 1] > limit)
         opsets--;

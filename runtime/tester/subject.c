@@ -4,8 +4,6 @@
 #include "support/text.h"
 #include "tester/tester.h"
 
-enum { HIGHEST_OPSET = 23 };
-
 // Each name has a size of its own, and the last feed has ones, which show wrong broadcasting.
 static int64_t named_size(const RuleTest *test, const char *name, int feed) {
     static const int64_t SIZES[] = {2, 3, 5, 4, 7, 6};
@@ -61,22 +59,32 @@ static Value *add_input(Model *model, const TestInput *input, const Tensor *cont
     return value;
 }
 
+int hard_opset_limit(const RuleSet *rules, const Target *target) {
+    return target->lowers ? target_opset(rules, target) : 0;
+}
+
+Subject *subject_new(Arena *arena, const RuleSet *rules, const Target *target, int opset, int max_opset) {
+    int limit = hard_opset_limit(rules, target);
+    Subject *subject = NEW(arena, Subject);
+    subject->model = model_new(arena);
+    subject->options = (EngineOptions){.target = target,
+                                       .lowers = target->lowers,
+                                       .opset_limit = limit,
+                                       .max_opset = limit && limit < max_opset ? limit : max_opset};
+    subject->engine = engine_new(subject->model, rules, &subject->options);
+    imports_set(subject->model, &subject->model->imports, "", opset);
+    return subject;
+}
+
 Subject *subject_build(Arena *arena, Setting setting, Error *error) {
     const RuleTest *test = setting.test;
-    Subject *subject = NEW(arena, Subject);
-    Model *model = subject->model = model_new(arena);
-    int limit = setting.target->lowers ? target_opset(setting.rules, setting.target) : 0;
-    int highest = test->opset ? test->opset : HIGHEST_OPSET;
-    subject->options = (EngineOptions){.target = setting.target,
-                                       .lowers = setting.target->lowers,
-                                       .opset_limit = limit,
-                                       .max_opset = limit && limit < highest ? limit : highest};
-    subject->engine = engine_new(model, setting.rules, &subject->options);
+    Subject *subject = subject_new(arena, setting.rules, setting.target, setting.opset,
+                                   test->opset ? test->opset : HIGHEST_TEST_OPSET);
+    Model *model = subject->model;
     for (const char *const *assumption = test->assumptions; *assumption; assumption++)
         model_premise(model, *assumption)->granted = true;
     for (const char *const *assumption = test->withdrawn; *assumption; assumption++)
         model_premise(model, *assumption)->granted = false;
-    imports_set(model, &model->imports, "", setting.opset);
     subject->inputs = NEW_ARRAY(arena, Value *, (size_t)test->input_count);
     for (int i = 0; i < test->input_count; i++) {
         const Tensor *contents = input_tensor(arena, test, i, 0);

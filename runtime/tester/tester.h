@@ -20,9 +20,14 @@ typedef struct {
     Value **inputs; // constants too
 } Subject;
 
-enum { FEED_COUNT = 3 };
+// A test that names no opset may be raised to HIGHEST_TEST_OPSET.
+enum { FEED_COUNT = 3, HIGHEST_TEST_OPSET = 23 };
 
 // subject.c
+// The highest opset that a graph for the target may have, or 0.
+int hard_opset_limit(const RuleSet *rules, const Target *target);
+// With an empty graph at `opset`, which rules may raise to `max_opset` if the target takes that.
+Subject *subject_new(Arena *arena, const RuleSet *rules, const Target *target, int opset, int max_opset);
 Subject *subject_build(Arena *arena, Setting setting, Error *error);
 // Whether the graph has a node that its opset does not.
 bool subject_outgrows_opset(const Subject *subject, Setting setting);
@@ -35,6 +40,7 @@ typedef struct {
 } Results;
 // False if some node cannot be evaluated in the real types.
 bool subject_evaluate(Subject *subject, const RuleTest *test, int feed, Results *results, Error *error);
+bool same_shape(const Tensor *a, const Tensor *b);
 bool outputs_agree(const Results *before, const Results *after, int count, Error *error);
 
 // save.c

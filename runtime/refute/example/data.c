@@ -109,6 +109,12 @@ Tensor *draw_contents(Arena *arena, const Wire *wire, int style, const Numbers *
     return tensor;
 }
 
+Tensor *editable_copy(Arena *arena, const Tensor *tensor) {
+    Tensor *copy = tensor_new(arena, tensor->elem, tensor->rank, tensor->dims);
+    memcpy((void *)copy->data, tensor->data, tensor->bytes);
+    return copy;
+}
+
 static void mark_mask(Wire *wire, bool added, int depth) {
     if (!wire || !depth)
         return;

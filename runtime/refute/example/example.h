@@ -39,6 +39,10 @@ typedef struct {
 } Wire;
 typedef Vec(Wire *) Wires;
 
+static inline Item list_literal(const Item *items, int count) {
+    return (Item){.kind = ITEM_LIST, .count = count, .items = items};
+}
+
 // A wire, a literal, or else absent.
 typedef struct {
     const char *label;
@@ -94,6 +98,10 @@ typedef struct {
     const Outline *outline;
 } Brief;
 
+static inline const RuleEntry *searched_rule(const Brief *brief) {
+    return &brief->rules->rules[brief->outline->rule];
+}
+
 // values.c
 typedef enum { NUMBER_ANY, NUMBER_BOUND, NUMBER_POSITIVE, NUMBER_EPSILON, NUMBER_SHARE } NumberKind;
 // A bound, as of Clip or Where, may be infinite.
@@ -116,6 +124,7 @@ typedef Vec(double) Numbers;
 // Fills a source in one of many styles, of which the last suits it best. Some lie around the `marks`.
 enum { STYLE_COUNT = 16 };
 Tensor *draw_contents(Arena *arena, const Wire *wire, int style, const Numbers *marks, Random *random);
+Tensor *editable_copy(Arena *arena, const Tensor *tensor);
 // Gives contents to the constants that have none, and finds the masks.
 void fill_constants(Example *example, const Brief *brief, Chooser *chooser);
 

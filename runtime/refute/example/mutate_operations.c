@@ -33,7 +33,7 @@ static Item changed_list(const Mutation *mutation, OpId op, const char *label, I
     }
     if (kind < 3)
         items[place] = changed_number(mutation, op, label, items[place], true);
-    return (Item){.kind = ITEM_LIST, .count = count, .items = items};
+    return list_literal(items, count);
 }
 
 static Item changed(const Mutation *mutation, OpId op, const char *label, Item old) {
@@ -130,11 +130,10 @@ static Operand size_at_run_time(Example *example, Item size) {
             *item = INTEGER(i);
             add_operand(example, shape, (Operand){.wire = *wire});
             add_operand(example, gather, (Operand){.wire = shape->outputs.items[0]});
-            add_operand(example, gather,
-                        (Operand){.literal = {.kind = ITEM_LIST, .count = 1, .items = item}});
+            add_operand(example, gather, (Operand){.literal = list_literal(item, 1)});
             return (Operand){.wire = gather->outputs.items[0]};
         }
-    return (Operand){.literal = {.kind = ITEM_LIST, .count = 1, .items = item}};
+    return (Operand){.literal = list_literal(item, 1)};
 }
 
 static void compute_operand(Example *example, Operand *operand) {

@@ -136,8 +136,7 @@ void change_contents(const Mutation *mutation) {
         wire->data = wire->contents == CONTENTS_GIVEN ? wire->data : NULL;
         return;
     }
-    Tensor *tensor = tensor_new(mutation->example->arena, wire->elem, wire->rank, wire->dims);
-    memcpy((void *)tensor->data, wire->data->data, tensor->bytes);
+    Tensor *tensor = editable_copy(mutation->example->arena, wire->data);
     size_t index = (size_t)choose(mutation->chooser, (int)tensor->count);
     double old = tensor_float(tensor, index);
     double options[] = {old + 1, old - 1, -old,

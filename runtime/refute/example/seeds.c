@@ -1,7 +1,6 @@
 // Reads the graphs of a rule's tests as examples.
 #include "refute/example/example.h"
 #include "support/text.h"
-#include "tester/tester.h"
 
 enum { AT_SEED = 70 };
 
@@ -18,18 +17,19 @@ static bool fits_example(const Subject *subject) {
 }
 
 Seeds find_seeds(Arena *arena, const Brief *brief) {
-    static const int OPSETS[] = {18, 23, 13};
+    static const int OPSETS[] = {18, HIGHEST_TEST_OPSET, 13};
     const RuleSet *rules = brief->rules;
     Seeds seeds = {0};
     for (int i = 0; i < rules->test_count; i++) {
         const RuleTest *test = rules->tests[i];
-        bool is_own = test->rule && text_equal(test->rule, rules->rules[brief->outline->rule].rule->name);
+        bool is_own = test->rule && text_equal(test->rule, searched_rule(brief)->rule->name);
         for (size_t j = 0; is_own && j < (test->opset ? 1 : COUNT_OF(OPSETS)); j++) {
             Setting setting = {rules, test, test->opset ? test->opset : OPSETS[j],
                                target_named(rules, test->target)};
             Subject *subject = subject_build(arena, setting, &(Error){.arena = arena});
             if (subject && fits_example(subject) &&
-                (setting.opset == 23 || test->opset || !subject_outgrows_opset(subject, setting)))
+                (setting.opset == HIGHEST_TEST_OPSET || test->opset ||
+                 !subject_outgrows_opset(subject, setting)))
                 vec_push(arena, &seeds, (Seed){test, subject, setting.opset});
         }
     }
@@ -41,7 +41,7 @@ static Item list_item(Arena *arena, size_t count, const int64_t *ints, const flo
     Item *items = NEW_ARRAY(arena, Item, count);
     for (size_t i = 0; i < count; i++)
         items[i] = floats ? REAL(floats[i]) : INTEGER(tensor ? tensor_int(tensor, i) : ints[i]);
-    return (Item){.kind = ITEM_LIST, .count = (int)count, .items = items};
+    return list_literal(items, (int)count);
 }
 
 static Operand operand_of_attr(Example *example, const Attr *attr) {

@@ -23,12 +23,10 @@ double largest_of(ElemType elem) {
 }
 
 double held_as(double number, ElemType elem) {
-    double largest = largest_of(elem), storage = 0;
+    double largest = largest_of(elem);
     if (!elem_is_float(elem))
         return fmax(fmin(trunc(number), largest), elem_is_signed(elem) ? -largest - 1 : 0);
-    Tensor one = {.elem = elem, .count = 1, .bytes = (size_t)elem_bits(elem) / 8, .data = &storage};
-    tensor_set_float(&one, 0, isfinite(number) ? fmax(fmin(number, largest), -largest) : number);
-    return tensor_float(&one, 0);
+    return element_rounded(elem, isfinite(number) ? fmax(fmin(number, largest), -largest) : number);
 }
 
 // One of the rule's own literals of that kind, or NULL.

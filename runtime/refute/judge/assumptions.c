@@ -3,7 +3,6 @@
 #include "graph/attr.h"
 #include "refute/judge/judge.h"
 #include "shape/shape.h"
-#include "support/text.h"
 
 // A score below this is hidden.
 static const double HIDDEN = -5e3;
@@ -19,17 +18,12 @@ bool relied_on(const Trial *trial, const char *assumption) {
 }
 
 const char *foreign_assumption(const Trial *trial) {
-    static const char *const KNOWN[] = {"nonempty",        "finite-masked",   "well-conditioned",
-                                        "small-sizes",     "regrouping",      "stepwise",
-                                        "causal-unpadded", "nonnegative-ids", "bounded-scores",
-                                        "unmasked-key",    "quantizable",     "counted-cache"};
-    vec_each(premise, &trial->after->model->premises) {
-        bool known = false;
-        for (size_t i = 0; i < COUNT_OF(KNOWN); i++)
-            known |= text_equal(premise->name, KNOWN[i]);
-        if (premise->used && !known)
+    static const char known[] = "nonempty finite-masked well-conditioned small-sizes regrouping stepwise "
+                                "causal-unpadded nonnegative-ids bounded-scores unmasked-key quantizable "
+                                "counted-cache";
+    vec_each(premise, &trial->after->model->premises)
+        if (premise->used && !is_one_of(premise->name, known))
             return premise->name;
-    }
     return NULL;
 }
 

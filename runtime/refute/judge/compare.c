@@ -54,10 +54,6 @@ static const char *shape_text(Arena *arena, const Tensor *tensor) {
     return arena_printf(arena, "%s[%s]", elem_name(tensor->elem), text_string(&text));
 }
 
-static bool same_shape(const Tensor *a, const Tensor *b) {
-    return a->rank == b->rank && (!a->rank || !memcmp(a->dims, b->dims, (size_t)a->rank * sizeof *a->dims));
-}
-
 static const char *place_text(Arena *arena, const Tensor *tensor, size_t index) {
     const char *text = "";
     for (int i = tensor->rank; i--; index /= (size_t)tensor->dims[i])

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "refute/example/example.h"
-#include "tester/tester.h"
 
 // What the user has said of the assumptions, by their places in the rule set.
 typedef struct {
@@ -23,6 +22,11 @@ typedef struct {
     size_t work;        // elements computed
     Numbers attributes; // the floats among those of the nodes that it added, before any is expanded
 } Trial;
+
+// An arm's bit in `arms`. Beyond 64 arms, they share bits.
+static inline uint64_t arm_bit(int arm) {
+    return (uint64_t)1 << arm % 64;
+}
 
 // trial.c
 // NULL if the example cannot be built at its opset.

@@ -96,22 +96,15 @@ Subject *build_subject(const Trial *trial) {
         example->lacking.count ? with_lacking_target(example, trial->brief->rules) : trial->brief->rules;
     const Target *target =
         example->lacking.count ? &rules->targets[rules->target_count - 1] : example->target;
-    int limit = target->lowers ? target_opset(rules, target) : 0;
+    int limit = hard_opset_limit(rules, target);
     if (limit && example->opset > limit)
         return NULL;
-    Subject *subject = NEW(example->arena, Subject);
-    Model *model = subject->model = model_new(example->arena);
-    subject->options =
-        (EngineOptions){.target = target,
-                        .lowers = target->lowers,
-                        .opset_limit = limit,
-                        .max_opset = limit && limit < example->max_opset ? limit : example->max_opset};
-    subject->engine = engine_new(model, rules, &subject->options);
+    Subject *subject = subject_new(example->arena, rules, target, example->opset, example->max_opset);
+    Model *model = subject->model;
     model->strict = trial->trust->strict;
     for (int i = 0; i < rules->assumption_count; i++)
         model_premise(model, rules->assumptions[i].name)->granted =
             trial->trust->granted[i] || (example->trusting && !trial->trust->withdrawn[i]);
-    imports_set(model, &model->imports, "", example->opset);
     vec_each(wire, &example->sources)
         (*wire)->built = add_value(model, example, *wire);
     Builder builder = {{.run = build_graph}, example};
@@ -136,7 +129,8 @@ static void note_attempt(Trial *trial, bool fired, Error *why_not) {
     const State *state = trial->after->engine->state;
     const Outline *outline = trial->brief->outline;
     for (int i = 0; fired && i < outline->arm_count; i++)
-        trial->arms |= (uint64_t)(outline->arms[i].step == state->head.step) << i % 64;
+        if (outline->arms[i].step == state->head.step)
+            trial->arms |= arm_bit(i);
     if (fired || !state->miss.structure_done || state->miss.step < trial->reach)
         return;
     trial->reach = state->miss.step;

@@ -159,7 +159,7 @@ static void demand_stated(Sketch *s, Given *given, bool whole) {
             demand_same(solver, item_of(s, list, i), item_of(s, form.list, i));
 }
 
-void demand_arguments(Sketch *s) {
+static void demand_arguments(Sketch *s) {
     vec_each(given, &s->step->arguments) {
         const AttrSchema *attr = schema_attr(s->step->schema, given->label);
         bool whole =
@@ -172,6 +172,16 @@ void demand_arguments(Sketch *s) {
             given_var(s, given);
         if (whole && given->var && !names_elem(given->label))
             demand_whole(&s->solver, given->var, NAN, NAN);
+    }
+}
+
+void demand_pattern(Sketch *s) {
+    vec_each(claim, &s->claims)
+        if (claim->piece)
+            demand_claim(s, claim);
+    vec_each(step, &s->steps) {
+        s->step = *step;
+        demand_arguments(s);
     }
 }
 

@@ -18,9 +18,7 @@ static void bind_attribute(Sketch *s, Step *step, Scope scope, const Variable *v
 
 void draw_signature(Sketch *s, Step *step) {
     const Outline *outline = s->brief->outlines->ops[step->op - OP_STANDARD_COUNT];
-    Frame *frame = step->signature = NEW(s->arena, Frame);
-    *frame = (Frame){outline, arena_alloc(s->arena, (size_t)outline->variable_count, sizeof *frame->bindings),
-                     step->key};
+    Frame *frame = step->signature = new_frame(s->arena, outline, step->key);
     size_t next = 0;
     for (const Variable *const *each = outline->inputs; *each; each++)
         for (int item = (*each)->list; next < step->inputs.count && item <= MAX_REPEATS * (*each)->list;

@@ -84,7 +84,7 @@ static Operand operand_of(Sketch *s, Example *example, const Step *step, const G
             items[i] =
                 item_of_var(s, var, given->list->kind != OF_REALS || (attr && attr->kind == ATTR_INTS), rank);
         }
-        operand.literal = (Item){.kind = ITEM_LIST, .count = count, .items = items};
+        operand.literal = list_literal(items, count);
     } else if (!given->var) {
         return operand;
     } else if (attr && attr->kind == ATTR_TENSOR) {

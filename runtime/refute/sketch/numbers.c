@@ -128,13 +128,7 @@ void decide_numbers(Sketch *s) {
         if (!claim->piece)
             find_comparisons(claim->scope, claim->term, &comparisons, 0);
     for (int computed = 0; computed < 2; computed++) {
-        vec_each(claim, &s->claims)
-            if (claim->piece)
-                demand_claim(s, claim);
-        vec_each(step, &s->steps) {
-            s->step = *step;
-            demand_arguments(s);
-        }
+        demand_pattern(s);
         vec_each(step, &s->steps)
             decide_for_step(s, &comparisons, *step, computed);
     }

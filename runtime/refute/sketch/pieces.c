@@ -47,6 +47,13 @@ Step *new_step(Sketch *s, uint64_t key, OpId op, Pieces inputs, int outputs) {
     return step;
 }
 
+Frame *new_frame(Arena *arena, const Outline *outline, uint64_t key) {
+    Frame *frame = NEW(arena, Frame);
+    *frame =
+        (Frame){outline, arena_alloc(arena, (size_t)outline->variable_count, sizeof *frame->bindings), key};
+    return frame;
+}
+
 Binding *binding_of(Scope scope, const Variable *variable, bool element) {
     Frame *frame = scope.frame;
     return &frame->bindings[variable - frame->outline->variables]

@@ -45,13 +45,7 @@ static void avoid_arms(Sketch *s, int arm) {
 
 static void make_demands(Sketch *s, int arm) {
     s->quotients.count = 0;
-    vec_each(claim, &s->claims)
-        if (claim->piece)
-            demand_claim(s, claim);
-    vec_each(step, &s->steps) {
-        s->step = *step;
-        demand_arguments(s);
-    }
+    demand_pattern(s);
     vec_each(claim, &s->claims)
         if (!claim->piece)
             demand_claim(s, claim);
@@ -253,10 +247,11 @@ static void draw_nodes(Sketch *s, int arm) {
 }
 
 Example *example_of_pattern(Arena *arena, const Brief *brief, Chooser *chooser, int arm, int *progress) {
-    Frame frame = {.outline = brief->outline};
-    frame.bindings = arena_alloc(arena, (size_t)brief->outline->variable_count, sizeof *frame.bindings);
-    Sketch *s = &(Sketch){
-        .solver.arena = arena, .arena = arena, .brief = brief, .chooser = chooser, .scope = {&frame, 0}};
+    Sketch *s = &(Sketch){.solver.arena = arena,
+                          .arena = arena,
+                          .brief = brief,
+                          .chooser = chooser,
+                          .scope = {new_frame(arena, brief->outline, 0), 0}};
     choose_at(chooser, AT_HABITS, 0);
     s->may_be_empty = choose_rarely(chooser, 10);
     for (*progress = 0; !s->solver.failed; ++*progress) {

@@ -126,6 +126,7 @@ void give_up(Sketch *s);
 Piece *new_piece(Sketch *s, uint64_t key, const char *name);
 Piece *new_scalar(Sketch *s, uint64_t key, Var number);
 Step *new_step(Sketch *s, uint64_t key, OpId op, Pieces inputs, int outputs);
+Frame *new_frame(Arena *arena, const Outline *outline, uint64_t key);
 Binding *binding_of(Scope scope, const Variable *variable, bool element);
 uint64_t key_of(Scope scope, const Term *term);
 Var var_of_text(Sketch *s, const char *text);
@@ -181,8 +182,9 @@ void demand_type(Sketch *s, Scope scope, Piece *piece, const TypeTerm *type);
 // arguments.c
 void choose_opset(Sketch *s);
 void draw_arguments(Sketch *s, Step *step);
+// What the pattern says of its tensors' types and numbers, and of each node's arguments.
+void demand_pattern(Sketch *s);
 // These are about `s->step`.
-void demand_arguments(Sketch *s);
 Piece *input(Sketch *s, int index);
 Piece *named_input(Sketch *s, const char *name);
 Piece *output(Sketch *s, int index);
