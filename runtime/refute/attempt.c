@@ -2,7 +2,7 @@
 #include "refute/search.h"
 #include "refute/sketch/sketch.h"
 
-enum { AT_SETTING = 90, AT_LACKING, MAX_LACKING = 4 };
+enum { MAX_LACKING = 4 };
 // An attempt scores by how far it got, and within a stage by the steps of the sketch or of the matcher.
 enum { FOR_BUILT = 10, FOR_FIRED = 1 << 20 };
 

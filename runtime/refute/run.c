@@ -27,33 +27,53 @@ typedef struct {
     Job *jobs;
 } Run;
 
-static void read_arguments(Run *run, char **words) {
+static void mark_assumption(const RuleSet *rules, const char *name, bool *marks) {
+    for (int i = 0; i < rules->assumption_count; i++)
+        marks[i] |= text_equal(name, rules->assumptions[i].name);
+}
+
+static void read_argument(Run *run, const char *name, const char *value) {
     Options *options = &run->options;
-    Trust *trust = &options->trust;
+    if (text_equal(name, "seed"))
+        options->seed = strtoull(value, NULL, 10);
+    else if (text_equal(name, "budget"))
+        options->budget = strtoull(value, NULL, 10);
+    else if (text_equal(name, "jobs"))
+        run->workers = (long)strtoull(value, NULL, 10);
+    else if (text_equal(name, "save"))
+        options->save = value;
+    else if (text_equal(name, "sample"))
+        options->sample = value;
+    else if (text_equal(name, "strict"))
+        options->trust.strict = true;
+    else if (text_equal(name, "assume"))
+        mark_assumption(run->rules, value, options->trust.granted);
+    else if (text_equal(name, "no-assume"))
+        mark_assumption(run->rules, value, options->trust.withdrawn);
+}
+
+static void read_arguments(Run *run, char **words) {
+    Trust *trust = &run->options.trust;
     size_t count = (size_t)run->rules->assumption_count,
            share = ALL_GRAPHS / (size_t)run->outlines->rule_count;
     *trust = (Trust){NEW_ARRAY(run->arena, bool, count), NEW_ARRAY(run->arena, bool, count), false};
-    options->budget = share < LEAST_BUDGET ? LEAST_BUDGET : share > MOST_BUDGET ? MOST_BUDGET : share;
-    for (; words[0] && words[1]; words += 2) {
-        const char *name = words[0], *value = words[1];
-        uint64_t number = strtoull(value, NULL, 10);
-        options->seed = text_equal(name, "seed") ? number : options->seed;
-        options->budget = text_equal(name, "budget") ? number : options->budget;
-        options->save = text_equal(name, "save") ? value : options->save;
-        options->sample = text_equal(name, "sample") ? value : options->sample;
-        run->workers = text_equal(name, "jobs") ? (long)number : run->workers;
-        trust->strict |= text_equal(name, "strict");
-        for (size_t i = 0; i < count; i++) {
-            trust->granted[i] |=
-                text_equal(name, "assume") && text_equal(value, run->rules->assumptions[i].name);
-            trust->withdrawn[i] |=
-                text_equal(name, "no-assume") && text_equal(value, run->rules->assumptions[i].name);
-        }
-    }
+    run->options.budget = share < LEAST_BUDGET ? LEAST_BUDGET : share > MOST_BUDGET ? MOST_BUDGET : share;
+    for (; words[0] && words[1]; words += 2)
+        read_argument(run, words[0], words[1]);
     for (size_t i = 0; i < count; i++) {
         trust->withdrawn[i] |= trust->strict && !trust->granted[i];
         trust->granted[i] = (trust->granted[i] || run->rules->assumptions[i].granted) && !trust->withdrawn[i];
     }
+}
+
+// In the child process. It writes the verdict as one digit, and then the report.
+static _Noreturn void search_and_exit(Run *run, int index, FILE *output) {
+    Search search = {.arena = run->arena,
+                     .brief = {run->rules, run->outlines, run->outlines->rules[index]},
+                     .options = &run->options};
+    Text report = {.arena = run->arena};
+    Verdict verdict = report_on_rule(&search, &report);
+    _exit(fprintf(output, "%d%s", verdict, text_string(&report)) < 0 || fflush(output));
 }
 
 static void start(Run *run, int index) {
@@ -63,14 +83,8 @@ static void start(Run *run, int index) {
     job->process = job->output ? fork() : -1;
     if (job->process < 0)
         *job = (Job){.report = "UNCHECKED; the search could not be started\n", .verdict = VERDICT_UNCHECKED};
-    if (job->process || job->report)
-        return;
-    Search search = {.arena = run->arena,
-                     .brief = {run->rules, run->outlines, run->outlines->rules[index]},
-                     .options = &run->options};
-    Text report = {.arena = run->arena};
-    Verdict verdict = report_on_rule(&search, &report);
-    _exit(fprintf(job->output, "%d%s", verdict, text_string(&report)) < 0 || fflush(job->output));
+    else if (!job->process)
+        search_and_exit(run, index, job->output);
 }
 
 static void collect(Run *run, Job *job, int status) {

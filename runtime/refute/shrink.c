@@ -46,9 +46,8 @@ static bool lower_pick(Shrinker *shrinker, size_t index) {
 
 static Origin plainest_origin(const Search *search, Origin origin) {
     Shrinker shrinker = {search, arena_new(search->arena), origin, SIZE_MAX, 0};
-    shrinker.origin.salt = 0;
-    bool progress = accept(&shrinker, shrinker.origin);
-    shrinker.origin = progress ? shrinker.origin : origin;
+    origin.salt = 0;
+    bool progress = accept(&shrinker, origin);
     origin = shrinker.origin;
     origin.target = NULL;
     accept(&shrinker, origin);
@@ -78,21 +77,25 @@ static double rounded_to(double number, int digits) {
     return isnormal(number) ? round(number / unit) * unit : number;
 }
 
+// From the plainest.
+typedef enum { TO_ZERO, TO_ONE, TO_WHOLE, TO_ONE_DIGIT, TO_TWO_DIGITS, TO_THREE_DIGITS } Rounding;
+
+static double simplified(double number, Rounding way) {
+    if (way == TO_ZERO || way == TO_ONE)
+        return way == TO_ONE;
+    // Adding 0 turns -0 into 0.
+    return way == TO_WHOLE ? round(number) + 0.0 : rounded_to(number, (int)way - TO_WHOLE);
+}
+
 // The elements from `first` up to `end` all become 0, or 1, or lose digits.
 static void simplify_elements(Shrinker *shrinker, Trial trial, Wire *wire, size_t first, size_t end) {
     const Tensor *old = wire->data;
-    for (int way = 0; way < 6 && shrinker->tries < MAX_ELEMENT_TRIES; way++) {
+    for (Rounding way = TO_ZERO; way <= TO_THREE_DIGITS && shrinker->tries < MAX_ELEMENT_TRIES; way++) {
         Tensor *tensor = editable_copy(shrinker->search->arena, old);
-        for (size_t i = first; i < end; i++) {
-            double number = tensor_float(old, i);
-            tensor_set_float(tensor, i,
-                             held_as(way < 2    ? way
-                                     : way == 2 ? round(number) + 0.0
-                                                : rounded_to(number, way - 2),
-                                     old->elem));
-        }
+        for (size_t i = first; i < end; i++)
+            tensor_set_float(tensor, i, held_as(simplified(tensor_float(old, i), way), old->elem));
         wire->data = tensor;
-        if (tensor_equal(tensor, old) ? way != 2 : is_still_wrong(shrinker, trial))
+        if (tensor_equal(tensor, old) ? way != TO_WHOLE : is_still_wrong(shrinker, trial))
             return;
         wire->data = old;
     }

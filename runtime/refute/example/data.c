@@ -21,8 +21,7 @@ typedef enum {
     STYLE_HALVES,
     STYLE_SUITED, // the range that a test gave
 } Style;
-
-enum { AT_CONTENTS = 60 };
+_Static_assert(STYLE_SUITED == STYLE_COUNT - 1, "STYLE_COUNT counts the styles");
 
 static double near_mark(const Numbers *marks, Random *random, bool exactly) {
     static const double FACTORS[] = {1, 1.03125, 0.96875, 1.5, 0.5, 3, -1, -1.5},
@@ -70,7 +69,7 @@ static double draw_number(const Wire *wire, Style style, const Numbers *marks, R
     }
 }
 
-// Nothing hides the first place of a row, most of the time.
+// Makes a mask of 0 and a very negative number. Most masks leave the first place of each row open.
 static void hide_some(Tensor *tensor, Random *random) {
     double hidden = RANDOM_FROM(random, ((double[]){-INFINITY, -INFINITY, -1e4, -largest_of(tensor->elem)}));
     size_t row = tensor->rank ? (size_t)tensor->dims[tensor->rank - 1] : 1;

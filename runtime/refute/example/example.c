@@ -7,7 +7,7 @@
 
 Wire *add_source(Example *example, const char *name, ElemType elem, int rank, const int64_t *dims) {
     Wire *wire = NEW(example->arena, Wire);
-    *wire = (Wire){.name = name, .key = mix(example->sources.count, 50), .elem = elem, .rank = rank};
+    *wire = (Wire){.name = name, .key = mix(example->sources.count, AT_WIRE), .elem = elem, .rank = rank};
     for (int i = 0; i < rank; i++) {
         wire->dims[i] = dims[i];
         wire->groups[i] = ++example->groups;

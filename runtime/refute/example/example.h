@@ -4,6 +4,7 @@
 
 #include "refute/example/choices.h"
 #include "refute/example/outline.h"
+#include "refute/example/places.h"
 #include "tester/tester.h"
 
 enum { MAX_AXES = 8, MAX_SIZE = 4096, MAX_ELEMENTS = 1 << 14, OLDEST_OPSET = 7 };
@@ -121,8 +122,8 @@ double largest_of(ElemType elem);
 
 // data.c
 typedef Vec(double) Numbers;
-// Fills a source in one of many styles, of which the last suits it best. Some lie around the `marks`.
 enum { STYLE_COUNT = 16 };
+// Fills a source in one of many styles, of which the last suits it best. Some lie around the `marks`.
 Tensor *draw_contents(Arena *arena, const Wire *wire, int style, const Numbers *marks, Random *random);
 Tensor *editable_copy(Arena *arena, const Tensor *tensor);
 // Gives contents to the constants that have none, and finds the masks.

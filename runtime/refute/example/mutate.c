@@ -1,7 +1,5 @@
 #include "refute/example/mutation.h"
 
-enum { AT_MUTATION = 80, AT_SYMBOLS };
-
 Wire *choose_source(const Mutation *mutation) {
     const Wires *sources = &mutation->example->sources;
     return sources->count ? sources->items[choose(mutation->chooser, (int)sources->count)] : NULL;

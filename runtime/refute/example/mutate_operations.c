@@ -21,18 +21,24 @@ static Item changed_number(const Mutation *mutation, OpId op, const char *label,
 }
 
 static Item changed_list(const Mutation *mutation, OpId op, const char *label, Item list) {
+    enum { SWAP = 3, DROP, INSERT, KINDS }; // those below change one item
     Chooser *chooser = mutation->chooser;
-    Item *items = NEW_ARRAY(mutation->example->arena, Item, (size_t)list.count + 1);
-    int kind = !list.count ? 5 : text_equal(label, "perm") ? 3 : choose(chooser, 6);
-    int place = choose(chooser, list.count), other = choose(chooser, list.count), count = 0;
-    for (int i = 0; i < list.count || (kind == 5 && !i); i++) {
-        if (kind == 5 && i == place)
-            items[count++] = list.count && list.items[0].kind == ITEM_REAL ? REAL(1) : INTEGER(1);
-        if (list.count && (kind != 4 || i != place))
-            items[count++] = list.items[kind != 3 ? i : i == place ? other : i == other ? place : i];
-    }
-    if (kind < 3)
+    int kind = !list.count ? INSERT : text_equal(label, "perm") ? SWAP : choose(chooser, KINDS);
+    int place = choose(chooser, list.count), other = choose(chooser, list.count), count = list.count;
+    Item *items = NEW_ARRAY(mutation->example->arena, Item, (size_t)count + 1);
+    for (int i = 0; i < count; i++)
+        items[i] = list.items[i];
+    if (kind == SWAP) {
+        items[place] = list.items[other];
+        items[other] = list.items[place];
+    } else if (kind == DROP) {
+        memmove(items + place, items + place + 1, (size_t)(--count - place) * sizeof *items);
+    } else if (kind == INSERT) {
+        memmove(items + place + 1, items + place, (size_t)(count++ - place) * sizeof *items);
+        items[place] = list.count && list.items[0].kind == ITEM_REAL ? REAL(1) : INTEGER(1);
+    } else {
         items[place] = changed_number(mutation, op, label, items[place], true);
+    }
     return list_literal(items, count);
 }
 
@@ -85,6 +91,7 @@ void add_argument(const Mutation *mutation) {
 
 // An operand changes places with the first, is left out, or is another source, perhaps a new one.
 void rewire(const Mutation *mutation) {
+    enum { SWAP, OTHER_SOURCE, NEW_SOURCE, LEAVE_OUT, KINDS };
     Example *example = mutation->example;
     Operation *operation = choose_operation(mutation);
     if (!operation || !operation->operands.count)
@@ -92,13 +99,13 @@ void rewire(const Mutation *mutation) {
     Operand *first = operation->operands.items,
             *operand = first + choose(mutation->chooser, (int)operation->operands.count);
     Wire *old = operand->wire;
-    int kind = choose(mutation->chooser, 4);
+    int kind = choose(mutation->chooser, KINDS);
     if (!old || operand->label)
         return;
-    operand->wire = kind == 0 ? first->wire : kind == 1 ? choose_source(mutation) : NULL;
-    if (kind == 0)
+    operand->wire = kind == SWAP ? first->wire : kind == OTHER_SOURCE ? choose_source(mutation) : NULL;
+    if (kind == SWAP)
         first->wire = old;
-    if (kind == 2 && !old->maker) {
+    if (kind == NEW_SOURCE && !old->maker) {
         operand->wire = add_source(example, old->name, old->elem, 0, NULL);
         uint64_t key = operand->wire->key;
         *operand->wire = *old;

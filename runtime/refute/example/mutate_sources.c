@@ -73,31 +73,40 @@ static void copy_axis(Wire *to, int axis, const Wire *from, int source) {
     to->symbolic[axis] = from->symbolic[source];
 }
 
+// An axis as the only one of a wire: of size 1, like one of `other`, or of any size.
+static Wire choose_axis(const Mutation *mutation, const Wire *other, int kind) {
+    enum { LIKE_OTHER = 2, ANY_SIZE };
+    Wire axis = {.dims = {1}, .groups = {++mutation->example->groups}};
+    if (kind == LIKE_OTHER && other->rank)
+        copy_axis(&axis, 0, other, choose(mutation->chooser, other->rank));
+    else if (kind == ANY_SIZE)
+        axis.dims[0] = choose_size(mutation->chooser, mutation->brief->outline);
+    return axis;
+}
+
 // Gives an axis another size, or adds, drops or swaps one.
 void reshape_source(const Mutation *mutation) {
+    enum { ADD = 3, DROP, SWAP, KINDS }; // those below give another size
     Chooser *chooser = mutation->chooser;
     Wire *wire = choose_source(mutation), *other = choose_source(mutation);
     if (!wire)
         return;
-    Wire old = *wire, novel = {.dims = {1}, .groups = {++mutation->example->groups}};
-    int kind = wire->rank ? choose(chooser, 6) : 3, size = choose(chooser, 4);
-    int axis =
-        kind >= 3 && kind < 5 && !choose_rarely(chooser, 3) ? 0 : choose(chooser, wire->rank + (kind == 3));
-    if (size == 2 && other->rank)
-        copy_axis(&novel, 0, other, choose(chooser, other->rank));
-    else if (size == 3)
-        novel.dims[0] = choose_size(chooser, mutation->brief->outline);
-    if (kind == 5) {
+    int kind = wire->rank ? choose(chooser, KINDS) : ADD, kind_of_size = choose(chooser, 4);
+    bool at_front = (kind == ADD || kind == DROP) && !choose_rarely(chooser, 3);
+    int axis = at_front ? 0 : choose(chooser, wire->rank + (kind == ADD));
+    Wire old = *wire, novel = choose_axis(mutation, other, kind_of_size);
+    if (kind == SWAP) {
         copy_axis(wire, axis, &old, wire->rank - 1);
         copy_axis(wire, wire->rank - 1, &old, axis);
-    } else if (kind == 4) {
+    } else if (kind == DROP) {
         for (wire->rank--; axis < wire->rank; axis++)
             copy_axis(wire, axis, &old, axis + 1);
-    } else if (kind < 3 || wire->rank < MAX_AXES) {
-        for (int i = axis; kind == 3 && i < old.rank; i++)
-            copy_axis(wire, i + 1, &old, i);
-        wire->rank += kind == 3;
+    } else if (kind != ADD) {
         copy_axis(wire, axis, &novel, 0);
+    } else if (wire->rank < MAX_AXES) {
+        copy_axis(wire, axis, &novel, 0);
+        for (wire->rank++; axis < old.rank; axis++)
+            copy_axis(wire, axis + 1, &old, axis);
     }
     refit(mutation->example, wire);
 }
@@ -149,16 +158,20 @@ void change_contents(const Mutation *mutation) {
 
 // Between constant and input, or between a fixed size and a symbolic one.
 void toggle_source(const Mutation *mutation) {
+    enum { CONSTANCY, OWN_SYMBOL = 3, KINDS }; // those between toggle a size wherever it stands
     Example *example = mutation->example;
     Wire *wire = choose_source(mutation);
-    int kind = wire && wire->rank ? choose(mutation->chooser, 4) : 0;
-    if (wire && !kind)
-        wire->constant = !wire->constant;
-    if (!kind)
+    if (!wire)
         return;
-    int axis = choose(mutation->chooser, wire->rank), group = wire->groups[axis];
-    bool symbolic = kind == 3 || !wire->symbolic[axis];
-    wire->groups[axis] = kind == 3 ? ++example->groups : group;
+    int kind = wire->rank ? choose(mutation->chooser, KINDS) : CONSTANCY;
+    if (kind == CONSTANCY) {
+        wire->constant = !wire->constant;
+        return;
+    }
+    int axis = choose(mutation->chooser, wire->rank);
+    bool symbolic = kind == OWN_SYMBOL || !wire->symbolic[axis];
+    if (kind == OWN_SYMBOL)
+        wire->groups[axis] = ++example->groups;
     vec_each(each, &example->sources)
         for (int i = 0; i < (*each)->rank; i++)
             if ((*each)->groups[i] == wire->groups[axis])

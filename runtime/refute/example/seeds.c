@@ -2,8 +2,6 @@
 #include "refute/example/example.h"
 #include "support/text.h"
 
-enum { AT_SEED = 70 };
-
 static bool fits_example(const Subject *subject) {
     for_each_node(node, subject->model->graph) {
         for (int i = 0; i < node->input_count; i++) {

@@ -27,7 +27,8 @@ const char *foreign_assumption(const Trial *trial) {
     return NULL;
 }
 
-// Of the last two axes: queries, which are the newest of the keys.
+// Whether the key comes after the query. The last two axes are queries and keys, and the queries stand for
+// the newest keys.
 static bool is_future(const Tensor *scores, size_t index) {
     int64_t keys = scores->rank ? scores->dims[scores->rank - 1] : 1,
             queries = scores->rank > 1 ? scores->dims[scores->rank - 2] : 1;
@@ -148,6 +149,7 @@ static bool may_rival_mask(const Node *attention) {
                        interpreted(node_input(attention, 3)));
 }
 
+// Whether some query has all of its keys hidden.
 static bool has_blind_row(const Tensor *scores) {
     size_t keys = scores->rank ? (size_t)scores->dims[scores->rank - 1] : 1;
     for (size_t row = 0; row < scores->count; row += keys) {
@@ -160,6 +162,7 @@ static bool has_blind_row(const Tensor *scores) {
     return false;
 }
 
+// Several sequences that each add several tokens to a cache, which `stepwise` rules out.
 static bool is_long_step(const Tensor *scores) {
     return scores->rank == 4 && scores->dims[0] > 1 && scores->dims[2] > 1 &&
            scores->dims[3] > scores->dims[2];

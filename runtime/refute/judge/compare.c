@@ -77,16 +77,13 @@ static const char *elements_text(const Comparison *c, int output, const double *
     return text.chars;
 }
 
-static bool has_new_infinite_constant(const Comparison *c) {
-    Numbers numbers[2] = {0};
-    bool any[2] = {false, false};
-    for (int i = 0; i < 2; i++) {
-        collect_numbers(c->arena, (i ? c->trial->after : c->trial->before)->model->graph, MAX_ELEMENTS,
-                        &numbers[i]);
-        vec_each(number, &numbers[i])
-            any[i] |= !isfinite(*number);
-    }
-    return any[1] && !any[0];
+static bool has_infinite_constant(Arena *arena, const Subject *subject) {
+    Numbers numbers = {0};
+    collect_numbers(arena, subject->model->graph, MAX_ELEMENTS, &numbers);
+    vec_each(number, &numbers)
+        if (!isfinite(*number))
+            return true;
+    return false;
 }
 
 static double largest_finite(const Tensor *tensor) {
@@ -103,7 +100,9 @@ static bool is_new_overflow(const Comparison *c, int output, size_t index, doubl
     if (!(fabs(exact) < largest_of(before->elem) / 2) || largest > LARGEST_RESULT || !is_ordinary(c->trial))
         return false;
     return !isfinite(tensor_float(c->exact[1].outputs[output], index)) ||
-           !relied_on(c->trial, "regrouping") || has_new_infinite_constant(c);
+           !relied_on(c->trial, "regrouping") ||
+           (has_infinite_constant(c->arena, c->trial->after) &&
+            !has_infinite_constant(c->arena, c->trial->before));
 }
 
 // How much of the difference at one element is left to explain. A result that was no number binds the rule
@@ -119,10 +118,10 @@ static double excess_at(const Comparison *c, int output, size_t i, double larges
         bool binds = !c->left_range && (c->trial->trust->strict || (isinf(was) && !isnan(is)));
         return binds && wanted != found && !(isnan(wanted) && isnan(found)) ? INFINITY : 0;
     }
-    if (!isfinite(is))
-        return c->trial->trust->strict && !isfinite(found) && !c->left_range ? INFINITY
-               : is_new_overflow(c, output, i, largest)                      ? INFINITY
-                                                                             : 0;
+    if (!isfinite(is)) {
+        bool binds = c->trial->trust->strict && !isfinite(found) && !c->left_range;
+        return binds || is_new_overflow(c, output, i, largest) ? INFINITY : 0;
+    }
     double allowed = noise_tolerance(c->noise, real->elem) * fmax(fmin(1, largest), fabs(wanted));
     allowed += elem_is_float(real->elem) ? 1e-14 * c->before.real.largest : 0;
     return fabs(was - is) > allowed && fabs(wanted - found) > allowed ? fabs(wanted - found) - allowed : 0;
@@ -192,10 +191,14 @@ static const char *difference(Comparison *c) {
 
 // Whether there is a number to compare, or at least a shape.
 static bool shows_something(const Evaluation *evaluation, int outputs) {
-    for (int i = 0; i < outputs; i++)
-        for (size_t j = 0; j < evaluation->outputs[i]->count || !j; j++)
-            if (!evaluation->outputs[i]->count || !isnan(tensor_float(evaluation->outputs[i], j)))
+    for (int i = 0; i < outputs; i++) {
+        const Tensor *output = evaluation->outputs[i];
+        if (!output->count)
+            return true;
+        for (size_t j = 0; j < output->count; j++)
+            if (!isnan(tensor_float(output, j)))
                 return true;
+    }
     return false;
 }
 

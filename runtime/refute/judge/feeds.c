@@ -72,9 +72,10 @@ Finding judge_trial(Trial *trial, int feeds, uint64_t seed) {
         return best;
     Numbers marks = find_marks(trial);
     best.kind = FINDING_NONE;
-    for (int i = 0;
-         i < feeds && best.kind != FINDING_WRONG && (i < 2 || best.kind >= FINDING_SAME || !trial->invalid);
-         i++) {
+    for (int i = 0; i < feeds && best.kind != FINDING_WRONG; i++) {
+        // An original that two feeds could not run is unlikely to run on a third.
+        if (i >= 2 && best.kind < FINDING_SAME && trial->invalid)
+            break;
         draw_feed(trial, i, &marks, &(Random){mix(seed, (uint64_t)i)});
         Finding finding = compare_as_fed(trial);
         best = finding.kind > best.kind ? finding : best;

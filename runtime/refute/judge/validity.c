@@ -24,14 +24,12 @@ static bool has_odd_operand(const Node *node) {
 }
 
 static bool has_odd_flag(const Node *node) {
+    static const char flags[] = "keepdims noop_with_empty_axes transA transB count_include_pad ceil_mode "
+                                "allowzero upper fmod exclusive reverse largest sorted select_last_index "
+                                "interleaved is_causal periodic align_corners saturate detect_negative "
+                                "detect_positive exclude_outside antialias storage_order";
     for (const Attr *attr = node->attrs; attr && attr < node->attrs + node->attr_count; attr++)
-        if (attr->kind == ATTR_INT && attr->i != 0 && attr->i != 1 &&
-            is_one_of(attr->name,
-                      "keepdims noop_with_empty_axes transA transB count_include_pad ceil_mode allowzero "
-                      "upper fmod "
-                      "exclusive reverse largest sorted select_last_index interleaved is_causal periodic "
-                      "align_corners "
-                      "saturate detect_negative detect_positive exclude_outside antialias storage_order"))
+        if (attr->kind == ATTR_INT && attr->i != 0 && attr->i != 1 && is_one_of(attr->name, flags))
             return true;
     return false;
 }

@@ -14,14 +14,16 @@ static bool has_all(Sketch *s, int opset) {
     return true;
 }
 
-// The usual ones, and those on either side of each change to one of the operators.
+// A usual one, any one, or one in which an operator of the sketch changed.
 void choose_opset(Sketch *s) {
     static const int USUAL[] = {18, 23, 13};
-    choose_at(s->chooser, 0, 7);
-    int kind = choose(s->chooser, 5), count = 0;
-    s->opset = kind < 3 ? USUAL[kind] : OLDEST_OPSET + choose(s->chooser, NEWEST_OPSET - OLDEST_OPSET + 1);
+    enum { ANY = COUNT_OF(USUAL), OF_A_VERSION, KINDS };
+    choose_at(s->chooser, 0, AT_OPSET);
+    int kind = choose(s->chooser, KINDS), count = 0;
+    s->opset = kind < ANY ? USUAL[kind] : OLDEST_OPSET + choose(s->chooser, NEWEST_OPSET - OLDEST_OPSET + 1);
     OpId op = s->steps.items[choose(s->chooser, (int)s->steps.count)]->op;
-    const OpSchema *versions = kind == 4 && op < OP_STANDARD_COUNT ? standard_op_versions(op, &count) : NULL;
+    const OpSchema *versions =
+        kind == OF_A_VERSION && op < OP_STANDARD_COUNT ? standard_op_versions(op, &count) : NULL;
     if (versions)
         s->opset = (int)fmax(OLDEST_OPSET, versions[choose(s->chooser, count)].since);
     for (int tried = 0; !has_all(s, s->opset) && !s->solver.failed; tried++) {
@@ -65,9 +67,10 @@ static void draw_mentioned(Sketch *s, Step *step, const Term *term) {
     Binding *optional = term->kind == TERM_VARIABLE && term->variable->optional
                             ? binding_of(step->scope, term->variable, term->element)
                             : NULL;
-    choose_at(s->chooser, key_of(step->scope, term), 8);
-    if (optional && optional->met ? !optional->var && !optional->list
-                                  : may_lack && (is_free || optional) && !choose(s->chooser, 3)) {
+    choose_at(s->chooser, key_of(step->scope, term), AT_MENTIONED);
+    bool is_absent = optional && optional->met ? !optional->var && !optional->list
+                                               : may_lack && (is_free || optional) && !choose(s->chooser, 3);
+    if (is_absent) {
         if (optional)
             optional->met = true;
         return;
@@ -90,7 +93,7 @@ void draw_arguments(Sketch *s, Step *step) {
     for (int i = 0; call && i < call->count; i++)
         if (call->args[i]->label)
             draw_mentioned(s, step, call->args[i]);
-    choose_at(s->chooser, step->key, 9);
+    choose_at(s->chooser, step->key, AT_UNMENTIONED);
     for (const AttrSchema *attr = schema->attrs; call && attr && attr < schema->attrs + schema->attr_count;
          attr++)
         if (!is_mentioned(call, attr->name) &&

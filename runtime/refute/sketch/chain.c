@@ -66,7 +66,7 @@ static Part join(Spelling *spelling, Part a, Part b) {
 static void add_coefficient(Spelling *spelling, Scope scope, const Term *coefficient) {
     Sketch *s = spelling->sketch;
     Piece *piece = draw_term(s, scope, coefficient, true);
-    choose_at(s->chooser, spelling->key, 5);
+    choose_at(s->chooser, spelling->key, AT_COEFFICIENT);
     if (!piece)
         return;
     piece->inverse = spelling->product && choose_rarely(s->chooser, 4);
@@ -80,7 +80,7 @@ static void add_coefficient(Spelling *spelling, Scope scope, const Term *coeffic
 // Now and then an odd call, which is the last step so far, gets minus its operand.
 static void turn_sign(Spelling *spelling, const Term *term, const Piece *result) {
     Sketch *s = spelling->sketch;
-    choose_at(s->chooser, key_of(s->scope, term), 7);
+    choose_at(s->chooser, key_of(s->scope, term), AT_SIGN);
     if (term->kind != TERM_OP || !term->takes_sign || result->maker != vec_last(&s->steps) ||
         !choose_rarely(s->chooser, 3))
         return;
@@ -126,7 +126,7 @@ Piece *draw_chain(Sketch *s, Scope scope, const Term *chain) {
         add_coefficient(&spelling, scope, chain->coefficient);
     if (!spelling.parts.count || s->solver.failed)
         return NULL;
-    choose_at(s->chooser, spelling.key, 6);
+    choose_at(s->chooser, spelling.key, AT_BRACKETS);
     while (spelling.parts.count > 1) {
         Part a = take(&spelling), b = take(&spelling);
         vec_push(s->arena, &spelling.parts, join(&spelling, a, b));

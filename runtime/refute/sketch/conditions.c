@@ -183,7 +183,7 @@ static void demand_test(Sketch *s, Scope scope, const Term *test, bool wanted) {
     BuiltinId id = test->builtin;
     Form a = form_of(s, scope, test->args[0], READ_RELATED),
          b = test->count > 1 ? form_of(s, scope, test->args[1], READ_RELATED) : (Form){0};
-    choose_at(s->chooser, key_of(scope, test), 0);
+    choose_at(s->chooser, key_of(scope, test), AT_TERM);
     Order order = order_of(id, a, b, wanted);
     if (id == BUILTIN_near && wanted) {
         demand_equality(s, a, b, true);
@@ -205,7 +205,7 @@ static void demand_test(Sketch *s, Scope scope, const Term *test, bool wanted) {
 }
 
 static void demand_either(Sketch *s, Scope scope, const Term *term, bool wanted) {
-    choose_at(s->chooser, key_of(scope, term), 0);
+    choose_at(s->chooser, key_of(scope, term), AT_TERM);
     int first = choose(s->chooser, 2);
     Mark mark = solver_mark(&s->solver);
     demand_truth(s, scope, term->args[first], wanted);

@@ -4,7 +4,7 @@
 #include "refute/sketch/sketch.h"
 #include "support/text.h"
 
-enum { AT_ELEMENTS = 35, MAX_DEPTH = 12 };
+enum { MAX_DEPTH = 12 };
 
 typedef struct {
     Sketch *sketch;

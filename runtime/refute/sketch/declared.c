@@ -31,24 +31,31 @@ void draw_signature(Sketch *s, Step *step) {
 }
 
 void guess_shape(Sketch *s, Piece *piece) {
+    enum { LIKE_FIRST, BROADCASTS, LAST_AXIS, SCALAR, GUESSES = 6 }; // the others leave it open
     List *first = input(s, 0)->shape, *result = output(s, 0)->shape;
     choose_at(s->chooser, s->step->key, piece->key);
-    int guess = choose(s->chooser, 6);
+    int guess = choose(s->chooser, GUESSES);
     Mark mark = solver_mark(&s->solver);
     size_t broadcasts = s->broadcasts.count;
-    if (guess == 0) {
+    if (guess == LIKE_FIRST) {
         demand_same_lists(s, piece->shape, first);
-    } else if (guess == 1) {
+    } else if (guess == BROADCASTS) {
         demand_covered(s, piece->shape, result);
-    } else if (guess == 2) {
+    } else if (guess == LAST_AXIS) {
         demand_rank(s, piece, 1, 1);
         if (is_sized(s))
             demand_same(&s->solver, dim(s, piece, 0), item_of(s, result, -1));
-    } else if (guess == 3) {
+    } else if (guess == SCALAR) {
         demand_rank(s, piece, 0, 0);
     }
     if (!solver_keep(&s->solver, mark))
         s->broadcasts.count = broadcasts;
+}
+
+// The last input of a signature may be a list, whose items share its type.
+static const TypeTerm *input_type(const Step *step, int index) {
+    int count = step->schema->input_count;
+    return step->signature->outline->inputs[index < count ? index : count - 1]->type;
 }
 
 // Limits bind only the nodes that a rule makes, but one that keeps to them is more likely to run.
@@ -56,9 +63,8 @@ void demand_signature(Sketch *s) {
     Step *step = s->step;
     const Outline *outline = step->signature->outline;
     Scope scope = {step->signature, 0};
-    int count = step->schema->input_count;
     for (int i = 0; (size_t)i < step->inputs.count; i++) {
-        const TypeTerm *type = outline->inputs[i < count ? i : count - 1]->type;
+        const TypeTerm *type = input_type(step, i);
         if (input(s, i) && type)
             demand_type(s, scope, input(s, i), type);
     }
@@ -68,7 +74,7 @@ void demand_signature(Sketch *s) {
     for (const Term *const *limit = outline->guards; *limit; limit++)
         demand_truth(s, scope, *limit, true);
     for (int i = 1; (size_t)i < step->inputs.count; i++) {
-        const TypeTerm *type = outline->inputs[i < count ? i : count - 1]->type;
+        const TypeTerm *type = input_type(step, i);
         if (input(s, i) && !input(s, i)->maker && !(type && type->dims))
             guess_shape(s, input(s, i));
     }

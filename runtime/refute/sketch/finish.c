@@ -3,8 +3,6 @@
 #include "refute/sketch/sketch.h"
 #include "support/text.h"
 
-enum { AT_SOURCE = 30, AT_SPELLING };
-
 static int64_t saturated(double value) {
     return value >= 0x1p63 ? INT64_MAX : value <= -0x1p63 ? INT64_MIN : (int64_t)value;
 }

@@ -126,7 +126,7 @@ Form form_of(Sketch *s, Scope scope, const Term *term, Reading reading) {
     case TERM_WHEN:
         return form_of_when(s, scope, term, reading);
     case TERM_EITHER:
-        choose_at(s->chooser, key_of(scope, term), 0);
+        choose_at(s->chooser, key_of(scope, term), AT_TERM);
         return form_of(s, scope, term->args[choose(s->chooser, term->count)], reading);
     default:
         return (Form){0};

@@ -80,11 +80,11 @@ static void decide_number(Sketch *s, const Comparisons *comparisons, Var var, ui
                           ElemType elem) {
     Solver *solver = &s->solver;
     for (int draw = 0; draw < MAX_DRAWS && !solver->failed && !var_is_fixed(solver, var); draw++) {
-        choose_at(s->chooser, key, 100 + (uint64_t)draw);
+        choose_at(s->chooser, key, AT_NUMBER + (uint64_t)draw);
         double value = choose_number(s->chooser, s->brief->outline, kind);
         bool solves = comparisons->count && choose_rarely(s->chooser, draw ? 2 : 4);
         Mark mark = solver_mark(solver);
-        choose_at(s->chooser, key, 200 + (uint64_t)draw);
+        choose_at(s->chooser, key, AT_SOLUTION + (uint64_t)draw);
         demand_value(solver, var, held_as(solves ? solved(s, comparisons, var, value) : value, elem));
         if (draw + 1 < MAX_DRAWS && !is_allowed(s))
             solver_undo(solver, mark);

@@ -195,12 +195,9 @@ static void attention(Sketch *s, Piece *q, Piece *y) {
     Solver *solver = &s->solver;
     List *scores = new_list(s, OF_SIZES);
     demand_length(s, scores, 4, 4);
-    demand_rank(s, q,
-                var_is_fixed(solver, number_argument(s, "q_num_heads", 0)) &&
-                        !known(s, number_argument(s, "q_num_heads", 0))
-                    ? 4
-                    : 3,
-                4);
+    bool lacks_heads = var_is_fixed(solver, number_argument(s, "q_num_heads", 0)) &&
+                       !known(s, number_argument(s, "q_num_heads", 0));
+    demand_rank(s, q, lacks_heads ? 4 : 3, 4);
     for (int i = 1; i < 3; i++) {
         demand_same(solver, input(s, i)->shape->length, q->shape->length);
         demand_rank(s, input(s, 3 + i), 4, 4);

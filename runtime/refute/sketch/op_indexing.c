@@ -27,25 +27,27 @@ static void demand_indices(Sketch *s, Piece *indices, Var size) {
 
 // The place on an axis that a start or an end stands for: counted from either side, or else clamped.
 static Var place_of(Sketch *s, Var stated, Var size, bool backwards) {
-    static const int WAYS[] = {0, 0, 0, 1, 1, 2, 2, 3};
+    enum { FROM_FRONT, FROM_BACK, PAST_BACK, PAST_FRONT, WAYS };
+    static const int FIRST[] = {FROM_FRONT, FROM_FRONT, FROM_FRONT, FROM_BACK,
+                                FROM_BACK,  PAST_BACK,  PAST_BACK,  PAST_FRONT};
     Solver *solver = &s->solver;
     Var last = var_offset(solver, size, -backwards);
-    for (int first = CHOOSE_FROM(s->chooser, WAYS), turn = 0; turn < 4; turn++) {
-        int way = (first + turn) % 4;
+    for (int first = CHOOSE_FROM(s->chooser, FIRST), turn = 0; turn < WAYS; turn++) {
+        int way = (first + turn) % WAYS;
         Mark mark = solver_mark(solver);
-        Var place = way == 0   ? stated
-                    : way == 1 ? var_sum(solver, stated, size)
-                    : way == 2 ? last
-                               : var_fixed(solver, -backwards);
-        if (way < 2) {
-            demand_whole(solver, stated, way ? NAN : 0, way ? -1 : NAN);
+        Var place = way == FROM_FRONT  ? stated
+                    : way == FROM_BACK ? var_sum(solver, stated, size)
+                    : way == PAST_BACK ? last
+                                       : var_fixed(solver, -backwards);
+        if (way == FROM_FRONT || way == FROM_BACK) {
+            demand_whole(solver, stated, way == FROM_BACK ? NAN : 0, way == FROM_BACK ? -1 : NAN);
             demand_whole(solver, place, 0, NAN);
             demand_gap(solver, place, 0, last);
         } else if (var_is_fixed(solver, stated)) {
-            double reach = way == 2 ? var_value(solver, stated) : -var_value(solver, stated) - 1;
+            double reach = way == PAST_BACK ? var_value(solver, stated) : -var_value(solver, stated) - 1;
             demand_whole(solver, size, NAN, reach);
         } else {
-            demand_value(solver, stated, (way == 2 ? 1 : -1) * (choose(s->chooser, 2) ? 100 : FAR));
+            demand_value(solver, stated, (way == PAST_BACK ? 1 : -1) * (choose(s->chooser, 2) ? 100 : FAR));
         }
         if (solver_keep(solver, mark))
             return place;

@@ -19,26 +19,27 @@ static void try_same(Sketch *s, Var a, Var b) {
 
 // An item of a target is the size itself, 0 for the operand's, or once -1.
 static void spell_size(Sketch *s, Var item, int axis, bool keeps_zero, bool *has_rest) {
+    enum { STATED, COPIED, REST, WAYS };
     Solver *solver = &s->solver;
     Piece *x = input(s, 0);
     Var size = dim(s, output(s, 0), axis);
-    for (int first = choose(s->chooser, 3), turn = 0; turn < 3; turn++) {
-        int way = (first + turn) % 3;
+    for (int first = choose(s->chooser, WAYS), turn = 0; turn < WAYS; turn++) {
+        int way = (first + turn) % WAYS;
         Mark mark = solver_mark(solver);
         bool copies =
             !keeps_zero && axis < rank_of(s, x) &&
             (var_is_fixed(solver, item) || var_class(solver, size) == var_class(solver, dim(s, x, axis)));
-        if (way == 0) {
+        if (way == STATED) {
             demand_same(solver, item, size);
             demand_whole(solver, item, !keeps_zero, NAN);
-        } else if (way == 1 ? copies : !*has_rest) {
-            demand_value(solver, item, way == 1 ? 0 : -1);
-            demand_same(solver, size, way == 1 ? dim(s, x, axis) : size);
+        } else if (way == COPIED ? copies : !*has_rest) {
+            demand_value(solver, item, way == COPIED ? 0 : -1);
+            demand_same(solver, size, way == COPIED ? dim(s, x, axis) : size);
         } else {
             continue;
         }
         if (solver_keep(solver, mark)) {
-            *has_rest |= way == 2;
+            *has_rest |= way == REST;
             return;
         }
     }
@@ -227,11 +228,6 @@ static void shape(Sketch *s, Piece *x, Piece *y) {
     y->items = x->shape;
 }
 
-static void fill(Sketch *s, Piece *y) {
-    List *sizes = list_argument(s, "input", OF_SIZES);
-    demand_same_lists(s, sizes, y->shape);
-}
-
 bool demand_layout(Sketch *s) {
     Piece *x = input(s, 0), *y = output(s, 0);
     switch (s->step->op) {
@@ -278,7 +274,7 @@ bool demand_layout(Sketch *s) {
         demand_rank(s, y, 0, 0);
         break;
     case OP_ConstantOfShape:
-        fill(s, y);
+        demand_same_lists(s, list_argument(s, "input", OF_SIZES), y->shape);
         break;
     default:
         return false;

@@ -62,7 +62,8 @@ static void slide(Sketch *s, const Window *window, int axis, Var kernel, Var wid
     var_decide(solver, kernel, 1 + choose(s->chooser, 3));
     int stride = decide_item(s, window->strides, axis, 1, 2 + choose_rarely(s->chooser, 4));
     int reach = (known(s, kernel) - 1) * decide_item(s, window->dilations, axis, 1, 2) + 1;
-    int most = schema_input_index(s->step->schema, "X") == 0 && !input(s, 1) ? known(s, kernel) - 1 : 2;
+    bool is_pool = !input(s, 1);
+    int most = is_pool ? known(s, kernel) - 1 : 2; // a pool's padding must be less than its kernel
     int pads = decide_item(s, window->pads, axis, 0, most) +
                decide_item(s, window->pads, window->spatial + axis, 0, most);
     int spare = transposed ? decide_item(s, window->extra, axis, 0, stride - 1) : choose(s->chooser, stride);

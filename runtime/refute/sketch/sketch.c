@@ -5,19 +5,6 @@
 
 enum { TRIES_FOR_STEP = 4 };
 
-// Places of choices that belong to no term.
-enum {
-    AT_HABITS = 20,
-    AT_RANK,
-    AT_ELEM,
-    AT_SIZE,
-    AT_BROADCAST,
-    AT_ARGUMENT,
-    AT_ARM,
-    AT_SHARING,
-    AT_STEP = 40
-};
-
 // A step that fails may succeed with other axes or another permutation.
 static void demand_step(Sketch *s) {
     size_t broadcasts = s->broadcasts.count;
@@ -32,8 +19,8 @@ static void demand_step(Sketch *s) {
 }
 
 // An earlier arm is in the way unless its condition is false, or its operators are refused.
-static void avoid_arms(Sketch *s, int arm) {
-    for (int i = 0; i < arm; i++) {
+static void avoid_arms(Sketch *s) {
+    for (int i = 0; i < s->arm; i++) {
         const Term *condition = s->brief->outline->arms[i].condition;
         choose_at(s->chooser, (uint64_t)i, AT_ARM);
         Mark mark = solver_mark(&s->solver);
@@ -43,13 +30,13 @@ static void avoid_arms(Sketch *s, int arm) {
     }
 }
 
-static void make_demands(Sketch *s, int arm) {
+static void make_demands(Sketch *s) {
     s->quotients.count = 0;
     demand_pattern(s);
     vec_each(claim, &s->claims)
         if (!claim->piece)
             demand_claim(s, claim);
-    avoid_arms(s, arm);
+    avoid_arms(s);
     vec_each(step, &s->steps) {
         s->step = *step;
         demand_step(s);
@@ -98,18 +85,18 @@ static bool is_one(Sketch *s, Var var) {
     return var_is_fixed(&s->solver, var) && var_value(&s->solver, var) == 1;
 }
 
-// Way 0 has both sizes equal; 1 and 2 stretch the first and the second.
 static void decide_broadcast(Sketch *s, Broadcast broadcast, int odds) {
+    enum { EQUAL, STRETCH_A, STRETCH_B, WAYS };
     Solver *solver = &s->solver;
-    int first = choose_rarely(s->chooser, odds) ? 1 + choose(s->chooser, 2) : 0;
-    first = first == 1 && broadcast.a == broadcast.result ? 2 : first;
-    first = is_one(s, broadcast.a) ? 1 : is_one(s, broadcast.b) ? 2 : first;
-    for (int turn = 0; turn < 3 && !solver->failed; turn++) {
-        int way = (first + turn) % 3;
+    int first = choose_rarely(s->chooser, odds) ? STRETCH_A + choose(s->chooser, 2) : EQUAL;
+    first = first == STRETCH_A && broadcast.a == broadcast.result ? STRETCH_B : first;
+    first = is_one(s, broadcast.a) ? STRETCH_A : is_one(s, broadcast.b) ? STRETCH_B : first;
+    for (int turn = 0; turn < WAYS && !solver->failed; turn++) {
+        int way = (first + turn) % WAYS;
         Mark mark = solver_mark(solver);
-        demand_same(solver, broadcast.a, way == 1 ? var_fixed(solver, 1) : broadcast.result);
-        demand_same(solver, broadcast.b, way == 2 ? var_fixed(solver, 1) : broadcast.result);
-        if (turn == 2 || solver_keep(solver, mark))
+        demand_same(solver, broadcast.a, way == STRETCH_A ? var_fixed(solver, 1) : broadcast.result);
+        demand_same(solver, broadcast.b, way == STRETCH_B ? var_fixed(solver, 1) : broadcast.result);
+        if (turn == WAYS - 1 || solver_keep(solver, mark))
             return;
     }
 }
@@ -226,14 +213,14 @@ static void draw_step_arguments(Sketch *s, Step *step) {
         share_attributes(s, step, *first);
 }
 
-static void draw_nodes(Sketch *s, int arm) {
+static void draw_nodes(Sketch *s) {
     draw_structure(s);
     if (!s->solver.failed)
         choose_opset(s);
     vec_each(step, &s->steps)
         if (!s->solver.failed)
             draw_step_arguments(s, *step);
-    const Term *condition = s->brief->outline->arms[arm].condition;
+    const Term *condition = s->brief->outline->arms[s->arm].condition;
     if (condition)
         vec_push(s->arena, &s->claims, (Claim){s->scope, NULL, NULL, condition});
     // Now and then a condition is left to the matcher, in case it is misread here.
@@ -246,24 +233,28 @@ static void draw_nodes(Sketch *s, int arm) {
     s->claims.count = kept;
 }
 
+static const struct {
+    Pass pass;
+    void (*run)(Sketch *s);
+} PHASES[] = {
+    {PASS_RANKS, draw_nodes},   {PASS_RANKS, make_demands}, {PASS_RANKS, decide_ranks},
+    {PASS_SIZES, make_demands}, {PASS_SIZES, decide_sizes}, {PASS_NUMBERS, decide_numbers},
+};
+
 Example *example_of_pattern(Arena *arena, const Brief *brief, Chooser *chooser, int arm, int *progress) {
     Sketch *s = &(Sketch){.solver.arena = arena,
                           .arena = arena,
                           .brief = brief,
                           .chooser = chooser,
+                          .arm = arm,
                           .scope = {new_frame(arena, brief->outline, 0), 0}};
     choose_at(chooser, AT_HABITS, 0);
     s->may_be_empty = choose_rarely(chooser, 10);
     for (*progress = 0; !s->solver.failed; ++*progress) {
-        s->pass = *progress < 3 ? PASS_RANKS : *progress < 5 ? PASS_SIZES : PASS_NUMBERS;
-        if (*progress == 0)
-            draw_nodes(s, arm);
-        else if (*progress == 1 || *progress == 3)
-            make_demands(s, arm);
-        else if (*progress < 6)
-            (*progress == 2 ? decide_ranks : *progress == 4 ? decide_sizes : decide_numbers)(s);
-        else
+        if ((size_t)*progress == COUNT_OF(PHASES))
             return finish_sketch(s);
+        s->pass = PHASES[*progress].pass;
+        PHASES[*progress].run(s);
     }
     return NULL;
 }

@@ -106,6 +106,7 @@ typedef struct {
     const Brief *brief;
     Chooser *chooser;
     Scope scope;
+    int arm; // that the graph aims at
     int opset;
     Pass pass;
     bool may_be_empty;

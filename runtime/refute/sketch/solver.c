@@ -171,7 +171,7 @@ static void apply(Solver *solver, const Relation *relation) {
         if (b.low == 0 && b.high == 0)
             unite(solver, vars[0], vars[2]);
         break;
-    default:
+    default: // MAX
         narrow(solver, vars[2], fmax(a.low, b.low), fmax(a.high, b.high));
         narrow(solver, vars[0], b.high < c.low ? c.low : NAN, c.high);
         narrow(solver, vars[1], a.high < c.low ? c.low : NAN, c.high);

@@ -47,12 +47,13 @@ const Unknown *var_state(const Solver *solver, Var var);
 bool var_is_fixed(const Solver *solver, Var var);
 double var_value(const Solver *solver, Var var);
 
+// A bound that is NaN says nothing.
 void demand_whole(Solver *solver, Var var, double low, double high);
 void demand_value(Solver *solver, Var var, double value);
 void demand_elems(Solver *solver, Var var, ElemSet elems);
 void demand_same(Solver *solver, Var a, Var b);
 void demand_different(Solver *solver, Var a, Var b);
-// These are for whole numbers, and products for those that are not negative.
+// These are for whole numbers, and products for those that are not negative. A gap is the least difference.
 void demand_gap(Solver *solver, Var smaller, double gap, Var larger);
 void demand_sum(Solver *solver, Var a, Var b, Var sum);
 void demand_max(Solver *solver, Var a, Var b, Var larger);

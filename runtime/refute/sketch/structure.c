@@ -20,13 +20,13 @@ static void add_guards(Sketch *s, Scope scope, const Term *const *guards) {
 }
 
 static bool is_left_out(Sketch *s, Scope scope, const Term *term, int odds) {
-    choose_at(s->chooser, key_of(scope, term), 0);
+    choose_at(s->chooser, key_of(scope, term), AT_TERM);
     return choose(s->chooser, odds) == 0;
 }
 
 // A chain takes its operands in any order by itself.
 static void mind_order(Sketch *s, Step *step) {
-    choose_at(s->chooser, step->key, 2);
+    choose_at(s->chooser, step->key, AT_OPERAND_ORDER);
     Piece **inputs = step->inputs.items;
     if (step->inputs.count == 2 && op_has(step->op, TRAIT_COMMUTES | TRAIT_COMMUTES_BY_VALUE) &&
         choose(s->chooser, 2)) {
@@ -54,7 +54,7 @@ static OpId choose_op(Sketch *s, Scope scope, const Term *call) {
         count++;
     bool optional = call->optional || (call->variable && call->variable->optional);
     binding->met = true;
-    choose_at(s->chooser, key_of(scope, call), 1);
+    choose_at(s->chooser, key_of(scope, call), AT_OPERATOR);
     binding->op = optional && !choose(s->chooser, 2) ? OP_OTHER : call->ops[choose(s->chooser, count)];
     return binding->op;
 }
@@ -82,7 +82,7 @@ static Pieces draw_call(Sketch *s, Scope scope, const Term *call, int named, boo
     const OpSchema *schema = newest(s, op);
     Pieces inputs = draw_operands(s, scope, call, schema);
     int outputs = named > schema->min_outputs ? named : schema->min_outputs;
-    choose_at(s->chooser, key_of(scope, call), 3);
+    choose_at(s->chooser, key_of(scope, call), AT_OUTPUT_COUNT);
     if (named == 1 && !names_all && schema->outputs[0].arity == OPERAND_VARIADIC)
         outputs += choose(s->chooser, 2) ? choose(s->chooser, 3) : 0;
     Step *step = new_step(s, key_of(scope, call), op, inputs, outputs);
@@ -175,7 +175,7 @@ static Piece *draw_any(Sketch *s, Scope scope, const Term *term, bool may_be_abs
     case TERM_CHAIN:
         return draw_chain(s, scope, term);
     case TERM_EITHER:
-        choose_at(s->chooser, key_of(scope, term), 0);
+        choose_at(s->chooser, key_of(scope, term), AT_TERM);
         term = term->args[choose(s->chooser, term->count)];
         return draw_term(s, scope, term, may_be_absent && term->kind == TERM_LITERAL);
     case TERM_LITERAL: // absent
@@ -210,7 +210,7 @@ void draw_each(Sketch *s, Scope scope, const Term *term, bool may_be_absent, Pie
         return;
     }
     Binding *list = term->variable ? binding_of(scope, term->variable, false) : &(Binding){0};
-    choose_at(s->chooser, key_of(scope, term), 0);
+    choose_at(s->chooser, key_of(scope, term), AT_TERM);
     if (!list->met)
         list->repeats = term->variable && term->variable->optional && !choose(s->chooser, 3)
                             ? 0
@@ -245,13 +245,13 @@ static void choose_outputs(Sketch *s) {
         Piece *piece = binding_of(s->scope, *root, false)->piece;
         add_output(s, piece);
         for (size_t i = 0; piece && piece->maker && i < piece->maker->outputs.count; i++) {
-            choose_at(s->chooser, piece->key, 16 + i);
+            choose_at(s->chooser, piece->key, AT_OTHER_OUTPUT + i);
             if (!is_read(s, piece->maker->outputs.items[i]) && !choose_rarely(s->chooser, 4))
                 add_output(s, piece->maker->outputs.items[i]);
         }
     }
     for (const Variable *const *each = outline->replaced; *each; each++) {
-        choose_at(s->chooser, (uint64_t)(*each - outline->variables), 4);
+        choose_at(s->chooser, (uint64_t)(*each - outline->variables), AT_REPLACED);
         if (choose(s->chooser, 2))
             add_output(s, binding_of(s->scope, *each, false)->piece);
     }
@@ -261,7 +261,7 @@ static void choose_outputs(Sketch *s) {
 
 static void draw_root_list(Sketch *s, const Variable *list) {
     int least = list->value->kind == TERM_REPEAT ? 2 : 1;
-    choose_at(s->chooser, key_of(s->scope, list->value), 5);
+    choose_at(s->chooser, key_of(s->scope, list->value), AT_ROOT_COUNT);
     *binding_of(s->scope, list, false) =
         (Binding){.met = true, .repeats = least + choose(s->chooser, MAX_REPEATS - least + 1)};
     draw_items(s, s->scope, list);
