@@ -83,9 +83,8 @@ def optimize(
             source = Path(model)
 
         def run(output: Path | None, report: Path) -> str:
-            destination: list[str | Path] = ["-o", output] if output else ["--dry-run"]
             try:
-                return call(program, *flags, "--quiet", "--report", report, *destination, "--", source)
+                return run_optimizer(program, flags, source, output, report)
             except Error as error:
                 raise Error(str(error).replace(folder + os.sep, "")) from None
 
@@ -133,16 +132,21 @@ def optimize_folder(
     with tempfile.TemporaryDirectory(prefix="fusec-") as scratch:
         trial, report = Path(scratch, "optimized"), Path(scratch, "report.json")
         if verify:
-            call(program, *flags, "--quiet", "--report", report, "-o", trial, "--", Path(folder))
+            run_optimizer(program, flags, Path(folder), trial, report)
             for name in reports_in(report):
                 try:
                     demand_same(Path(folder, name), trial / name, None, chosen)
                 except VerificationError as error:
                     raise VerificationError(f"{name}: {error}") from None
         report = chosen.report or report
-        destination: list[str | Path] = ["-o", chosen.output] if chosen.output else ["--dry-run"]
-        print(call(program, *flags, "--quiet", "--report", report, *destination, "--", Path(folder)), end="")
+        print(run_optimizer(program, flags, Path(folder), chosen.output, report), end="")
         return reports_in(report)
+
+
+def run_optimizer(program: Path, flags: list[str], source: Path, output: Path | None, report: Path) -> str:
+    """Returns what it printed. Without an output it is a dry run."""
+    destination: list[str | Path] = ["-o", output] if output else ["--dry-run"]
+    return call(program, *flags, "--quiet", "--report", report, *destination, "--", source)
 
 
 def reports_in(path: Path) -> dict[str, dict[str, Any]]:

@@ -86,7 +86,7 @@ def local_scale(want: Array) -> Array:
 
 
 def allowance(want: Array, precision: float) -> Array:
-    """The error that each element may have without more ado."""
+    """The error that each element may have before any noise is measured."""
     if want.dtype.kind != "f":
         return np.zeros(want.shape)
     precision = max(precision, float(np.finfo(want.dtype).eps))

@@ -30,7 +30,7 @@ class Case:
 
     @property
     def margin(self) -> float:
-        """Single elements may exceed the noise that was seen, but not the average one."""
+        """How many times the measured noise is allowed. Single elements may exceed it, but not their average."""
         if self.errors.size < 8 or not np.any(self.noise):
             return control.MARGIN
         with np.errstate(divide="ignore", invalid="ignore"):

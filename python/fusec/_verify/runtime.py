@@ -20,7 +20,7 @@ Outcome = list[Any] | str  # the outputs, or why there are none
 
 
 class Runtime:
-    """Holds one model at a time."""
+    """Holds one model at a time. If the process dies, the next run starts another and loads the model again."""
 
     def __init__(self) -> None:
         if importlib.util.find_spec("onnxruntime") is None:
