@@ -1,21 +1,9 @@
 // Tensors with known contents. One is never changed after it is filled, so it may be shared.
 #pragma once
 
-#include <sys/stat.h>
-
+#include "graph/mapping.h"
 #include "ops/elem.h"
 #include "support/arena.h"
-
-struct ByteSpan {
-    const uint8_t *data;
-    size_t size;
-};
-
-typedef struct {
-    struct ByteSpan bytes;
-    int fd; // -1 if the file is only mapped
-    struct stat status;
-} MappedFile;
 
 typedef struct {
     ElemType elem;
@@ -50,12 +38,6 @@ void tensor_set_int(Tensor *tensor, size_t index, int64_t value);  // wraps
 double element_rounded(ElemType elem, double value);
 // As .fuse text: the fewest digits that give this element of that type.
 const char *number_text(Arena *arena, double number, ElemType elem);
-
-// Gives back the memory that reading `part` of a mapped file took. It stays readable. `file` may be NULL.
-void mapping_release(const MappedFile *file, struct ByteSpan part);
-// Copies `part`, and leaves no page of it mapped. The cause of a failure is in errno, which is 0 if the file
-// has shrunk.
-bool mapping_read(const MappedFile *file, struct ByteSpan part, uint8_t *into);
 
 static inline void tensor_release_pages(const Tensor *tensor) {
     mapping_release(tensor->file, (struct ByteSpan){tensor->data, tensor->bytes});

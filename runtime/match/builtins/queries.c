@@ -1,6 +1,4 @@
 // Built-in questions about tensors, types and options.
-#include <limits.h>
-
 #include "graph/constant.h"
 #include "match/functions/formulas.h"
 #include "match/state.h"
@@ -116,24 +114,6 @@ Item fuse_name(Match *m, const Item *args) {
                        : args[0].kind == ITEM_VALUE ? args[0].value->producer
                                                     : NULL;
     return node ? TEXT(node->kind->name) : args[0].kind == ITEM_UNKNOWN ? UNKNOWN : ABSENT;
-}
-
-Item fuse_relettered(Match *m, const Item *args) {
-    if (args[0].kind != ITEM_TEXT)
-        return UNKNOWN;
-    char *text = arena_strdup(state_of(m)->scratch, args[0].text), *end = text;
-    char renamed[UCHAR_MAX + 1] = {0}, next = 'a';
-    for (const unsigned char *c = (const unsigned char *)args[0].text; *c; c++) {
-        bool letter = (*c | 0x20) >= 'a' && (*c | 0x20) <= 'z';
-        if (letter && !renamed[*c] && next > 'z')
-            return UNKNOWN;
-        if (letter && !renamed[*c])
-            renamed[*c] = next++;
-        if (*c != ' ')
-            *end++ = (char)(letter ? renamed[*c] : *c);
-    }
-    *end = '\0';
-    return TEXT(text);
 }
 
 Item fuse_finite(Match *m, const Item *args) {

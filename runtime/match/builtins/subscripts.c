@@ -1,5 +1,5 @@
-// Reads an Einsum equation. A letter's number is its code, and the axes under an ellipsis count back from -1.
-#include <ctype.h>
+// Built-ins on Einsum equations. In subscripts(), a letter's number is its code, and the axes under an
+// ellipsis count back from -1.
 #include <limits.h>
 
 #include "match/state.h"
@@ -12,7 +12,7 @@ typedef struct {
 } Equation;
 
 static bool is_letter(char c) {
-    return c > 0 && isalpha(c);
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
 static bool skip(Equation *equation, const char *text) {
@@ -72,7 +72,7 @@ static Item read_result(Equation *equation) {
     return *equation->next ? UNKNOWN : result;
 }
 
-static const char *without_spaces(Arena *arena, const char *text) {
+static char *without_spaces(Arena *arena, const char *text) {
     char *copy = arena_strdup(arena, text), *end = copy;
     for (; *text; text++)
         if (*text != ' ')
@@ -96,4 +96,22 @@ Item fuse_subscripts(Match *m, const Item *args) {
     }
     terms[operands] = read_result(&equation);
     return terms[operands].kind == ITEM_LIST ? list : UNKNOWN;
+}
+
+Item fuse_relettered(Match *m, const Item *args) {
+    if (args[0].kind != ITEM_TEXT)
+        return UNKNOWN;
+    char *text = without_spaces(state_of(m)->scratch, args[0].text);
+    char renamed[CHAR_MAX + 1] = {0}, next = 'a';
+    for (char *c = text; *c; c++) {
+        if (!is_letter(*c))
+            continue;
+        char *letter = &renamed[(unsigned char)*c];
+        if (!*letter && next > 'z')
+            return UNKNOWN;
+        if (!*letter)
+            *letter = next++;
+        *c = *letter;
+    }
+    return TEXT(text);
 }

@@ -37,10 +37,14 @@ bool find_variants(Engine *engine, Nodes calls, Variants *variants, Error *error
 // selection.c
 // False, with nothing changed, if no function could tell the variant from the others.
 bool selection_add(Model *model, Selection *selection, Variant *variant);
-// The body of the function, which takes the variants' nodes.
-Graph *selection_body(Model *model, const Selection *selection);
+// A number, a text or unknown.
+Item feature_value(Model *model, const Node *call, Feature feature);
 enum { ATTR_IS_READ = 1, ATTR_IS_PASSED_ON = 2 };
 // How a body refers to an attribute of its function: by a Constant, or by another node.
 unsigned uses_of_attr(const Graph *body, const char *name);
 // What a function takes an optional attribute to be where its call has none.
 Attr absent_attr(const AttrSchema *schema);
+
+// branches.c
+// The body of the function, which takes the variants' nodes.
+Graph *selection_body(Model *model, const Selection *selection);

@@ -85,6 +85,14 @@ Item node_argument(Match *m, Item node, const char *name) {
     return trace_argument(of.state, of.node, name, normalized(of, item));
 }
 
+// For a set of `attributes`, which a rule passes from one node to another. A default that depends on the rest
+// of the node is left out: pads of 0 must not stand beside auto_pad="VALID".
+Item node_member(Match *m, Item node, const char *name) {
+    const AttrSchema *schema = schema_attr(node.node->schema, name);
+    bool stated = node_attr(node.node, name) || node_named_input(node.node, name);
+    return stated || (schema && schema->presence == ATTR_DEFAULTED) ? node_argument(m, node, name) : ABSENT;
+}
+
 // A target's clause is about what a runtime finds in the file, and not about what that means.
 static bool is_for_clause(const State *state) {
     return !state->rule && state->root->op != OP_RETURN;
