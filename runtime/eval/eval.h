@@ -33,3 +33,5 @@ EvalResult eval_node(Arena *arena, const Node *node, const Tensor *const *inputs
 
 // The same numbers as doubles. A tensor that does not hold floats is returned as it is.
 const Tensor *eval_widened(Arena *arena, const Tensor *tensor);
+// Whether no element is an infinity or NaN.
+bool all_finite(const Tensor *tensor);

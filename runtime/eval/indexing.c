@@ -159,14 +159,11 @@ typedef struct {
 
 static bool scatter_start(Call *call, Scatter *scatter) {
     const Tensor *x = call->inputs[0], *updates = call->inputs[2];
-    const char *name = node_string(call->node, "reduction", "none");
-    OpId reduction = text_equal(name, "none")  ? OP_Identity
-                     : text_equal(name, "add") ? OP_Add
-                     : text_equal(name, "mul") ? OP_Mul
-                     : text_equal(name, "max") ? OP_Max
-                     : text_equal(name, "min") ? OP_Min
-                                               : OP_OTHER;
-    REQUIRE(reduction != OP_OTHER);
+    static const OpId REDUCTIONS[] = {OP_Identity, OP_Add, OP_Mul, OP_Max, OP_Min};
+    int choice;
+    REQUIRE(
+        call_choice(call, "reduction", (const char *[]){"none", "add", "mul", "max", "min", NULL}, &choice));
+    OpId reduction = REDUCTIONS[choice];
     AGREED(call, reduction == OP_Identity || (!has_nan(x) && !has_nan(updates)));
     Tensor *y = call_output_like(call, x->elem, x);
     REQUIRE(y);

@@ -97,9 +97,7 @@ bool call_choice(const Call *call, const char *name, const char *const *choices,
 }
 
 double call_rounded(Call *call, ElemType elem, double number) {
-    Tensor held = {.elem = call_held_type(call, elem), .count = 1, .data = &(double){0}};
-    put(&held, 0, number);
-    return get(&held, 0);
+    return element_rounded(call_held_type(call, elem), number);
 }
 
 Tensor *call_workspace(Call *call, const Extent *extent) {

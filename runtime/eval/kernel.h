@@ -139,7 +139,6 @@ bool integer_fits(ElemType elem, int64_t number);
 // Stores a float in an integer tensor, truncated; false when it is out of range.
 bool put_truncated(Tensor *tensor, int64_t at, double number);
 bool has_nan(const Tensor *tensor);
-bool all_finite(const Tensor *tensor);
 // Of one element, and at most one axis.
 bool is_single(const Tensor *tensor);
 // Negative, zero or positive, for two elements of one type that are not NaN.

@@ -32,19 +32,21 @@ bool eval_transpose(Call *call) {
     return output_strided(call, &cursor.extent, cursor);
 }
 
-static bool block_size(Call *call, int64_t *size) {
+static bool read_blocks(Call *call, int64_t *size, bool *blocks_first) {
     *size = node_int(call->node, "blocksize", 0);
     REQUIRE(call->inputs[0]->rank == 4 && *size > 0);
     BOUNDED(call, *size <= INT16_MAX);
+    int mode;
+    REQUIRE(call_choice(call, "mode", (const char *[]){"DCR", "CRD", NULL}, &mode));
+    *blocks_first = mode == 0;
     return true;
 }
 
 bool eval_depth_to_space(Call *call) {
     const int64_t *dims = call->inputs[0]->dims;
-    const char *mode = node_string(call->node, "mode", "DCR");
-    bool blocks_first = text_equal(mode, "DCR");
+    bool blocks_first;
     int64_t b;
-    REQUIRE(block_size(call, &b) && dims[1] % (b * b) == 0 && (blocks_first || text_equal(mode, "CRD")));
+    REQUIRE(read_blocks(call, &b, &blocks_first) && dims[1] % (b * b) == 0);
     int64_t n = dims[0], c = dims[1] / (b * b), h = dims[2], w = dims[3];
     Cursor cursor = blocks_first
                         ? cursor_permuted((Extent){6, {n, b, b, c, h, w}}, (int64_t[]){0, 3, 4, 1, 5, 2})
@@ -55,10 +57,8 @@ bool eval_depth_to_space(Call *call) {
 bool eval_space_to_depth(Call *call) {
     const int64_t *dims = call->inputs[0]->dims;
     int64_t b;
-    const char *mode = node_string(call->node, "mode", "DCR");
-    bool blocks_first = text_equal(mode, "DCR");
-    REQUIRE(block_size(call, &b) && dims[2] % b == 0 && dims[3] % b == 0 &&
-            (blocks_first || text_equal(mode, "CRD")));
+    bool blocks_first;
+    REQUIRE(read_blocks(call, &b, &blocks_first) && dims[2] % b == 0 && dims[3] % b == 0);
     int64_t n = dims[0], c = dims[1], h = dims[2] / b, w = dims[3] / b;
     Cursor cursor =
         cursor_permuted((Extent){6, {n, c, h, b, w, b}},

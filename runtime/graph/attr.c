@@ -139,7 +139,7 @@ static bool attr_equal(const Attr *a, const Attr *b) {
     }
 }
 
-static bool holds_default(const Node *node, const Attr *attr) {
+bool attr_is_default(const Node *node, const Attr *attr) {
     const AttrSchema *schema = default_of(node, attr->name, attr->kind);
     if (!schema)
         return false;
@@ -148,16 +148,11 @@ static bool holds_default(const Node *node, const Attr *attr) {
                                       : text_equal(attr->s, schema->text);
 }
 
-static bool is_named(const char *name, const char *const *names) {
-    while (names && *names && !text_equal(*names, name))
-        names++;
-    return names && *names;
-}
-
 static bool attrs_hold_in(const Node *node, const Node *other, const char *const *except) {
     for (int i = 0; i < node->attr_count; i++) {
         const Attr *attr = &node->attrs[i], *twin = node_attr(other, attr->name);
-        if (!is_named(attr->name, except) && (twin ? !attr_equal(attr, twin) : !holds_default(other, attr)))
+        if (!name_is_among(attr->name, except) &&
+            (twin ? !attr_equal(attr, twin) : !attr_is_default(other, attr)))
             return false;
     }
     return true;

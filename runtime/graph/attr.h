@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/graph.h"
+#include "support/text.h"
 
 const Attr *node_attr(const Node *node, const char *name);
 
@@ -9,6 +10,9 @@ const Attr *node_attr(const Node *node, const char *name);
 int64_t node_int(const Node *node, const char *name, int64_t fallback);
 double node_float(const Node *node, const char *name, double fallback);
 const char *node_string(const Node *node, const char *name, const char *fallback);
+
+// Whether `attr` holds what the node would take without it.
+bool attr_is_default(const Node *node, const Attr *attr);
 
 // The input that the node's version calls `name`; NULL if omitted, or if there is none.
 Value *node_named_input(const Node *node, const char *name);
@@ -39,5 +43,13 @@ bool node_is_pure(const Node *node);
 bool node_same_operation(const Node *a, const Node *b);
 // Equal for two bound nodes of which that holds.
 uint64_t node_operation_hash(const Node *node);
-// The same operator with the same attributes, but for those in `except`, which is NULL or ends with NULL.
+
+// `names` is NULL or ends with NULL.
+static inline bool name_is_among(const char *name, const char *const *names) {
+    while (names && *names && !text_equal(*names, name))
+        names++;
+    return names && *names;
+}
+
+// The same operator with the same attributes, but for those among `except`.
 bool nodes_agree(const Node *a, const Node *b, const char *const *except);

@@ -195,3 +195,20 @@ Graph *attrs_subgraph(const Node *node, int index) {
     }
     return NULL;
 }
+
+Declared *declared_copy(Arena *arena, const Declared *declared) {
+    Declared *copy = declared ? arena_copy(arena, declared, 1, sizeof *declared) : NULL;
+    if (copy && copy->rank > 0)
+        copy->dims = arena_copy(arena, copy->dims, (size_t)copy->rank, sizeof *copy->dims);
+    return copy;
+}
+
+Declared *declared_without_names(Arena *arena, const Declared *declared) {
+    Declared *copy = declared_copy(arena, declared);
+    if (!copy)
+        return NULL;
+    copy->edited = copy->elem != ELEM_UNKNOWN;
+    for (int i = 0; i < copy->rank; i++)
+        copy->dims[i].name = NULL;
+    return copy;
+}

@@ -173,7 +173,7 @@ typedef struct {
     bool granted, used;
 } Premise;
 
-enum { IR_WITH_FUNCTIONS = 8, IR_WITH_METADATA = 10 };
+enum { IR_WITH_FUNCTIONS = 8, IR_WITH_DEFAULTS = 9, IR_WITH_METADATA = 10 };
 
 struct Model {
     Arena *arena;
@@ -203,6 +203,8 @@ const Operator *model_operator(Model *model, const char *domain, const char *nam
 const Operator *model_operator_by_id(Model *model, OpId op);
 // Call in order of id, before reading a file.
 void model_declare_operator(Model *model, const OpSchema *schema);
+// Raises the IR version to `version`, if it is lower.
+void model_require_ir(Model *model, int version);
 // 0 when the domain is not imported.
 int imports_version(const OpsetImports *imports, const char *domain);
 void imports_set(Model *model, OpsetImports *imports, const char *domain, int version);
@@ -221,6 +223,11 @@ bool model_assumes(Model *model, const char *assumption);
 void model_record_cut(Model *model, const char *option, const char *value);
 // Adds a line to the summary, once.
 void model_note(Model *model, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// A copy whose dimensions may be edited. Takes NULL.
+Declared *declared_copy(Arena *arena, const Declared *declared);
+// The same with no names for them.
+Declared *declared_without_names(Arena *arena, const Declared *declared);
 
 Graph *graph_new(Model *model, Node *owner);
 Graph *graph_root(Graph *graph);
@@ -275,6 +282,19 @@ static inline Value *node_input(const Node *node, int index) {
 
 static inline Value *node_output(const Node *node, int index) {
     return index < node->output_count ? node->outputs[index] : NULL;
+}
+
+// NULL for an output that is omitted or not read.
+static inline Use *node_output_uses(const Node *node, int index) {
+    return node->outputs[index] ? node->outputs[index]->uses : NULL;
+}
+
+// The place of a value among the outputs of its producer, which it must have.
+static inline int value_output_index(const Value *value) {
+    int index = 0;
+    while (value->producer->outputs[index] != value)
+        index++;
+    return index;
 }
 
 // The current node may be removed in the body; the one after it may not.

@@ -53,6 +53,11 @@ void model_declare_operator(Model *model, const OpSchema *schema) {
     vec_push(model->arena, &model->declared, kind);
 }
 
+void model_require_ir(Model *model, int version) {
+    if (model->ir_version < version)
+        model->ir_version = version;
+}
+
 int imports_version(const OpsetImports *imports, const char *domain) {
     vec_each(import, imports)
         if (text_equal(import->domain, domain))

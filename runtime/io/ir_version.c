@@ -12,7 +12,6 @@ enum {
     IR_ANNOTATIONS = 5,
     IR_SPARSE = 6,
     IR_OPTIONALS = 8,
-    IR_DEFAULTS = 9,
     IR_OVERLOADS = 10,
     IR_DEVICES = 11
 };
@@ -160,7 +159,7 @@ static bool visit_function(const Walk *walk, const Function *function) {
     if (walk->strips && walk->ir < IR_WITH_METADATA)
         strip_value_info(function->body);
     vec_each(attr, &function->defaults)
-        if (!allow(walk, IR_DEFAULTS, "the function", kind->name, "an attribute's default") ||
+        if (!allow(walk, IR_WITH_DEFAULTS, "the function", kind->name, "an attribute's default") ||
             !visit_attr(walk, attr))
             return false;
     return allow(walk, IR_WITH_FUNCTIONS, "the function", kind->name, "a local function") &&

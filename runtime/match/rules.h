@@ -336,8 +336,6 @@ Item argument_for_name(Match *m, Item node, const char *name, Item held, bool re
 // Every input, and if asked every attribute, holds its default, but the `positional` first and the
 // `mentioned`.
 bool match_defaults(Match *m, Item node, int positional, const char *const *mentioned, bool attributes);
-// The number in a one-element constant; a number is returned as it is.
-Item item_scalar(Match *m, Item item);
 // Binds a slot to a list, or to what is not one; never to a tensor whose contents are unknown.
 bool match_bind(Match *m, int slot, Item item, bool list);
 bool match_scalar(Match *m, int slot, Item item);

@@ -172,6 +172,11 @@ static inline RuleRecord *record_of(const Engine *engine, ptrdiff_t rule) {
 // state.c
 // Readies the state after the active one for a routine at `root`, and makes it the active one.
 State *state_enter(Engine *engine, const Routine *routine, Node *root);
+// The same where no routine runs, as for decision trees, which need no slots.
+static inline State *state_enter_bare(Engine *engine, Node *root) {
+    static const Routine NO_ROUTINE;
+    return state_enter(engine, &NO_ROUTINE, root);
+}
 void state_leave(Engine *engine, State *state);
 Node *first_new_node(const State *state);
 void discard_new_nodes(State *state);

@@ -1,6 +1,8 @@
 // Constant folding: the walk, and the evaluation of nodes whose operands are all constant.
 #include "passes/fold.h"
 
+#include <sys/param.h>
+
 #include "eval/constants.h"
 #include "eval/eval.h"
 #include "graph/attr.h"
@@ -58,12 +60,8 @@ static size_t bytes_released(const Node *node) {
     return bytes;
 }
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 static size_t growth_allowed(const Folder *folder) {
-    return smaller(folder->growth_limit, folder->growth_left);
+    return MIN(folder->growth_limit, folder->growth_left);
 }
 
 // Removes the node, and frees the results of earlier folds that only it read.
@@ -186,7 +184,7 @@ static size_t fold_graph(Folder *folder, Graph *graph) {
 size_t fold_constants(Graph *graph, size_t growth_limit) {
     Model *model = graph->model;
     Folder folder = {.model = model, .scratch = arena_new(model->arena)};
-    folder.growth_limit = smaller(growth_limit, SIZE_MAX / 4);
+    folder.growth_limit = MIN(growth_limit, SIZE_MAX / 4);
     folder.growth_left = folder.growth_limit > TOTAL_GROWTH ? folder.growth_limit : TOTAL_GROWTH;
     size_t changes = fold_graph(&folder, graph);
     arena_free(folder.scratch);

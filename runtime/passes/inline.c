@@ -31,18 +31,6 @@ static Value *copy_of(Inliner *inliner, Value *value, Graph *into) {
     return copy;
 }
 
-// A dimension's name would tie together the sizes of different calls.
-static Declared *copy_declared(Arena *arena, const Declared *original) {
-    if (!original)
-        return NULL;
-    Declared *copy = arena_copy(arena, original, 1, sizeof *original);
-    copy->edited = copy->elem != ELEM_UNKNOWN;
-    copy->dims = arena_copy(arena, copy->dims, copy->rank > 0 ? (size_t)copy->rank : 0, sizeof *copy->dims);
-    for (int i = 0; i < copy->rank; i++)
-        copy->dims[i].name = NULL;
-    return copy;
-}
-
 static bool too_large(Error *error) {
     return fail(error,
                 "inlining functions would make more than %d nodes, operands and attributes; "
@@ -57,6 +45,7 @@ static bool spend(Inliner *inliner, size_t size) {
 
 static bool copy_nodes(Inliner *inliner, const Graph *from, Graph *into, Node *before, int depth);
 
+// Its dimensions lose their names, which would tie together the sizes of different calls.
 static Graph *copy_subgraph(Inliner *inliner, const Graph *original, Node *owner, int depth) {
     Arena *arena = inliner->model->arena;
     if (depth > MAX_GRAPH_DEPTH)
@@ -67,7 +56,7 @@ static Graph *copy_subgraph(Inliner *inliner, const Graph *original, Node *owner
     graph->origin = original->origin;
     vec_each(input, &original->inputs) {
         Value *copy = graph_add_input(graph, graph_is_sealed(graph) ? (*input)->name : NULL);
-        copy->declared = copy_declared(arena, (*input)->declared);
+        copy->declared = declared_without_names(arena, (*input)->declared);
         copy->initial = (*input)->initial;
         set_copy(inliner, *input, copy);
     }
@@ -76,7 +65,8 @@ static Graph *copy_subgraph(Inliner *inliner, const Graph *original, Node *owner
     graph_set_output_count(graph, original->sink->input_count);
     for (int i = 0; i < original->sink->input_count; i++) {
         node_set_input(graph->sink, i, copy_of(inliner, node_input(original->sink, i), graph));
-        graph->ports[i] = (Port){original->ports[i].name, copy_declared(arena, original->ports[i].declared)};
+        graph->ports[i] =
+            (Port){original->ports[i].name, declared_without_names(arena, original->ports[i].declared)};
     }
     return graph;
 }

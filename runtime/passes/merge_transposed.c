@@ -1,5 +1,6 @@
 // A matrix that is stored beside its transpose, as tied embeddings are, becomes a Transpose of the other.
 #include <string.h>
+#include <sys/param.h>
 
 #include "graph/attr.h"
 #include "passes/passes.h"
@@ -14,10 +15,6 @@ static size_t item_size(const Tensor *tensor) {
 
 static const uint8_t *item_at(const Tensor *matrix, size_t row, size_t column) {
     return (const uint8_t *)matrix->data + (row * (size_t)matrix->dims[1] + column) * item_size(matrix);
-}
-
-static size_t lesser(size_t a, size_t b) {
-    return a < b ? a : b;
 }
 
 // Reading such scattered pieces is far cheaper than touching their pages.
@@ -36,7 +33,7 @@ static inline bool mirror(const uint8_t *rows, const uint8_t *strip, size_t coun
     bool differs = false;
     for (size_t left = 0; left < width && !differs; left += TILE)
         for (size_t row = 0; row < count; row++)
-            for (size_t column = left; column < lesser(left + TILE, width); column++)
+            for (size_t column = left; column < MIN(left + TILE, width); column++)
                 differs |= memcmp(rows + (row * width + column) * size, strip + (column * count + row) * size,
                                   size) != 0;
     return !differs;
@@ -50,7 +47,7 @@ static bool are_transposes(Arena *arena, const Tensor *a, const Tensor *b) {
     uint8_t *strip = NEW_ARRAY(scratch, uint8_t, step * width * size);
     bool alike = true;
     for (size_t first = 0; first < height && alike; first += step) {
-        size_t count = lesser(step, height - first);
+        size_t count = MIN(step, height - first);
         const uint8_t *rows = item_at(tall, first, 0);
         alike = copy_columns(wide, first, count, strip) &&
                 (size == 4 ? mirror(rows, strip, count, width, 4) : mirror(rows, strip, count, width, 2));
@@ -64,7 +61,7 @@ static bool are_transposes(Arena *arena, const Tensor *a, const Tensor *b) {
 static uint64_t fingerprint(const Tensor *matrix, bool flipped, bool closely) {
     int64_t key[] = {matrix->elem, matrix->dims[flipped], matrix->dims[!flipped]};
     uint64_t hash = hash_bytes(key, sizeof key, closely);
-    for (size_t i = 0; closely && i < lesser(4, lesser((size_t)key[1], (size_t)key[2])); i++)
+    for (size_t i = 0; closely && i < MIN(4, MIN((size_t)key[1], (size_t)key[2])); i++)
         hash = hash_bytes(item_at(matrix, i, i), item_size(matrix), hash);
     if (closely)
         tensor_release_pages(matrix);

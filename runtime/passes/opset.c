@@ -212,22 +212,17 @@ static bool convert_root(Graph *root, OpsetImports *imports, int target, Error *
     return true;
 }
 
-static void require_ir_version(Model *model, int version) {
-    if (model->ir_version < version)
-        model->ir_version = version;
-}
-
 bool opset_settle(Model *model, Error *error) {
     int own = imports_version(&model->imports, ""), target = opset_needed(model->graph, own);
     vec_each(function, &model->functions) {
         target = opset_needed((*function)->body, target);
-        require_ir_version(model, (*function)->defaults.count ? 9 : 8);
+        model_require_ir(model, (*function)->defaults.count ? IR_WITH_DEFAULTS : IR_WITH_FUNCTIONS);
     }
     // Without a standard node there is nothing to convert to, and past the table nothing to convert by.
     if (!target || target > NEWEST_OPSET)
         return true;
     if (target > own)
-        require_ir_version(model, opset_ir_version(target));
+        model_require_ir(model, opset_ir_version(target));
     if (!convert_root(model->graph, &model->imports, target, error))
         return false;
     vec_each(place, &model->functions) {

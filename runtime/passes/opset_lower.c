@@ -3,28 +3,15 @@
 #include "passes/opset_lower.h"
 
 #include "graph/attr.h"
+#include "passes/opset_steps.h"
 #include "passes/passes.h"
-#include "support/text.h"
-
-static Arena *arena_of(const Node *node) {
-    return node->graph->model->arena;
-}
-
-static bool is_default(const Attr *attr, const AttrSchema *schema) {
-    if (schema->presence != ATTR_DEFAULTED)
-        return false;
-    if (attr->kind == ATTR_STRING)
-        return text_equal(attr->s, schema->text);
-    return attr->kind == ATTR_INT ? (double)attr->i == schema->number : attr->f == (float)schema->number;
-}
 
 static const char *drop_new_attributes(Node *draft, const OpSchema *older) {
     for (int i = draft->attr_count; i--;) {
         const Attr *attr = &draft->attrs[i];
         if (schema_attr(older, attr->name))
             continue;
-        const AttrSchema *schema = schema_attr(draft->schema, attr->name);
-        if (!is_default(attr, schema))
+        if (!attr_is_default(draft, attr))
             return arena_printf(arena_of(draft), "its attribute '%s' needs opset %d", attr->name,
                                 draft->schema->since);
         node_remove_attr(draft, attr->name);

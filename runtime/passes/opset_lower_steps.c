@@ -36,7 +36,7 @@ static bool is_all_ones(const Node *draft, const char *name) {
 
 static void assign_constant(Node *draft, int index, const Tensor *tensor) {
     if (index >= draft->input_count) {
-        Use *inputs = NEW_ARRAY(model_of(draft)->arena, Use, (size_t)index + 1);
+        Use *inputs = NEW_ARRAY(arena_of(draft), Use, (size_t)index + 1);
         memcpy(inputs, draft->inputs, (size_t)draft->input_count * sizeof *inputs);
         draft->inputs = inputs;
         draft->input_count = index + 1;
@@ -132,8 +132,7 @@ STEP(state_zero_point) {
     ElemType elem = (ElemType)node_int(draft, "output_dtype", 0);
     const Tensor *scale = node_input(draft, 1)->constant;
     if (!node_input(draft, 2) && elem && elem != ELEM_UINT8) {
-        const Tensor *zeros =
-            scale ? tensor_new(model_of(draft)->arena, elem, scale->rank, scale->dims) : NULL;
+        const Tensor *zeros = scale ? tensor_new(arena_of(draft), elem, scale->rank, scale->dims) : NULL;
         if (!zeros)
             return NULL;
         assign_constant(draft, 2, zeros);
@@ -191,7 +190,7 @@ static bool spread_over_axes(Node *draft, int index, int rows, double filler) {
     if (node_ints(draft, "axes", &axes) != ARGUMENT_KNOWN || rank < 1 || !given ||
         !elem_is_plain(given->elem) || given->count != (size_t)rows * (size_t)axes.count)
         return false;
-    Tensor *all = tensor_new(model_of(draft)->arena, given->elem, 1, &(int64_t){(int64_t)rows * rank});
+    Tensor *all = tensor_new(arena_of(draft), given->elem, 1, &(int64_t){(int64_t)rows * rank});
     for (size_t i = 0; i < all->count; i++)
         tensor_set_float(all, i, filler);
     for (int i = 0; i < rows * axes.count; i++) {
@@ -264,7 +263,7 @@ STEP(has_older_reduction) {
     bool of_18 = attr_is(draft, "reduction", "max") || attr_is(draft, "reduction", "min");
     return of_16 || (of_18 && draft->schema->since > 18)
                ? NULL
-               : arena_printf(model_of(draft)->arena, "its reduction needs opset %d", draft->schema->since);
+               : arena_printf(arena_of(draft), "its reduction needs opset %d", draft->schema->since);
 }
 
 STEP(drop_whole_range) {

@@ -12,18 +12,15 @@ static Value *passed_from(const Value *value) {
     for (size_t i = 2; !node && owner && owner->op == OP_Loop && i < value->graph->inputs.count; i++)
         if (value->graph->inputs.items[i] == value)
             return node_input(owner, (int)i);
-    int index = 0;
-    while (node && node->outputs[index] != value)
-        index++;
     switch (node ? node->op : OP_OTHER) {
     case OP_Identity:
     case OP_SequenceErase:
     case OP_SequenceInsert:
         return node_input(node, 0);
     case OP_Loop:
-        return node_input(node, index + 2);
+        return node_input(node, value_output_index(value) + 2);
     case OP_If:
-        return node_input(node_subgraph(node, 0)->sink, index);
+        return node_input(node_subgraph(node, 0)->sink, value_output_index(value));
     default:
         return NULL;
     }

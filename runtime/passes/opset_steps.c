@@ -4,10 +4,6 @@
 #include "shape/shape.h"
 #include "support/text.h"
 
-static Arena *arena_of(const Node *node) {
-    return node->graph->model->arena;
-}
-
 static void set_constant_input(Node *node, int index, const Tensor *tensor) {
     if (node->input_count <= index)
         node_resize_inputs(node, index + 1);

@@ -17,6 +17,10 @@ const OpsetStep *opset_step(OpId op, int since);
 
 // What raising and lowering both need to know.
 
+static inline Arena *arena_of(const Node *node) {
+    return node->graph->model->arena;
+}
+
 // HammingWindow's weights before they became attributes, with other defaults.
 #define HAMMING_ALPHA (25.0f / 46)
 #define HAMMING_BETA (21.0f / 46)

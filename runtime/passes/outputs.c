@@ -169,13 +169,6 @@ static bool take_all(Cut *cut, const OutputSlice *slice) {
     return true;
 }
 
-static Declared *copy_of(Arena *arena, const Declared *declared) {
-    Declared *copy = declared ? arena_copy(arena, declared, 1, sizeof *declared) : NULL;
-    if (copy && copy->rank > 0)
-        copy->dims = arena_copy(arena, copy->dims, (size_t)copy->rank, sizeof *copy->dims);
-    return copy;
-}
-
 bool output_slice(Model *model, const OutputSlice *slice, Error *error) {
     Graph *graph = model->graph;
     int index = find_output(graph, slice->output);
@@ -185,7 +178,7 @@ bool output_slice(Model *model, const OutputSlice *slice, Error *error) {
     Cut cut = {.graph = graph,
                .opset = imports_version(&model->imports, ""),
                .value = whole,
-               .declared = copy_of(model->arena, graph->ports[index].declared),
+               .declared = declared_copy(model->arena, graph->ports[index].declared),
                .request = arena_printf(model->arena, "'%s'", text_printable(model->arena, slice->text)),
                .error = error};
     if (cut.declared && !cut.declared->elem)

@@ -69,15 +69,8 @@ static void declare_value(Declarer *declarer, Value *value) {
 
 // Keeps the rank and the fixed sizes that a runtime needs of a stacked result. Its names would only mislead.
 static void drop_names(Model *model, Port *port) {
-    Declared *declared = port->declared;
-    if (!declared || declared->rank <= 0)
-        return;
-    port->declared = arena_copy(model->arena, declared, 1, sizeof *declared);
-    port->declared->dims =
-        arena_copy(model->arena, declared->dims, (size_t)declared->rank, sizeof(DeclaredDim));
-    port->declared->edited = true;
-    for (int i = 0; i < declared->rank; i++)
-        port->declared->dims[i].name = NULL;
+    if (port->declared->rank > 0)
+        port->declared = declared_without_names(model->arena, port->declared);
 }
 
 // Runtimes build on what a body declares, so it must say what holds on every turn. Other operators than these

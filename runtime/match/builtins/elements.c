@@ -82,10 +82,7 @@ static const Tensor *result_of(Scan *scan, const Value *value) {
         UNBUILT(scan->state, "%s cannot be evaluated", node->kind->name);
         return NULL;
     }
-    int index = 0;
-    while (node->outputs[index] != value)
-        index++;
-    return outputs[index];
+    return outputs[value_output_index(value)];
 }
 
 static const Tensor *contents_of(Scan *scan, Value *constant) {

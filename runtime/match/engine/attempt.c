@@ -9,14 +9,8 @@ void match_candidate(Match *m, int rule) {
     vec_push(engine->model->arena, &engine->candidates, rule);
 }
 
-// A decision tree needs no slots, so one state serves for several.
-static State *enter_for_trees(Engine *engine, Node *node) {
-    static const Routine NO_ROUTINE;
-    return state_enter(engine, &NO_ROUTINE, node);
-}
-
 void find_candidates(Engine *engine, Node *node, Dispatcher first, Dispatcher second) {
-    State *state = enter_for_trees(engine, node);
+    State *state = state_enter_bare(engine, node);
     first(&state->head, item_of_node(node));
     if (second)
         second(&state->head, item_of_node(node));
@@ -24,7 +18,7 @@ void find_candidates(Engine *engine, Node *node, Dispatcher first, Dispatcher se
 }
 
 void find_candidates_from(Engine *engine, Node *node, int stage) {
-    State *state = enter_for_trees(engine, node);
+    State *state = state_enter_bare(engine, node);
     engine->rules->dispatch_any(&state->head, item_of_node(node));
     for (; stage < engine->rules->stage_count; stage++)
         engine->rules->stages[stage].dispatch(&state->head, item_of_node(node));

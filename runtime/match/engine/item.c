@@ -104,10 +104,9 @@ static const char *value_text(State *state, Value *value) {
         return arena_printf(state->scratch, "the constant %g", tensor_float(value->constant, 0));
     if (!value->name && value->constant)
         return arena_printf(state->scratch, "a constant (%s)", type);
-    for (int i = 0; !value->name && value->producer && i < value->producer->output_count; i++)
-        if (value->producer->outputs[i] == value && value->producer->output_count > 1)
-            return arena_printf(state->scratch, "output %d of %s (%s)", i + 1, value->producer->kind->name,
-                                type);
+    if (!value->name && value->producer && value->producer->output_count > 1)
+        return arena_printf(state->scratch, "output %d of %s (%s)", value_output_index(value) + 1,
+                            value->producer->kind->name, type);
     if (!value->name && value->producer)
         return arena_printf(state->scratch, "the output of %s (%s)", value->producer->kind->name, type);
     return arena_printf(state->scratch, "\"%s\" (%s%s)", value->name ? value->name : "",

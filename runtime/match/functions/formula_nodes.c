@@ -21,7 +21,7 @@ static Value *with_int(Value *result, const char *name, int64_t value) {
     return result;
 }
 
-Value *add_cast(Cursor at, Value *value, ElemType elem) {
+static Value *add_cast(Cursor at, Value *value, ElemType elem) {
     return elem_of(value) == elem ? value
                                   : with_int(add_operation(at, OP_Cast, elem, value, NULL), "to", elem);
 }

@@ -57,7 +57,6 @@ Value *add_operation(Cursor at, OpId op, ElemType elem, Value *a, Value *b);
 // An integer becomes an int64, and a real a double.
 Value *add_number(Cursor at, Item number);
 Value *add_int_list(Cursor at, int64_t only);
-Value *add_cast(Cursor at, Value *value, ElemType elem);
 // The function's attribute, as a tensor.
 Value *add_attribute(Cursor at, const AttrSchema *attr);
 // Puts references and computed values in the place of the body's numbers.

@@ -138,7 +138,7 @@ static void add_function(Model *model, const Selection *selection, const OpSchem
         vec_each(call, &(*variant)->calls)
             fit_call(*call, function);
     vec_push(model->arena, &model->functions, function);
-    model->ir_version = model->ir_version > IR_WITH_FUNCTIONS ? model->ir_version : IR_WITH_FUNCTIONS;
+    model_require_ir(model, IR_WITH_FUNCTIONS);
 }
 
 // The function with the most calls keeps the operator's name, unless an overload has it.

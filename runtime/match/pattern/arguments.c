@@ -161,7 +161,7 @@ static bool is_needless(Subject of, Item found) {
 
 // It is asked as an `expect` would ask, from the end of the graph.
 bool engine_argument_is_needless(Engine *engine, Node *node, const char *name) {
-    State *state = state_enter(engine, &(const Routine){0}, node->graph->sink);
+    State *state = state_enter_bare(engine, node->graph->sink);
     bool needless =
         is_needless((Subject){state, node, name}, node_argument(&state->head, item_of_node(node), name));
     state_leave(engine, state);
@@ -236,9 +236,8 @@ Item argument_for_name(Match *m, Item node, const char *name, Item held, bool re
 
 // An argument that the node gives must be mentioned by the rule, or be needless.
 static bool is_accounted_for(State *state, Item node, const char *name, const char *const *mentioned) {
-    for (; mentioned && *mentioned; mentioned++)
-        if (text_equal(*mentioned, name))
-            return true;
+    if (name_is_among(name, mentioned))
+        return true;
     Subject of = {state, node.node, name};
     Item found = node_argument(&state->head, node, name);
     return is_needless(of, found) ||

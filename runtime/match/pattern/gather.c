@@ -133,7 +133,7 @@ static const Use *outside_use(const Member *member, uint32_t once, uint32_t ofte
         if (matched->shared || node->mark != once || node == member->value->producer)
             continue;
         for (int i = 0; i < node->output_count; i++)
-            for (const Use *use = node->outputs[i] ? node->outputs[i]->uses : NULL; use; use = use->next)
+            for (const Use *use = node_output_uses(node, i); use; use = use->next)
                 if (use->node->mark != once && use->node->mark != often)
                     return use;
     }
@@ -194,7 +194,7 @@ static void drop_descendants(Gather *gather) {
     while (pending.count) {
         const Node *node = vec_pop(&pending);
         for (int i = 0; i < node->output_count; i++)
-            for (const Use *use = node->outputs[i] ? node->outputs[i]->uses : NULL; use; use = use->next) {
+            for (const Use *use = node_output_uses(node, i); use; use = use->next) {
                 Node *reader = node_in_graph(use->node, node->graph);
                 gather->memory->work++;
                 if (reader->order > latest || reader->mark == reached)

@@ -19,7 +19,8 @@ Item scalar_operand(Value *value, const Node *reader) {
     return item_of_element(tensor, 0);
 }
 
-Item item_scalar(Match *m, Item item) {
+// The number in a one-element constant; anything else is returned as it is.
+static Item item_scalar(Match *m, Item item) {
     if (item.kind != ITEM_VALUE)
         return item;
     Item scalar = scalar_operand(item.value, NULL);

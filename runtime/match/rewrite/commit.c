@@ -38,7 +38,7 @@ static void push_readers_back(State *state, Node *start) {
     Nodes pending = {0};
     for (Node *node = start; node; node = pending.count ? vec_pop(&pending) : NULL)
         for (int i = 0; i < node->output_count; i++)
-            for (Use *use = node->outputs[i] ? node->outputs[i]->uses : NULL; use; use = use->next) {
+            for (Use *use = node_output_uses(node, i); use; use = use->next) {
                 Node *reader = node_in_graph(use->node, node->graph);
                 if (reader->order >= node->order)
                     continue;

@@ -1,17 +1,11 @@
 // The checks of fold_in_range(): new weights must be able to stand for the arithmetic that they replace.
 #include <math.h>
 
+#include "eval/eval.h"
 #include "match/state.h"
 #include "ops/traits.h"
 
 static const double SMALLEST_NORMAL_HALF = 0x1p-14;
-
-static bool is_all_finite(const Tensor *tensor) {
-    for (size_t i = 0; elem_is_float(tensor->elem) && i < tensor->count; i++)
-        if (!isfinite(tensor_float(tensor, i)))
-            return false;
-    return true;
-}
 
 // The element of `factor` that meets element `index` of `product`.
 static size_t factor_index(const Tensor *factor, const Tensor *product, size_t index) {
@@ -65,7 +59,7 @@ static bool cast_keeps_digits(const Tensor *wide) {
 bool stays_in_range(Arena *arena, const Node *node, const Tensor *result) {
     if (op_has(node->op, TRAIT_SELECTS))
         return true;
-    if (!is_all_finite(result))
+    if (!all_finite(result))
         return false;
     if (result->elem != ELEM_FLOAT16)
         return true;

@@ -92,7 +92,7 @@ static bool dies(Interior *interior, Node *reader) {
     if (reader->mark == interior->kept || reader->op == OP_RETURN || ++interior->visits > MAX_DYING_READERS)
         return false;
     for (int i = 0; i < reader->output_count; i++)
-        for (const Use *use = reader->outputs[i] ? reader->outputs[i]->uses : NULL; use; use = use->next)
+        for (const Use *use = node_output_uses(reader, i); use; use = use->next)
             if (!dies(interior, use->node))
                 return false;
     reader->mark = interior->dying;

@@ -27,7 +27,7 @@ void apply_tags(State *state) {
             continue;
         node->tags = tags_with(model->arena, node->tags, arena_strdup(model->arena, tag->key),
                                arena_strdup(model->arena, tag->value));
-        model->ir_version = model->ir_version > IR_WITH_METADATA ? model->ir_version : IR_WITH_METADATA;
+        model_require_ir(model, IR_WITH_METADATA);
     }
 }
 

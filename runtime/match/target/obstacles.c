@@ -69,8 +69,7 @@ static void add_too_new(Text *text, const Node *node, int opset, const char *cau
 
 // Lowering is tried once more, for the sake of its complaint.
 static void add_failed_lowering(Text *text, Engine *engine, Node *node) {
-    static const Routine NO_ROUTINE;
-    State *state = state_enter(engine, &NO_ROUTINE, node);
+    State *state = state_enter_bare(engine, node);
     state->tracing = true;
     engine->trials = 0;
     if (node->schema)
