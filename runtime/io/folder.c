@@ -25,8 +25,9 @@ typedef struct {
 struct Folder {
     Arena *arena;
     const char *input, *output;
-    const char *workshop, *draft; // a private folder beside the output, and the draft in it; or NULL
-    Vec(Entry) entries;           // a folder comes before what it holds
+    const char *workshop; // a private folder beside the output; "" until it is made
+    const char *draft;    // within that, or NULL
+    Vec(Entry) entries;   // a folder comes before what it holds
     Vec(const char *) models;
 };
 

@@ -11,8 +11,8 @@ typedef struct {
     Error *error;
     Scanner scanner;
     Arena *scratch;
-    Arena
-        *texts; // lasts as long as the model; apart from the nodes, so that walks over them touch less memory
+    // Lasts as long as the model. It is apart from the nodes, so that walks over them touch less memory.
+    Arena *texts;
     // The message in hand lies in `scratch`: its contents must be copied, and it cannot be an origin.
     bool transient;
     bool may_be_unsorted;        // a node has read a later value, or an outer one

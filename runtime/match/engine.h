@@ -14,8 +14,9 @@ typedef struct {
     int opset_limit;   // the hard one, or 0
     int max_opset;     // the highest that the model can and may be raised to
     bool record_sites; // fill RuleRecord.sites
-    bool folds;        // whether constants are folded, and
-    size_t fold_limit; // how far; both only to explain a miss
+    // Whether and how far the pipeline folds constants. These only serve to explain a miss.
+    bool folds;
+    size_t fold_limit;
 } EngineOptions;
 
 typedef struct {
@@ -84,8 +85,7 @@ typedef struct {
 
 Fitness engine_fitness(Engine *engine);
 
-// These follow the rules that are `asked` about, and do nothing if there is none. Start once the records are
-// set.
+// These follow the rules that are `asked` about, if there are any. Start once the records are set.
 void engine_start_inquiries(Engine *engine);
 // Looks for the places at which those rules match, or only for their roots until it is `inferred`. Stages do
 // so by themselves.

@@ -199,8 +199,8 @@ struct fusec_rules {
     int target_count;
     const OwnedDomain *domains;
     int domain_count;
-    const OpId
-        *sought; // the internal operators that users' rules match below their roots; ends with OP_OTHER
+    // The internal operators that users' rules match below their roots; ends with OP_OTHER.
+    const OpId *sought;
 };
 
 // ---- Control

@@ -1,4 +1,4 @@
-// The inside of a match in progress, shared by the files of this folder.
+// The inside of a match in progress, shared by the folders below this one.
 #pragma once
 
 #include "match/engine.h"
@@ -81,7 +81,8 @@ typedef struct {
     const char *detail; // only when tracing
 } Refusal;
 
-// The rules that a trial saw take an internal node, and then each the one internal node of the rule before.
+// The chain of rules that a trial found: the first takes `node`, and each further one takes the internal node
+// that the rule before it makes.
 // While nothing else changes the graph, they need no new trials when they fire.
 typedef struct {
     const Node *node;
@@ -169,7 +170,7 @@ static inline RuleRecord *record_of(const Engine *engine, ptrdiff_t rule) {
     return &engine->records[engine->record_places[engine->rules->rules[rule].whole]];
 }
 
-// state.c
+// engine/state.c
 // Readies the state after the active one for a routine at `root`, and makes it the active one.
 State *state_enter(Engine *engine, const Routine *routine, Node *root);
 // The same where no routine runs, as for decision trees, which need no slots.
@@ -183,7 +184,7 @@ void discard_new_nodes(State *state);
 void add_matched(State *state, Node *node, bool shared);
 void rely_on(State *state, const char *assumption);
 
-// attempt.c
+// engine/attempt.c
 // Each adds to the engine's candidates: by one decision tree or two, or by those of `any` and the stages from
 // `stage`.
 void find_candidates(Engine *engine, Node *node, Dispatcher first, Dispatcher second);
@@ -196,7 +197,7 @@ bool run_rule(State *state);
 bool attempt_rule(Engine *engine, int rule, Node *node, Manner manner, State *asker);
 void pass_refusal(State *asker, const State *trial, const char *name);
 
-// structure.c
+// pattern/structure.c
 bool is_among(OpId op, const OpId *ops);
 // Whether the node means something other than it would today, and the running rule does not allow for that.
 bool has_old_meaning(State *state, Node *node);
@@ -205,16 +206,16 @@ bool lowers_all_parts(const State *state, const Node *node);
 // The nodes of `ops` within `depth` steps downstream of a value, as far as `limit` visits reach.
 Nodes nodes_below(State *state, Item anchor, const OpId *ops, int depth, size_t limit, size_t *visits);
 
-// gather.c
+// pattern/gather.c
 // Call it at the start of a sweep over so many nodes.
 void forget_gatherings(Engine *engine, size_t nodes);
 
-// numbers.c
+// pattern/numbers.c
 // The number in a one-element constant, if reading it as a scalar cannot raise the rank of `reader`; else
 // unknown.
 Item scalar_operand(Value *value, const Node *reader);
 
-// misses.c
+// why_not/misses.c
 // Records a failure and is false. The message is only put together when it is wanted.
 #define MISS(state, reason, ...) (miss_is_wanted((state), (reason)) && miss_describe((state), __VA_ARGS__))
 bool miss_is_wanted(State *state, const char *reason);
@@ -233,22 +234,22 @@ const char *slot_name(State *state, int slot);
 // Why one of the running step's values is no constant, if a limit on folding is the cause; else NULL.
 const char *folding_remedy(State *state);
 
-// unfolded.c
+// why_not/unfolded.c
 // The same for one value.
 const char *unfolded_remedy(State *state, const char *name, Value *value);
 // 0 unless the shape is known as numbers.
 double static_bytes(Value *value);
 
-// inquiry.c: only for an engine that has inquiries.
+// why_not/inquiry.c: only for an engine that has inquiries.
 void inquiries_at_node(Engine *engine, Node *node);
 void inquiries_after_attempt(Engine *engine, const State *state, bool fired);
 void inquiries_after_stage(Engine *engine, size_t stage);
 
-// remedy.c
+// why_not/remedy.c
 // For the miss just recorded; NULL if there is none.
 const char *miss_remedy(State *state);
 
-// item.c
+// engine/item.c
 static inline Item item_of_value(Value *value) {
     return value ? (Item){.kind = ITEM_VALUE, .value = value} : ABSENT;
 }
@@ -278,19 +279,19 @@ Item item_equal(State *state, Item a, Item b);
 const char *item_text(State *state, Item item);
 const char *node_label(const Node *node);
 
-// literal.c
+// rewrite/literal.c
 // A value for a number or a list of them; NULL if `elem` cannot hold it.
 Value *literal_value(State *state, Item item, ElemType elem);
 bool literal_attr(State *state, Item item, const AttrSchema *schema, Attr *attr);
 bool literal_is_whole(Item item);
 
-// build.c
+// rewrite/build.c
 int model_opset(const Model *model);
 // Notes why the arm cannot be built, and is unknown.
 #define UNBUILT(state, ...) ((state)->tracing ? unbuilt_because((state), __VA_ARGS__) : UNKNOWN)
 Item unbuilt_because(State *state, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-// fold.c
+// rewrite/fold.c
 // Whether it is a constant, or new nodes that have kernels compute it from constants.
 bool is_foldable(const State *state, const Value *value);
 // A fold that was done before is not done again, which may leave new nodes for prune_new_nodes.
@@ -300,24 +301,24 @@ void release_spent_constants(State *state);
 // Whether a new node will be gone once they are evaluated.
 bool is_folded(const State *state, const Node *node);
 
-// fold_range.c
+// rewrite/fold_range.c
 bool is_a_factor(const Value *value);
 bool stays_in_range(Arena *arena, const Node *node, const Tensor *result);
 
-// keys.c
+// rewrite/keys.c
 // The place for the constant that this computation last gave; NULL if it is not worth remembering.
 Value **fold_memory(State *state, const Value *value);
 // The place in `bodies` for all that equal this one, which has no subgraphs.
 void **body_memory(Map *bodies, const Graph *body);
 
-// safety.c: `old` and `newer` are lists of values, absent where nothing is replaced.
+// rewrite/safety.c: `old` and `newer` are lists of values, absent where nothing is replaced.
 bool may_replace(State *state, Item old);
 bool keeps_types(State *state, Item old, Item newer);
 bool forms_no_cycle(State *state, Item old, Item newer);
 bool frees_interior(State *state, Item old, Item newer);
 const char *outside_use_text(State *state, const Use *use);
 
-// commit.c
+// rewrite/commit.c
 // `replacements` with its literals made values of the types in `old`; unknown if one is missing.
 Item replacement_values(State *state, Item old, Item replacements);
 // Removes the new nodes that no replacement needs.
@@ -326,7 +327,7 @@ void replace_values(State *state, Item old, Item newer);
 // The same, if the assumptions and the target allow it and this is no trial.
 bool commit_values(State *state, Item old, Item newer);
 
-// tags.c
+// rewrite/tags.c
 void apply_tags(State *state);
 // The running rule passes over a node that it is done with.
 bool is_done_with(const State *state, const Node *node);
@@ -335,11 +336,11 @@ void finish_with(State *state, Node *node);
 // all of them do.
 void inherit_tags(State *state, const Nodes *made);
 
-// admit.c
+// rewrite/admit.c
 bool admit_new_nodes(State *state);
 bool is_internal(const Engine *engine, const Node *node);
 
-// legality.c
+// target/legality.c
 bool demand_is_broken(Engine *engine, const Demand *demand, Node *node, int opset);
 bool demand_breaks_on_raising(Engine *engine, const Demand *demand, Node *node, int opset);
 // What makes a node illegal, or NULL.
@@ -348,15 +349,15 @@ const Demand *hard_objection(Engine *engine, const Target *target, Node *node);
 bool node_predates_operator(const Node *node);
 const char *demand_text(Arena *arena, const Target *target, const Demand *demand);
 
-// lower.c
+// target/lower.c
 bool node_is_illegal(Engine *engine, Node *node);
 bool lower_node(Engine *engine, Node *node, Manner manner, State *asker);
 
-// obstacles.c
+// target/obstacles.c
 // The nodes of all graphs and functions, but for the calls of those functions.
 Nodes nodes_to_run(Arena *arena, Model *model);
 
-// declared.c
+// rewrite/declared.c
 const DeclaredOp *declared_op(const Engine *engine, OpId op);
 bool declared_infer(void *engine, Node *node);
 // Whether a new node meets its operator's signature and limits.
@@ -365,10 +366,10 @@ Item root_outputs(State *state);
 // Builds the body of a root whose signature has matched: a value for each output, or unknown.
 Item declared_build_body(State *state, const DeclaredOp *op);
 
-// expand.c
+// rewrite/expand.c
 bool attempt_body(Engine *engine, Node *node, Manner manner, State *asker);
 
-// worklist.c
+// engine/worklist.c
 // A graph's nodes in order, with those of a subgraph ahead of its owner.
 void collect_nodes(Arena *arena, Graph *graph, Nodes *nodes);
 void fill_worklist(Engine *engine, Graph *graph);

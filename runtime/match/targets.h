@@ -35,7 +35,7 @@ static inline uint64_t opset_bit(int opset) {
 typedef struct {
     Model *model;
     const struct fusec_rules *rules;
-    // For each operator an array of Demands, two for each target:
+    // For each operator an array: what each target passes on to others, and then what each demands itself.
     Demands *standard[OP_STANDARD_COUNT];
     Map others;
 } Targets;

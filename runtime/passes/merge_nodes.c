@@ -27,21 +27,21 @@ static const Value *operand(const Node *node, int index) {
 }
 
 // Rules make a new constant for each axis or bound, which merge_constants has not seen yet.
-static bool is_bound(const Node *node, const Value *value) {
+static bool is_slice_bound(const Node *node, const Value *value) {
     return node->op == OP_Slice && value && value->constant && value->constant->elem == ELEM_INT64 &&
            value->constant->count == 1;
 }
 
 static uint64_t hash_operand(const Node *node, int index, uint64_t seed) {
     const Value *value = operand(node, index);
-    return hash_number(is_bound(node, value) ? (uint64_t)tensor_int(value->constant, 0) : (uintptr_t)value,
-                       seed);
+    return hash_number(
+        is_slice_bound(node, value) ? (uint64_t)tensor_int(value->constant, 0) : (uintptr_t)value, seed);
 }
 
 static bool same_operand(const Node *a, const Node *b, int index) {
     const Value *first = operand(a, index), *second = operand(b, index);
-    return first == second ||
-           (is_bound(a, first) && is_bound(b, second) && tensor_equal(first->constant, second->constant));
+    return first == second || (is_slice_bound(a, first) && is_slice_bound(b, second) &&
+                               tensor_equal(first->constant, second->constant));
 }
 
 static uint64_t hash_node(const Node *node) {

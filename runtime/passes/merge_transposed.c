@@ -93,6 +93,7 @@ static void list_matrices(Arena *arena, Graph *graph, size_t least, uint32_t see
     }
 }
 
+// OP_OTHER counts them all.
 static size_t readers(const Value *value, OpId op) {
     size_t count = 0;
     for_each_use(use, value)
@@ -124,6 +125,10 @@ static bool merge_pair(Value *table, Value *other, NodeTest forbids, void *conte
     return true;
 }
 
+static bool has_transposed_type(const Tensor *a, const Tensor *b) {
+    return a->elem == b->elem && a->dims[0] == b->dims[1] && a->dims[1] == b->dims[0];
+}
+
 static void **entry(Map *map, uint64_t key) {
     return map_put(map, arena_copy(map->arena, &key, 1, sizeof key), sizeof key);
 }
@@ -142,9 +147,7 @@ size_t merge_transposed_constants(Graph *graph, size_t least_bytes, NodeTest for
             continue;
         Value **table = (Value **)entry(&tables, fingerprint((*other)->constant, false, true));
         if (*table && *table != *other && (*table)->uses &&
-            (*table)->constant->elem == (*other)->constant->elem &&
-            (*table)->constant->dims[0] == (*other)->constant->dims[1] &&
-            (*table)->constant->dims[1] == (*other)->constant->dims[0]) {
+            has_transposed_type((*table)->constant, (*other)->constant)) {
             merged += merge_pair(*table, *other, forbids, context);
             *table = NULL;
         }

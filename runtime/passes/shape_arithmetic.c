@@ -16,7 +16,8 @@ static Node *node_before(const Node *node) {
     return node == node->graph->sink ? node->graph->last : node->prev;
 }
 
-// A tensor of ids is seldom inside a pattern, so freeing it of a reader is worth only so many nodes.
+// What reading the shape of an integer tensor counts as, in nodes. Such a tensor is seldom inside a pattern,
+// so an extra reader does little harm.
 enum { COST_OF_IDS = 4 };
 
 // The nodes that compute a value from the sizes of the graph's inputs, counted as a tree; `limit` if there

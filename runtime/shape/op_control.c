@@ -9,8 +9,8 @@ enum { MAX_GUESSES = 4, MAX_GUESSING_DEPTH = 3 };
 typedef struct {
     Graph *body;
     int count;
-    int first_input,
-        first_result; // the place of the first among the inputs, of both node and body, and among the results
+    int first_input;  // its place among the inputs, of both the node and the body
+    int first_result; // and among the results of the body
 } Carried;
 
 static Graph *body_named(const Inference *in, const char *name) {

@@ -9,7 +9,7 @@
 #include "graph/constant.h"
 #include "match/state.h"
 
-// Broadcasting may make this many elements, or as many as an operand has.
+// The most elements that broadcasting may make, unless an operand has more itself.
 enum { MAX_BROADCAST = 1 << 24 };
 static const size_t MAX_RESULT_BYTES = (size_t)1 << 31;
 // Each reading of a weight counts as this much of a fold's, up to a limit that keeps the work linear.
@@ -17,6 +17,7 @@ static const double READING_WEIGHT = 1.0 / 16, MAX_READS = 256;
 
 typedef enum { NO, YES, PERHAPS } Answer;
 
+// Those before BOTH compare two operands.
 typedef enum {
     EQUAL,
     UNEQUAL,
@@ -108,19 +109,22 @@ static const Tensor *tensor_of(Scan *scan, Value *value) {
 
 // A number that is not whole is rounded to the type of the floats that it is compared with, if that holds it.
 static Value *value_of(State *state, Item item, Item other) {
-    ElemType elem = other.kind == ITEM_VALUE ? type_of(other.value)->elem : ELEM_UNKNOWN;
-    if (item.kind == ITEM_VALUE || !is_true(fuse_static(&state->head, &item)))
-        return item.kind == ITEM_VALUE ? item.value : NULL;
+    if (item.kind == ITEM_VALUE)
+        return item.value;
+    if (!is_true(fuse_static(&state->head, &item)))
+        return NULL;
     if (literal_is_whole(item))
         return literal_value(state, item, ELEM_INT64);
+    ElemType elem = other.kind == ITEM_VALUE ? type_of(other.value)->elem : ELEM_UNKNOWN;
     Value *rounded = elem_is_float(elem) ? literal_value(state, item, elem) : NULL;
     return rounded ? rounded : literal_value(state, item, ELEM_DOUBLE);
 }
 
 static bool is_computable(State *state, Value *value) {
-    if (value && !is_foldable(state, value))
+    bool foldable = value && is_foldable(state, value);
+    if (value && !foldable)
         UNBUILT(state, "%s is not constant", item_text(state, item_of_value(value)));
-    return value && is_foldable(state, value);
+    return foldable;
 }
 
 static Operand *operand_of(Scan *scan, Value *value) {
@@ -197,7 +201,7 @@ static const Test *test_of(Scan *scan, Item item) {
 
 // ---- Going through the elements
 
-// It holds every 64-bit integer where the compiler has such a type.
+// A long double holds every 64-bit integer, on machines where it is wider than a double.
 static long double element_of(const Operand *operand) {
     const Tensor *tensor = operand->tensor;
     size_t at = (size_t)operand->at;
@@ -235,11 +239,15 @@ static Answer negated(Answer answer) {
 }
 
 static Answer answer_here(const Test *test) {
-    if (test->kind == FIXED || test->kind < BOTH)
-        return test->kind == FIXED ? test->answer : compares(test) ? YES : NO;
+    if (test->kind < BOTH)
+        return compares(test) ? YES : NO;
+    if (test->kind == FIXED)
+        return test->answer;
     Answer left = answer_here(test->left), settling = test->kind == EITHER ? YES : NO;
-    if (test->kind == NOT || left == settling)
-        return test->kind == NOT ? negated(left) : left;
+    if (test->kind == NOT)
+        return negated(left);
+    if (left == settling)
+        return left;
     Answer right = answer_here(test->right);
     return right == settling || left != PERHAPS ? right : PERHAPS;
 }

@@ -13,11 +13,21 @@ static const Type *type_in(Item item) {
     return item.kind == ITEM_VALUE ? type_of(item.value) : &NO_TYPE;
 }
 
+static const Node *producer_in(Item item) {
+    return item.kind == ITEM_VALUE ? item.value->producer : NULL;
+}
+
+// NULL unless it is a constant of a plain type with at least one element.
+static const Tensor *plain_constant_in(Item item) {
+    const Tensor *tensor = item.kind == ITEM_VALUE ? item.value->constant : NULL;
+    return tensor && tensor->count && elem_is_plain(tensor->elem) ? tensor : NULL;
+}
+
 Item fuse_shape(Match *m, const Item *args) {
     const Type *type = type_in(args[0]);
     if (type->rank == RANK_UNKNOWN || type->rank > MAX_LIST)
         return UNKNOWN;
-    // A type's sizes are never changed in place, so their address names them.
+    // A type's sizes are never changed in place, so their address can be the key of a small cache.
     State *state = state_of(m);
     KeptShape *kept = &state->shapes[(uintptr_t)type->dims / 32 % KEPT_SHAPES];
     if (!type->rank || kept->dims != type->dims || kept->list.count != type->rank) {
@@ -56,7 +66,7 @@ Item fuse_type(Match *m, const Item *args) {
 
 Item fuse_outputs(Match *m, const Item *args) {
     (void)m;
-    const Node *node = args[0].kind == ITEM_VALUE ? args[0].value->producer : NULL;
+    const Node *node = producer_in(args[0]);
     return node ? INTEGER(node->output_count) : UNKNOWN;
 }
 
@@ -81,10 +91,8 @@ Item fuse_static(Match *m, const Item *args) {
 
 Item fuse_uniform(Match *m, const Item *args) {
     (void)m;
-    const Tensor *tensor = args[0].kind == ITEM_VALUE ? args[0].value->constant : NULL;
-    if (!tensor || !tensor->count || !elem_is_plain(tensor->elem) || !constant_is_uniform(args[0].value))
-        return UNKNOWN;
-    return item_of_element(tensor, 0);
+    const Tensor *tensor = plain_constant_in(args[0]);
+    return tensor && constant_is_uniform(args[0].value) ? item_of_element(tensor, 0) : UNKNOWN;
 }
 
 Item fuse_size_in(Match *m, const Item *args) {
@@ -96,23 +104,19 @@ Item fuse_size_in(Match *m, const Item *args) {
 
 Item fuse_version(Match *m, const Item *args) {
     (void)m;
-    const Node *node = args[0].kind == ITEM_VALUE ? args[0].value->producer : NULL;
+    const Node *node = producer_in(args[0]);
     return node && node->schema ? INTEGER(node->schema->since) : UNKNOWN;
 }
 
 Item fuse_halves_equal(Match *m, const Item *args) {
     (void)m;
-    const Tensor *tensor = args[0].kind == ITEM_VALUE ? args[0].value->constant : NULL;
-    if (!tensor || !tensor->rank || !tensor->count || !elem_is_plain(tensor->elem))
-        return UNKNOWN;
-    return TRUTH(constant_halves_are_equal(args[0].value));
+    const Tensor *tensor = plain_constant_in(args[0]);
+    return tensor && tensor->rank ? TRUTH(constant_halves_are_equal(args[0].value)) : UNKNOWN;
 }
 
 Item fuse_name(Match *m, const Item *args) {
     (void)m;
-    const Node *node = args[0].kind == ITEM_NODE    ? args[0].node
-                       : args[0].kind == ITEM_VALUE ? args[0].value->producer
-                                                    : NULL;
+    const Node *node = args[0].kind == ITEM_NODE ? args[0].node : producer_in(args[0]);
     return node ? TEXT(node->kind->name) : args[0].kind == ITEM_UNKNOWN ? UNKNOWN : ABSENT;
 }
 
@@ -166,9 +170,10 @@ static bool find_input(Value *value, Value **input, int *visits_left) {
 
 Item fuse_sole_input(Match *m, const Item *args) {
     (void)m;
+    enum { MAX_VISITS = 512 };
     Value *input = NULL;
-    bool found = args[0].kind == ITEM_VALUE && find_input(args[0].value, &input, &(int){512});
-    return !found ? UNKNOWN : input ? (Item){.kind = ITEM_VALUE, .value = input} : ABSENT;
+    bool found = args[0].kind == ITEM_VALUE && find_input(args[0].value, &input, &(int){MAX_VISITS});
+    return found ? item_of_value(input) : UNKNOWN;
 }
 
 Item fuse_is_input(Match *m, const Item *args) {

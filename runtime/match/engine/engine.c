@@ -151,9 +151,9 @@ static void note_counts(Run *run) {
         run->fired_by_half[i] = run->engine->records[i].fired;
 }
 
-// Collapsing a long chain from its end redoes the work for each link, or drags all readers along each. From
-// its start it is linear. Only such a chain outlasts the patience, so other graphs keep the longest match.
-static void mind_direction(Run *run) {
+// Collapsing a long chain from its end takes quadratic time, and from its start linear time. So a stage that
+// has done more work than any other graph needs turns round, although it may then miss a longest match.
+static void turn_round_if_slow(Run *run) {
     if (run->forwards || run->fired + run->engine->moved_reads <= run->patience)
         return;
     run->forwards = true;
@@ -178,7 +178,7 @@ static void sweep(Run *run) {
             continue;
         if (++run->fired == run->limit / 2)
             note_counts(run);
-        mind_direction(run);
+        turn_round_if_slow(run);
     }
     settle_worklist(engine, run->graph);
 }

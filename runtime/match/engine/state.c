@@ -57,7 +57,7 @@ void discard_new_nodes(State *state) {
     state->plan = (Plan){0};
 }
 
-// Only a long list makes a match longer, and then a node that is listed twice does less harm than the search.
+// Only a match with a long list has more nodes, and there listing one twice costs less than the search.
 enum { SEARCHED_NODES = 256 };
 
 void add_matched(State *state, Node *node, bool shared) {
@@ -190,7 +190,7 @@ bool match_each(Match *m, int list, int element, int end) {
     return true;
 }
 
-// It has room up to the next power of two. What lay there belongs to a match that was given up.
+// The list has room up to the next power of two. What lies past its end was left by backtracking.
 Item list_append(Match *m, Item list, Item item) {
     Item *items = (Item *)list.items;
     if (!(list.count & (list.count - 1))) {

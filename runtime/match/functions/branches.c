@@ -55,7 +55,7 @@ static bool shape_varies(Model *model, const Selection *selection, int input) {
 
 // Runtimes check shapes in a branch that is not taken, too, and those of another call need not suit it. This
 // reshapes a value to the shape that it has, in a way that shape inference does not see through.
-static Value *veiled(Cursor at, Value *value) {
+static Value *with_hidden_shape(Cursor at, Value *value) {
     Value *shape = add_operation(at, OP_Shape, ELEM_INT64, value, NULL);
     Value *rank = add_operation(at, OP_Shape, ELEM_INT64, shape, NULL);
     Value *bounds[] = {shape, add_int_list(at, 0), add_operation(at, OP_Abs, ELEM_INT64, rank, NULL)};
@@ -105,7 +105,7 @@ Graph *selection_body(Model *model, const Selection *selection) {
     for (size_t i = 0; i < first->inputs.count; i++) {
         inputs[i] = graph_add_input(root, first->inputs.items[i]->name);
         if (shape_varies(model, selection, (int)i))
-            inputs[i] = veiled((Cursor){root->sink, opset}, inputs[i]);
+            inputs[i] = with_hidden_shape((Cursor){root->sink, opset}, inputs[i]);
     }
     for (size_t i = 0; i + 1 < selection->variants.count; i++) {
         const Variant *variant = selection->variants.items[i];

@@ -74,8 +74,7 @@ static bool sort_calls(Engine *engine, Nodes calls, bool with_fixed_sizes, Varia
     vec_each(call, &calls)
         outputs = (*call)->output_count > outputs ? (*call)->output_count : outputs;
     vec_each(call, &calls) {
-        // A call may leave out some of a function's outputs, so those that want fewer need no body of their
-        // own.
+        // A call may leave out outputs, so one that wants fewer needs no body of its own.
         Graph *body = body_for(engine, *call, outputs, with_fixed_sizes, &(Error){.arena = arena});
         if (!body && !(body = body_for(engine, *call, (*call)->output_count, with_fixed_sizes, error)))
             return false;

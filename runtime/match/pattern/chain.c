@@ -1,8 +1,7 @@
 // Reads a tree of Add, Sub and Neg, or of Mul, Div, Reciprocal and small Pow, as a flat sum or product, in
 // every way that gives each of a pattern's terms one value of the graph.
 //
-// A rule is first tried without the readings that go through a sign, so that what it says outright comes
-// first.
+// A rule is first tried without the readings that go through a sign, so that its literal reading wins.
 #include "match/pattern/chain.h"
 
 enum { MAX_PENDING = 4 * MAX_OPENED, MAX_SIGNED_FACTORS = 4 };

@@ -15,7 +15,7 @@ typedef struct Gatherings {
 
 typedef struct {
     const void *rule, *anchor, *item;
-} Trial;
+} ItemKey;
 
 typedef struct {
     Value *value;
@@ -50,15 +50,15 @@ void forget_gatherings(Engine *engine, size_t nodes) {
     }
 }
 
-static Trial trial_of(const Gather *gather, const Value *item) {
-    return (Trial){gather->state->rule, gather->state->head.slots[gather->plan->anchor].value, item};
+static ItemKey key_of(const Gather *gather, const Value *item) {
+    return (ItemKey){gather->state->rule, gather->state->head.slots[gather->plan->anchor].value, item};
 }
 
 static void note_tried(Gather *gather, const Member *member) {
-    Trial trial = trial_of(gather, member->value);
+    ItemKey key = key_of(gather, member->value);
     if (member != gather->members.items)
-        *map_put(&gather->memory->tried, arena_copy(gather->memory->arena, &trial, 1, sizeof trial),
-                 sizeof trial) = gather->memory;
+        *map_put(&gather->memory->tried, arena_copy(gather->memory->arena, &key, 1, sizeof key), sizeof key) =
+            gather->memory;
 }
 
 static bool agrees_with_first(State *state, const Gathering *plan) {
@@ -126,7 +126,8 @@ static void find_members(Gather *gather) {
     }
 }
 
-// A reader from outside the match of a node that the member alone went through, or NULL.
+// A use, from outside the match, of a node that only this member matched; or NULL. The nodes that one member
+// matched have the mark `once`, and those that several did have `often`.
 static const Use *outside_use(const Member *member, uint32_t once, uint32_t often) {
     vec_each(matched, &member->matched) {
         const Node *node = matched->node;
@@ -237,7 +238,7 @@ bool match_gather(Match *m, const Gathering *plan) {
     if (state->first_item)
         return agrees_with_first(state, plan);
     Gather gather = {.state = state, .plan = plan, .memory = memory_of(state->engine, m->probing)};
-    Trial own = trial_of(&gather, state->root->outputs[0]);
+    ItemKey own = key_of(&gather, state->root->outputs[0]);
     // A node on trial is not part of the graph yet.
     if ((state->manner.trial && !m->probing) || map_get(&gather.memory->tried, &own, sizeof own))
         return false;

@@ -17,7 +17,7 @@ static bool is_on_route(const State *state) {
            state->rule == &state->engine->rules->rules[route->rules[route->count - 1]];
 }
 
-// A rule that asked twice was refused once, and would have to ask again.
+// A route is kept only through rules that asked one question: with more, it would not say which it answers.
 static void note_route(State *state, const Node *node, int rule) {
     const State *trial = state->nested;
     state->route = trial->route;
@@ -131,7 +131,7 @@ static bool will_give_way(State *state, Node *node) {
     return manner.depth > 0 && !leads_back(state, node) && lower_node(engine, node, next, state);
 }
 
-// The released hint: whether `ort` would take what the default target does not.
+// For the hint "needs --target ort": whether `ort` would take what the default target does not.
 static bool suits_ort(State *state) {
     const RuleSet *rules = state->engine->rules;
     if (state->engine->options->target != target_named(rules, "onnx"))
@@ -185,7 +185,7 @@ static bool undoes_lowering(State *state) {
     return only_parts;
 }
 
-// A trial asks whether the root can be rid of, so one that only makes another of its kind is no answer,
+// A trial asks whether the root can be got rid of, so one that only makes another of its kind is no answer,
 // unless that is internal and goes on trial itself.
 static bool leads_nowhere(const State *state) {
     if (!state->manner.trial || state->manner.lowering)

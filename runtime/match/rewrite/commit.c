@@ -151,7 +151,7 @@ static bool upsets_order(const State *state, Item old) {
     return late;
 }
 
-// A site names such a node on both of its sides.
+// A node that the arm kept is reported both as replaced and as created.
 static void finish_with_kept(State *state, Item old, SiteRecord *site) {
     for (int i = 0; i < old.count; i++) {
         Node *node = is_present(old.items[i]) ? old.items[i].value->producer : NULL;

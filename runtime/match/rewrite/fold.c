@@ -5,8 +5,7 @@
 #include "match/state.h"
 
 static const size_t MAX_FOLD_BYTES = (size_t)1 << 31;
-// The reading counts for more than that of the folding pass, since no limit on growth holds these results
-// back.
+// A reading here counts as several by the folding pass, since no limit on growth holds these results back.
 static const double READING_WEIGHT = 8;
 
 static bool is_new(const State *state, const Node *wanted) {

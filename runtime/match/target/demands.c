@@ -10,23 +10,23 @@ typedef struct {
     Targets *targets;
     const Operator *kind;
     Demands *inheritable, *complete; // by target
-} Inquiry;
+} Work;
 
-static void add(const Inquiry *inquiry, Demands *demands, Demand demand) {
+static void add(const Work *work, Demands *demands, Demand demand) {
     vec_each(known, &demands->list)
         if (demands_equal(known, &demand))
             return;
-    vec_push(inquiry->targets->model->arena, &demands->list, demand);
+    vec_push(work->targets->model->arena, &demands->list, demand);
 }
 
 static Demand demand_of(DemandKind kind, const Target *target, const Clause *clause) {
     return (Demand){.kind = kind, .soft = kind == DEMAND_AVOID, .target = target, .clause = clause};
 }
 
-static Demand kernels_from(const Inquiry *inquiry, const Target *target, const Clause *first) {
+static Demand kernels_from(const Work *work, const Target *target, const Clause *first) {
     Demand demand = demand_of(DEMAND_KERNEL, target, first);
     for (const Clause *clause = first; clause < target->clauses + target->clause_count; clause++) {
-        if (clause->kind != first->kind || !clause_covers(clause, inquiry->kind))
+        if (clause->kind != first->kind || !clause_covers(clause, work->kind))
             continue;
         demand.last = clause;
         if (clause->before && (!demand.first_end || clause->before < demand.first_end))
@@ -55,77 +55,77 @@ static bool is_from_shipped_list(const Demand *demand) {
     return demand->target->in_library && (demand->kind == DEMAND_ABSENCE || demand->kind == DEMAND_KERNEL);
 }
 
-static const Demands *inheritable(const Inquiry *inquiry, int index);
+static const Demands *inheritable(const Work *work, int index);
 
-static bool is_outgrown(const Inquiry *inquiry, int index) {
-    const struct fusec_rules *rules = inquiry->targets->rules;
+static bool is_outgrown(const Work *work, int index) {
+    const struct fusec_rules *rules = work->targets->rules;
     int limit = target_opset(rules, &rules->targets[index]);
-    return limit && limit < imports_version(&inquiry->targets->model->imports, "");
+    return limit && limit < imports_version(&work->targets->model->imports, "");
 }
 
 // A target that converts nothing need not please the bases that are too old to load the model at all.
-static void inherit(const Inquiry *inquiry, const Target *target, Demands *demands) {
+static void inherit(const Work *work, const Target *target, Demands *demands) {
     bool any = false;
     for (const int *base = target->bases; *base >= 0; base++) {
-        if (!target->lowers && is_outgrown(inquiry, *base) && (any || base[1] >= 0))
+        if (!target->lowers && is_outgrown(work, *base) && (any || base[1] >= 0))
             continue;
-        const Demands *inherited = inheritable(inquiry, *base);
+        const Demands *inherited = inheritable(work, *base);
         vec_each(demand, &inherited->list)
-            add(inquiry, demands, *demand);
+            add(work, demands, *demand);
         demands->given |= inherited->given;
         any = true;
     }
     for (const int *other = target->portable; *other >= 0; other++)
-        vec_each(demand, &inheritable(inquiry, *other)->list) {
+        vec_each(demand, &inheritable(work, *other)->list) {
             Demand avoided = *demand;
             avoided.soft = true;
-            add(inquiry, demands, avoided);
+            add(work, demands, avoided);
         }
 }
 
-static void apply_only(const Inquiry *inquiry, const Target *target, Demands *demands) {
+static void apply_only(const Work *work, const Target *target, Demands *demands) {
     const Clause *first = NULL, *naming = NULL;
     for (const Clause *clause = target->clauses; clause < target->clauses + target->clause_count; clause++) {
         if (clause->kind != CLAUSE_ONLY)
             continue;
         first = first ? first : clause;
-        naming = !naming && clause_covers(clause, inquiry->kind) ? clause : naming;
+        naming = !naming && clause_covers(clause, work->kind) ? clause : naming;
     }
     if (naming)
         drop(demands, is_absence);
     if (first)
-        add(inquiry, demands,
-            naming ? kernels_from(inquiry, target, naming) : demand_of(DEMAND_ABSENCE, target, first));
+        add(work, demands,
+            naming ? kernels_from(work, target, naming) : demand_of(DEMAND_ABSENCE, target, first));
     demands->given |= naming != NULL;
 }
 
-static void apply_clauses(const Inquiry *inquiry, const Target *target, Demands *demands) {
+static void apply_clauses(const Work *work, const Target *target, Demands *demands) {
     bool listed = false; // by an `also` of this target, to which further ones add kernels
     for (const Clause *clause = target->clauses; clause < target->clauses + target->clause_count; clause++) {
-        if (clause->kind == CLAUSE_ONLY || !clause_covers(clause, inquiry->kind))
+        if (clause->kind == CLAUSE_ONLY || !clause_covers(clause, work->kind))
             continue;
         if (clause->kind == CLAUSE_ALSO && !listed) {
             drop(demands, is_not_a_limit);
-            add(inquiry, demands, kernels_from(inquiry, target, clause));
+            add(work, demands, kernels_from(work, target, clause));
             demands->given = listed = true;
         } else if (clause->kind == CLAUSE_WITHOUT) {
-            add(inquiry, demands, demand_of(DEMAND_ABSENCE, target, clause));
+            add(work, demands, demand_of(DEMAND_ABSENCE, target, clause));
             listed = false;
         } else if (clause->kind != CLAUSE_ALSO) {
-            add(inquiry, demands,
+            add(work, demands,
                 demand_of(clause->kind == CLAUSE_AVOID ? DEMAND_AVOID : DEMAND_LIMIT, target, clause));
         }
     }
 }
 
-static const Demands *inheritable(const Inquiry *inquiry, int index) {
-    const Target *target = &inquiry->targets->rules->targets[index];
-    Demands *demands = &inquiry->inheritable[index];
+static const Demands *inheritable(const Work *work, int index) {
+    const Target *target = &work->targets->rules->targets[index];
+    Demands *demands = &work->inheritable[index];
     if (!demands->known) {
         demands->known = true;
-        inherit(inquiry, target, demands);
-        apply_only(inquiry, target, demands);
-        apply_clauses(inquiry, target, demands);
+        inherit(work, target, demands);
+        apply_only(work, target, demands);
+        apply_clauses(work, target, demands);
     }
     return demands;
 }
@@ -151,17 +151,17 @@ static uint64_t turns_of(const Demand *demand, const Operator *kind) {
 
 // Adds what follows from the operator's domain, which depends on the target that is asked and not on its
 // bases.
-static const Demands *complete(const Inquiry *inquiry, int index) {
-    const struct fusec_rules *rules = inquiry->targets->rules;
+static const Demands *complete(const Work *work, int index) {
+    const struct fusec_rules *rules = work->targets->rules;
     const Target *target = &rules->targets[index];
-    const Operator *kind = inquiry->kind;
-    Demands *demands = &inquiry->complete[index];
+    const Operator *kind = work->kind;
+    Demands *demands = &work->complete[index];
     if (demands->known)
         return demands;
-    const Demands *inherited = inheritable(inquiry, index);
+    const Demands *inherited = inheritable(work, index);
     *demands = (Demands){.known = true, .given = inherited->given};
     vec_each(demand, &inherited->list) {
-        add(inquiry, demands, *demand);
+        add(work, demands, *demand);
         demands->turns |= turns_of(demand, kind);
     }
     const DeclaredOp *declared = kind->declaration ? rules->ops[kind->id - OP_STANDARD_COUNT] : NULL;
@@ -172,7 +172,7 @@ static const Demands *complete(const Inquiry *inquiry, int index) {
     if (declared && !declared->in_library && (owns || !owner))
         drop(demands, is_from_shipped_list);
     if (((owner && !owns) || nonstandard) && !demands->given)
-        add(inquiry, demands, demand_of(DEMAND_ABSENCE, target, NULL));
+        add(work, demands, demand_of(DEMAND_ABSENCE, target, NULL));
     return demands;
 }
 
@@ -195,5 +195,5 @@ const Demands *target_demands(Targets *targets, const Target *target, const Oper
     if (!*place)
         *place = NEW_ARRAY(targets->model->arena, Demands, 2 * (size_t)count);
     Demands *whole = *place + count;
-    return whole[index].known ? &whole[index] : complete(&(Inquiry){targets, kind, *place, whole}, index);
+    return whole[index].known ? &whole[index] : complete(&(Work){targets, kind, *place, whole}, index);
 }
