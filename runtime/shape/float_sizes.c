@@ -31,9 +31,9 @@ static Fraction scaled(const Inference *in, const Node *node, int index, int ste
     Value *sizes = node_input(node, 1 - side);
     int count = type_small_count(in->model, type_of(node->outputs[0]));
     if (!factors || !factors->data || count != type_small_count(in->model, type_of(sizes)) ||
-        (factors->count != 1 && factors->count != (size_t)count))
+        (factors->count != 1 && (factors->count != (size_t)count || index >= count)))
         return (Fraction){0};
-    double factor = tensor_float(factors, (size_t)index % factors->count);
+    double factor = tensor_float(factors, factors->count == 1 ? 0 : (size_t)index);
     if (node->op == OP_Div)
         factor = frexp(factor, &(int){0}) == 0.5 ? 1 / factor : NAN;
     bool halves = factor < 1 && factor >= 1.0 / MAX_SCALE && frexp(factor, &(int){0}) == 0.5;

@@ -147,3 +147,9 @@ def test_an_empty_batch_beside_an_open_size():
         n = Shape<end = 1>(x) target = Concat<axis = 0>(n, open) y = Reshape<allowzero = 1>(x, target) }"""
     feeds = [{"x": np.ones((rows, 2, 4), np.float32)} for rows in (0, 3)]
     assert assert_agrees(parse(text, open=[-1]), feeds, "--strict", runtimes=["ort"]) == 2
+
+
+@pytest.mark.parametrize("op", ["Mul", "Div"])
+def test_a_range_to_an_empty_limit_is_left_for_the_runtime_to_refuse(op):
+    text = f"g (float[0] x) => (float[?] y) {{ limit = {op}(x, none) y = Range(one, limit, one) }}"
+    assert "Range" in optimize(parse(text, none=np.float32([]), one=np.float32(1))).ops
