@@ -127,3 +127,35 @@ def test_an_einsum_that_may_stretch_its_summed_axis_is_no_matmul(equation, summe
     line = f'y = Einsum<equation="{equation}">(a, b)'
     model = parse(f"g (float[2,3,{summed}] a, float[2,4,4] b) => (float[2,3,4] y) {{ {line} }}")
     assert check(model, feeds=[{"a": normal(2, 3, 1), "b": normal(2, 4, 4)}]).ops == {"Einsum": 1}
+
+
+def test_fold_in_range_checks_every_output_of_a_node(tmp_path):
+    (tmp_path / "outputs.fuse").write_text("""
+        rule state(x: float[1,1,1], w: const float[1,1,1]) {
+          y = Sub(x, w);
+          let _, last = RNN(w, w, w, hidden_size=1);
+          y => x + fold_in_range(0 * last - w);
+        }
+        test "the first is omitted" (x: float[1,1,1], w: const float[1,1,1] = 2) { return x - w; expect x + -2; }
+
+        rule deviation(x: double[1,2], w: const double[1,2]) {
+          y = Max(x, w);
+          let _, _, inverse = LayerNormalization(w, w, epsilon=0);
+          y => Min(x, fold_in_range(Cast(Tanh(inverse), to=double)));
+        }
+        test "the last is infinite" (x: double[1,2], w: const double[1,2] = [0, 1e-60]) {
+          return Max(x, w);
+          expect unchanged because "LayerNormalization in fold_in_range()";
+        }
+
+        rule gain(x: float16[2], w: const float[2]) {
+          y = Pow(x, w);
+          let _, part = Split(Cast(w, to=float16), split=[1, 1]);
+          y => x * fold_in_range(part);
+        }
+        test "the second is too small a factor" (x: float16[2] = random(1, 2), w: const float[2] = 1e-6) {
+          return Pow(x, w);
+          expect unchanged because "Cast in fold_in_range()";
+        }
+    """)
+    assert call(FUSEC, "test", "--no-stdlib", tmp_path / "outputs.fuse").stdout == "3 passed, 0 failed\n"

@@ -67,6 +67,19 @@ static void make_constant(State *state, Value *value, Value *constant) {
     vec_push(state->scratch, &state->plan.spent, value);
 }
 
+// Frees all the results if one of them is out of range. An omitted output has none.
+static bool keep_if_in_range(State *state, const Node *node, Value *const *results) {
+    ElemType exceeded = ELEM_UNKNOWN;
+    for (int i = 0; i < node->output_count && !exceeded; i++)
+        if (results[i] && !stays_in_range(state->scratch, node, results[i]->constant))
+            exceeded = results[i]->constant->elem;
+    for (int i = 0; i < node->output_count && exceeded; i++)
+        if (results[i])
+            constant_release(results[i]);
+    return !exceeded || MISS(state, "arm", "%s in fold_in_range() leaves the range of %s", node->kind->name,
+                             elem_name(exceeded));
+}
+
 static bool evaluate(State *state, Value *value);
 
 static bool compute(State *state, Node *node) {
@@ -86,11 +99,8 @@ static bool compute(State *state, Node *node) {
     Value **results = NEW_ARRAY(state->scratch, Value *, (size_t)node->output_count);
     if (!eval_constants(node, results, MAX_FOLD_BYTES, READING_WEIGHT))
         return MISS(state, "arm", "%s in fold() cannot be evaluated", node->kind->name);
-    if (state->plan.in_range && !stays_in_range(state->scratch, node, results[0]->constant)) {
-        const char *elem = elem_name(results[0]->constant->elem);
-        constant_release(results[0]);
-        return MISS(state, "arm", "%s in fold_in_range() leaves the range of %s", node->kind->name, elem);
-    }
+    if (state->plan.in_range && !keep_if_in_range(state, node, results))
+        return false;
     for (int i = 0; i < node->output_count; i++)
         if (node->outputs[i] && results[i])
             make_constant(state, node->outputs[i], results[i]);

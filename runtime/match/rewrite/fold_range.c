@@ -42,10 +42,14 @@ static bool product_keeps_digits(Arena *arena, const Tensor *weights, const Tens
 }
 
 bool is_a_factor(const Value *value) {
-    for_each_use(use, value)
-        if (use->node->op == OP_Mul ||
-            (op_has(use->node->op, TRAIT_SELECTS) && is_a_factor(use->node->outputs[0])))
+    for_each_use(use, value) {
+        const Node *reader = use->node;
+        if (reader->op == OP_Mul)
             return true;
+        for (int i = 0; op_has(reader->op, TRAIT_SELECTS) && i < reader->output_count; i++)
+            if (is_a_factor(reader->outputs[i]))
+                return true;
+    }
     return false;
 }
 
