@@ -82,6 +82,12 @@ static DeclaredDim read_dim(Reader *reader, const Onnx__TensorShapeProto__Dimens
     return (DeclaredDim){-1, NULL};
 }
 
+// ELEM_UNKNOWN for no tensor, and for a number that names no type that we know.
+static ElemType read_elem(const Onnx__TypeProto__Tensor *tensor) {
+    return tensor && tensor->elem_type > 0 && tensor->elem_type < ELEM_COUNT ? (ElemType)tensor->elem_type
+                                                                             : ELEM_UNKNOWN;
+}
+
 static Container read_container(const Onnx__TypeProto *type) {
     bool optional = type && type->value_case == ONNX__TYPE_PROTO__VALUE_OPTIONAL_TYPE;
     type = optional ? type->optional_type->elem_type : type;
@@ -89,8 +95,7 @@ static Container read_container(const Onnx__TypeProto *type) {
     type = sequence ? type->sequence_type->elem_type : type;
     bool holds_tensors =
         (optional || sequence) && type && type->value_case == ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE;
-    return holds_tensors ? (Container){sequence, optional, (ElemType)type->tensor_type->elem_type}
-                         : (Container){0};
+    return holds_tensors ? (Container){sequence, optional, read_elem(type->tensor_type)} : (Container){0};
 }
 
 Declared *read_declared(Reader *reader, const Onnx__ValueInfoProto *proto) {
@@ -98,8 +103,7 @@ Declared *read_declared(Reader *reader, const Onnx__ValueInfoProto *proto) {
     const Onnx__TypeProto__Tensor *tensor = is_tensor ? proto->type->tensor_type : NULL;
     Declared declared = {.rank = RANK_UNKNOWN, .origin = read_origin(reader, proto)};
     declared.container = read_container(proto->type);
-    if (tensor && tensor->elem_type > 0 && tensor->elem_type < ELEM_COUNT)
-        declared.elem = (ElemType)tensor->elem_type;
+    declared.elem = read_elem(tensor);
     if (declared.elem && tensor->shape) {
         declared.rank = (int)tensor->shape->n_dim;
         declared.dims = NEW_ARRAY(reader->model->arena, DeclaredDim, tensor->shape->n_dim);

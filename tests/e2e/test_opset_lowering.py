@@ -111,3 +111,13 @@ def test_hamming_weights_keep_their_values():
     model = parse(text.format(f"<alpha = {25 / 46}, beta = {21 / 46}>"), 29, 14)
     feeds = [{"n": np.array(5)}]
     assert_same(run(parse(text.format("")), feeds), run(optimize(model, "--opset", "18", "--lower").model, feeds))
+
+
+def test_an_optional_of_an_unknown_type_is_not_taken_for_a_known_one():
+    def lowering_of(elem_type):
+        model = parse("g (optional(float[2]) x) => (int64[?] y) { t = OptionalGetElement(x) y = Shape(t) }", 21)
+        model.graph.input[0].type.optional_type.elem_type.tensor_type.elem_type = elem_type
+        return optimize(model, "--opset", "18", "--lower").fired
+
+    known, undefined = onnx.TensorProto.FLOAT, onnx.TensorProto.UNDEFINED
+    assert lowering_of(64 + known) == lowering_of(undefined) != lowering_of(known)
