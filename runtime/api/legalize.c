@@ -29,10 +29,11 @@ void legalize_describe_input(Run *run) {
     infer_graph(model->graph);
     int limit = run->engine_options.opset_limit;
     Names obstacles = engine_obstacles(run->engine, limit, opset_lowering_obstacle, false);
-    bool too_new = limit && run->opset_before > limit;
+    bool too_new = limit && run->engine_options.input_opset > limit;
     bool ir_too_new = ir_limit(run) && model->ir_version > ir_limit(run);
     if (too_new)
-        model_note(model, "the input has opset %d, and the limit is %d", run->opset_before, limit);
+        model_note(model, "the input has opset %d, and the limit is %d", run->engine_options.input_opset,
+                   limit);
     if (ir_too_new)
         model_note(model, "the input has IR version %d, and the limit is %d", (int)model->ir_version,
                    ir_limit(run));
@@ -191,7 +192,7 @@ bool legalize_ir(Run *run) {
         return ir_lower(run->model, ir_limit(run), run->error);
     // A runtime that stops at an opset was made when that opset's IR version was the newest.
     int opset = imports_version(&run->model->imports, ""), ir = opset_ir_version(opset);
-    while (opset < run->opset_before && ir < NEWEST_IR_VERSION &&
+    while (opset < run->engine_options.input_opset && ir < NEWEST_IR_VERSION &&
            !ir_lower(run->model, ir, &(Error){.arena = run->arena}))
         ir++;
     return true;

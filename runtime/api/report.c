@@ -66,7 +66,7 @@ static void count_model(Run *run, bool after) {
 }
 
 void measure_input(Run *run) {
-    run->opset_before = imports_version(&run->model->imports, "");
+    run->engine_options.input_opset = imports_version(&run->model->imports, "");
     count_model(run, false);
 }
 
@@ -217,7 +217,7 @@ static void add_operators(Run *run, fusec_report *report) {
 fusec_report *report_run(Run *run, uint64_t bytes_written) {
     fusec_report *report = new_report(run->arena, run->settings, run);
     add_operators(run, report);
-    report->opset_before = run->opset_before;
+    report->opset_before = run->engine_options.input_opset;
     report->opset_after = imports_version(&run->model->imports, "");
     report->bytes_before = model_input_size(run->model);
     report->bytes_after = bytes_written;

@@ -18,7 +18,6 @@ typedef struct {
     size_t pass_changes[PASS_COUNT];
     Vec(struct Tally *) tallies;
     Map tally_by_operator;
-    int opset_before;
     bool has_viewed;
     const char *listing; // what the view gave; NULL if it failed
     Names obstacles;     // lines that follow the error

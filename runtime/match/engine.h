@@ -11,6 +11,7 @@ typedef Vec(const char *) Names;
 typedef struct {
     const Target *target;
     bool lowers;       // what is illegal does not stay
+    int input_opset;   // the model's, as it was read
     int opset_limit;   // the hard one, or 0
     int max_opset;     // the highest that the model can and may be raised to
     bool record_sites; // fill RuleRecord.sites

@@ -285,6 +285,10 @@ Value *literal_value(State *state, Item item, ElemType elem);
 bool literal_attr(State *state, Item item, const AttrSchema *schema, Attr *attr);
 bool literal_is_whole(Item item);
 
+// rewrite/spelling.c
+// Where the search for a version of a standard operator starts. The node is converted from there in the end.
+int opset_for_call(const Engine *engine, OpId op, const Argument *arguments, int count);
+
 // rewrite/build.c
 int model_opset(const Model *model);
 // Notes why the arm cannot be built, and is unknown.

@@ -231,7 +231,7 @@ bool opset_settle(Model *model, Error *error) {
         if (opset > NEWEST_OPSET)
             continue;
         // A function that was already behind its model may stay there.
-        bool may_stay = target == own && opset_needed(function->body, opset) == opset;
+        bool may_stay = opset < target && target == own && opset_needed(function->body, opset) == opset;
         if (may_stay && !opset_within_reach(function->body, target))
             continue;
         if (!convert_root(function->body, &function->imports, target, error))

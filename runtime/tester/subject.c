@@ -69,6 +69,7 @@ Subject *subject_new(Arena *arena, const RuleSet *rules, const Target *target, i
     subject->model = model_new(arena);
     subject->options = (EngineOptions){.target = target,
                                        .lowers = target->lowers,
+                                       .input_opset = opset,
                                        .opset_limit = limit,
                                        .max_opset = limit && limit < max_opset ? limit : max_opset};
     subject->engine = engine_new(subject->model, rules, &subject->options);

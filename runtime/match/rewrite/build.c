@@ -287,7 +287,9 @@ static Item build(State *state, OpId op, Outputs outputs, const Argument *argume
             return UNBUILT(state, "%s of %s is not known",
                            arguments[i].label ? arguments[i].label : "an operand", name);
     const DeclaredOp *declared = declared_op(state->engine, op);
-    Call call = {.opset = like ? like->opset : declared ? declared->schema.since : model_opset(state->model)};
+    Call call = {.opset = like       ? like->opset
+                          : declared ? declared->schema.since
+                                     : opset_for_call(state->engine, op, arguments, count)};
     if (!choose_version(state, &call, op, arguments, count) || (like && call.schema != like->schema))
         return fits_no_version(state, name, arguments, count);
     if (!make_operands(state, &call))
