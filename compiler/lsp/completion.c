@@ -49,10 +49,13 @@ static void offer_symbols(Offer *to) {
 
 static void offer_words(Offer *to) {
     static const char *const KEYWORDS[] = {
-        "absent", "assume", "const",  "domain", "expect", "import", "let",  "op",    "pattern", "private",
-        "return", "rule",   "scalar", "shared", "stage",  "target", "test", "where", "with"};
+        "absent",  "after",  "assume", "because", "before",  "const",   "domain",    "else",      "expect",
+        "extends", "import", "let",    "op",      "pattern", "private", "return",    "rewritten", "rule",
+        "scalar",  "shared", "since",  "stage",   "target",  "test",    "unchanged", "where",     "with"};
     for (size_t i = 0; i < COUNT_OF(KEYWORDS); i++)
         offer(to, KEYWORDS[i], ITEM_KEYWORD, "", "");
+    for (ClauseKind kind = CLAUSE_ONLY; kind <= CLAUSE_AVOID; kind++)
+        offer(to, clause_word(kind), ITEM_KEYWORD, "in a target", "");
     for (ElemType elem = ELEM_FLOAT; elem < ELEM_COUNT; elem++)
         offer(to, elem_name(elem), ITEM_KEYWORD, "an element type", "");
 }

@@ -76,6 +76,22 @@ size_t offset_at(const Document *document, const json_t *position) {
     return offset;
 }
 
+const char *edited_text(Arena *arena, const Document *document, const json_t *range, const json_t *text,
+                        size_t *length) {
+    const Source *source = document->source;
+    size_t start = offset_at(document, json_object_get(range, "start"));
+    size_t end = offset_at(document, json_object_get(range, "end"));
+    if (end < start)
+        end = start;
+    size_t mark = document->has_mark ? strlen(BYTE_ORDER_MARK) : 0;
+    *length = mark + start + json_string_length(text) + source->length - end;
+    char *edited = arena_take(arena, *length + 1, 1), *next = mempcpy(edited, document->text, mark);
+    next = mempcpy(next, source->text, start);
+    next = mempcpy(next, json_string_value(text), json_string_length(text));
+    memcpy(next, source->text + end, source->length - end + 1);
+    return edited;
+}
+
 // The library's copy of a file stands for it while they are the same.
 static bool is_own(const Document *document, Span span) {
     return span.source == document->source || span.source == document->file->source;

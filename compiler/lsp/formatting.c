@@ -4,6 +4,8 @@
 
 json_t *formatting(Arena *arena, const Document *document, size_t offset) {
     (void)offset;
+    if (document->may_be_stale)
+        return NULL; // the edit would undo the user's
     const Source *source = document->source;
     const char *text = format_source(arena, source, &(Diagnostics){.arena = arena, .muted = true});
     if (!text || text_equal(text, source->text))

@@ -21,7 +21,8 @@ typedef struct {
     const char *text; // as the editor sent it
     size_t length;
     Source *source;
-    bool has_mark; // a byte order mark, which the editor counts and `source` lacks
+    bool has_mark;     // a byte order mark, which the editor counts and `source` lacks
+    bool may_be_stale; // a message was lost since the editor last sent all of it
     // Once it has been analyzed:
     Program *program;
     File *file;
@@ -35,6 +36,9 @@ Document document_new(Arena *parent, const char *uri, const char *text, size_t l
 void analyze(Document *document, const Workspace *workspace);
 // A place beyond its line or beyond the file stands for that end.
 size_t offset_at(const Document *document, const json_t *position);
+// The document's text, with the string `text` in place of the range.
+const char *edited_text(Arena *arena, const Document *document, const json_t *range, const json_t *text,
+                        size_t *length);
 json_t *range_of(const Document *document, Span span);
 json_t *location_of(const Document *document, Span span);
 json_t *diagnostics_of(const Document *document);

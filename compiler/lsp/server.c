@@ -66,6 +66,7 @@ static void analyze_changed(Server *server) {
 static void renew(Server *server, Document *document, const char *text, size_t length) {
     Document old = *document;
     *document = document_new(server->arena, old.uri, text, length);
+    document->may_be_stale = old.may_be_stale;
     arena_free(old.arena);
 }
 
@@ -75,6 +76,20 @@ static void set_text(Server *server, const json_t *params, const json_t *text) {
     if (!document_for(server, params))
         vec_push(server->arena, &server->documents, (Document){.uri = uri_in(params)});
     renew(server, document_for(server, params), json_string_value(text), json_string_length(text));
+    document_for(server, params)->may_be_stale = false;
+}
+
+// The server asks for whole texts, but some editors send a range all the same.
+static void apply_change(Server *server, const json_t *params, const json_t *change) {
+    const json_t *range = json_object_get(change, "range"), *text = json_object_get(change, "text");
+    Document *document = document_for(server, params);
+    if (!json_is_object(range)) {
+        set_text(server, params, text);
+    } else if (document && json_is_string(text)) {
+        size_t length;
+        const char *edited = edited_text(server->scratch, document, range, text, &length);
+        renew(server, document, edited, length);
+    }
 }
 
 // The others may import the file that was saved.
@@ -91,12 +106,11 @@ static void close_document(Server *server, Document *document) {
 
 static void take_notification(Server *server, const char *method, const json_t *params) {
     const json_t *changes = json_object_get(params, "contentChanges");
-    const json_t *change = json_array_get(changes, json_array_size(changes) - 1);
     if (text_equal(method, "textDocument/didOpen"))
         set_text(server, params, json_object_get(json_object_get(params, "textDocument"), "text"));
-    else if (text_equal(method, "textDocument/didChange") &&
-             !json_is_object(json_object_get(change, "range")))
-        set_text(server, params, json_object_get(change, "text"));
+    else if (text_equal(method, "textDocument/didChange"))
+        for (size_t i = 0; i < json_array_size(changes); i++)
+            apply_change(server, params, json_array_get(changes, i));
     else if (text_equal(method, "textDocument/didSave"))
         analyze_again(server);
     else if (text_equal(method, "textDocument/didClose") && document_for(server, params))
@@ -174,6 +188,13 @@ static void take_message(Server *server, const json_t *message) {
         take_notification(server, method, params);
 }
 
+// It may have been an edit.
+static void take_unreadable(Server *server, const char *problem) {
+    refuse(server, NULL, PARSE_ERROR, problem);
+    vec_each(document, &server->documents)
+        document->may_be_stale = true;
+}
+
 // While someone types faster than files compile, only the latest text is compiled.
 static bool has_more_waiting(FILE *in) {
     struct pollfd waiting = {.fd = fileno(in), .events = POLLIN};
@@ -190,7 +211,7 @@ bool serve(Arena *arena, const Workspace *workspace, FILE *in, FILE *out) {
         if (message)
             take_message(&server, message);
         else
-            refuse(&server, NULL, PARSE_ERROR, problem.text);
+            take_unreadable(&server, problem.text);
         json_decref(message);
         if (!has_more_waiting(in))
             analyze_changed(&server);

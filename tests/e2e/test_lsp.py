@@ -237,6 +237,36 @@ def test_a_bad_message_is_answered_and_the_next_is_served(bad, answer):
     assert outcomes(INITIALIZE + bad + GOODBYE) == [("first", None), *answer, ("last", None)]
 
 
+def formatted_after(text, *edits):
+    """What the server would make of the document, or None. Each edit is one message's changes."""
+    document = {"uri": "untitled:1"}
+    stream = INITIALIZE + framed(
+        {"method": "textDocument/didOpen", "params": {"textDocument": {**document, "text": text}}}
+    )
+    for edit in edits:
+        stream += framed(
+            {"method": "textDocument/didChange", "params": {"textDocument": document, "contentChanges": edit}}
+        )
+    stream += framed({"id": 1, "method": "textDocument/formatting", "params": {"textDocument": document}})
+    (result,) = [reply["result"] for reply in replies(stream + GOODBYE) if reply.get("id") == 1]
+    return result and result[0]["newText"]
+
+
+def test_changes_to_a_range_are_applied_in_order():
+    def change(line, start, end, text):
+        ends = {"start": {"line": line, "character": start}, "end": {"line": line, "character": end}}
+        return {"range": ends, "text": text}
+
+    edits = [change(1, 7, 8, "bb"), change(1, 9, 9, "c"), change(0, 6, 7, "y")]
+    assert formatted_after("\ufeff// \U0001f600x\r\nstage  a;", edits) == "// \U0001f600y\nstage bbc;\n"
+
+
+def test_text_that_may_be_out_of_date_is_not_formatted():
+    unreadable = [{"text": "stage  b; // \ud800"}]
+    assert formatted_after("stage  a;", unreadable) is None
+    assert formatted_after("stage  a;", unreadable, [{"text": "stage  c;"}]) == "stage c;\n"
+
+
 def test_the_life_cycle():
     assert outcomes(GOODBYE, status=1) == [("last", -32002)]
     assert outcomes(INITIALIZE + b"Content-Length: 50\r\n\r\n{", status=1) == [("first", None), (None, -32700)]
