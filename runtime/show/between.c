@@ -2,7 +2,7 @@
 #include "graph/attr.h"
 #include "show/region.h"
 
-enum { MOST_NODES = 100 };
+enum { MOST_DRAFTED = 100 }; // nodes
 
 static bool is_among(const ValueList *values, const Value *value) {
     vec_each(each, values)
@@ -17,6 +17,14 @@ static bool reads_from(const Node *node, const ValueList *starts, uint32_t mark)
         if (value && (is_among(starts, value) || (value->producer && value->producer->mark == mark)))
             return true;
     }
+    Graph *inner;
+    for (int i = 0; (inner = node_subgraph(node, i)); i++) {
+        for_each_node(each, inner)
+            if (reads_from(each, starts, mark))
+                return true;
+        if (reads_from(inner->sink, starts, mark))
+            return true;
+    }
     return false;
 }
 
@@ -24,7 +32,8 @@ static bool reads_from(const Node *node, const ValueList *starts, uint32_t mark)
 static uint32_t mark_below(Graph *graph, const ValueList *values) {
     uint32_t below = model_new_mark(graph->model);
     for_each_node(node, graph)
-        node->mark = reads_from(node, values, below) ? below : node->mark;
+        if (reads_from(node, values, below))
+            node->mark = below;
     return below;
 }
 
@@ -58,13 +67,17 @@ static bool has_value(const Wires *wires, const Value *value) {
 }
 
 static bool check_nodes(Viewer *viewer, const NodeList *nodes) {
-    if (nodes->count > MOST_NODES)
+    if (nodes->count > MOST_DRAFTED)
         return fail(viewer->error, "--draft: %zu nodes lie between these values, and a draft has at most %d",
-                    nodes->count, MOST_NODES);
-    vec_each(node, nodes)
-        if (!is_sayable(viewer, *node) || !node_is_pure(*node))
-            return fail(viewer->error, "--draft: a rule cannot match and repeat the node %s",
-                        node_text(viewer, *node));
+                    nodes->count, MOST_DRAFTED);
+    vec_each(node, nodes) {
+        const char *cause = why_unsayable(viewer, *node);
+        if (!cause && !node_is_pure(*node))
+            cause = "it may give another result each time";
+        if (cause)
+            return fail(viewer->error, "--draft: a rule cannot match and repeat the node %s: %s",
+                        node_text(viewer, *node), cause);
+    }
     return nodes->count || fail(viewer->error, "--draft: no value of --to is computed from one of --from");
 }
 
@@ -92,15 +105,23 @@ static bool check_wires(Viewer *viewer, const Region *region, const ValueList *e
                 region->inputs.count, MAX_OPERANDS);
 }
 
-// The user's own site stands alone if the rule, going from the end, would have taken a part of it.
-static Sites with_repeats(Viewer *viewer, const Region *region, const NodeList *nodes) {
-    for (size_t i = 0; i + 1 < nodes->count; i++) {
+// Whether no node but the last ends the region.
+static bool has_one_root(const Region *region) {
+    for (const Line *line = region->lines.items; line < &vec_last(&region->lines); line++) {
         bool is_read = false;
-        for (int k = 0; k < nodes->items[i]->output_count; k++)
-            is_read |= region->lines.items[i].results[k] && region->lines.items[i].results[k]->readers;
+        for (int i = 0; i < line->node->output_count; i++)
+            is_read |= line->results[i] && line->results[i]->readers;
         if (!is_read)
-            return region->sites;
+            return false;
     }
+    return true;
+}
+
+// All sites of the region's pattern, with the region's own first. It is the only one if the search does not
+// find it, which happens where it overlaps a later site.
+static Sites with_repeats(Viewer *viewer, const Region *region, const NodeList *nodes) {
+    if (!has_one_root(region))
+        return region->sites;
     Sites sites = find_repeats(viewer, nodes, model_new_mark(viewer->model));
     vec_each(site, &sites)
         if (!memcmp(site->nodes, nodes->items, nodes->count * sizeof(Node *))) {

@@ -47,14 +47,16 @@ static const char *role_of(const Region *region, const Wire *input) {
         line++;
     const OperandSchema *operand = schema_input(line->node->schema, input->place - line->first_operand);
     const Tensor *constant = input->value->constant;
-    bool is_named = input->place > line->first_operand && operand->arity != OPERAND_VARIADIC &&
-                    islower(*operand->name) && strlen(operand->name) > 1;
-    return is_named    ? operand->name
-           : !constant ? "x"
-           : constant->count > 1 && constant->rank > 1 && !op_has(line->node->op, TRAIT_ELEMENTWISE) ? "w"
-           : line->node->op == OP_Add || text_equal(operand->name, "B") || text_equal(operand->name, "C")
-               ? "b"
-               : "k";
+    if (input->place > line->first_operand && operand->arity != OPERAND_VARIADIC && islower(*operand->name) &&
+        strlen(operand->name) > 1)
+        return operand->name;
+    if (!constant)
+        return "x";
+    if (constant->count > 1 && constant->rank > 1 && !op_has(line->node->op, TRAIT_ELEMENTWISE))
+        return "w";
+    bool is_bias =
+        line->node->op == OP_Add || text_equal(operand->name, "B") || text_equal(operand->name, "C");
+    return is_bias ? "b" : "k";
 }
 
 // Wires of one role are numbered, if there are several.
@@ -72,7 +74,8 @@ static void name_by_role(Arena *arena, const Wires *wires) {
     }
 }
 
-// Which inner values need a name shows only once the lines are spelled, and short names change that little.
+// An inner value needs a name only if its reader's line would be too long. So the lines are first spelled
+// with unnumbered names, and the values that were not written out are then numbered.
 static void name_wires(Draft *draft) {
     Region *region = draft->region;
     Wires named = {0};
@@ -133,7 +136,7 @@ Draft *draft_new(Viewer *viewer, size_t count, Sites sites) {
     draft->region = region_new(viewer, count, sites, is_draft_literal);
     vec_each(line, &draft->region->lines)
         line->is_call = !chain_kind(line) || !may_be_infix(line, &(int){0});
-    draft->is_tried = find_sample(draft->region, true, &draft->sample);
+    draft->is_tried = find_sample(draft->region, FOR_DRAFT, &draft->sample);
     name_wires(draft);
     return draft;
 }
@@ -254,7 +257,9 @@ static void add_test(Writer *writer) {
     Names inputs = declarations(writer->arena, &region->inputs, types.items);
     text_add(writer->text, "\n%s",
              writer->draft->is_tried ? "" : "// No sizes and data were found on which this runs.\n");
-    add_heading(writer->text, "test \"as in the model\" ", &inputs, NULL, " {");
+    int opset = only_opset(region);
+    add_heading(writer->text, "test \"as in the model\" ", &inputs, NULL,
+                opset ? arena_printf(writer->arena, " with opset=%d {", opset) : " {");
     add_computation(writer);
     text_add(writer->text, "  expect %s;\n}\n", region->outputs.count == 1 ? call_of(writer) : "rewritten");
 }
@@ -284,13 +289,12 @@ void add_drafts(Viewer *viewer, Text *text, Draft *const *drafts, size_t count) 
     add_preamble(viewer, text, drafts, count);
     for (size_t i = 0; i < count; i++) {
         Draft *draft = drafts[i];
-        Sample exact = {.region = draft->region};
         Writer writer = {draft,
                          draft->region,
                          viewer->arena,
                          text,
                          general_types(draft->region),
-                         spell_lines(draft->region, &exact, INLINE_ALL)};
+                         spell_lines(draft->region, &draft->sample, INLINE_ALL)};
         text_add(text, "\n// %s\n", draft->comment);
         add_operator(&writer);
         add_rule(&writer);

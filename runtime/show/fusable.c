@@ -87,5 +87,7 @@ bool is_fusable(Viewer *viewer, Node *node) {
         fusable = is_typed(node_input(node, i));
     for (int i = 0; fusable && i < node->output_count; i++)
         fusable = is_typed(node->outputs[i]) && !(node->outputs[i] && type_of(node->outputs[i])->elements);
-    return fusable && !invents_sizes(viewer->model, node) && is_sayable(viewer, node);
+    // In a function its scales would be unknown, and then it cannot be converted if the opset is raised.
+    bool is_first_resize = fusable && node->op == OP_Resize && node->schema->since < 11;
+    return fusable && !is_first_resize && !invents_sizes(viewer->model, node) && !why_unsayable(viewer, node);
 }

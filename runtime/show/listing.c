@@ -98,7 +98,7 @@ static void add_results_comment(const Block *block, Text *text, const Node *node
 
 static void take_node(Block *block, Text *comment, Node *node) {
     Viewer *viewer = block->viewer;
-    if (!is_sayable(viewer, node)) {
+    if (why_unsayable(viewer, node)) {
         text_add(comment, "  // let %s;", node_text(viewer, node));
         add_results_comment(block, comment, node);
         return;
@@ -170,6 +170,8 @@ static void add_inputs(Block *block, const char *title) {
     Arena *arena = block->viewer->arena;
     Names inputs = {0}, comments = {0};
     Text options = {.arena = arena};
+    if (only_opset(block->region))
+        text_add(&options, " with opset=%d", only_opset(block->region));
     vec_each(input, &block->region->inputs) {
         vec_push(arena, &inputs, input_text(block, *input, &options));
         vec_push(arena, &comments, input_comment(block, *input));
@@ -214,7 +216,7 @@ static bool needs_fixed_sizes(const Region *region) {
 static void choose_sample(Block *block) {
     block->sample = (Sample){.region = block->region};
     block->is_fixed = block->is_test && needs_fixed_sizes(block->region);
-    if (block->is_test && !find_sample(block->region, false, &block->sample))
+    if (block->is_test && !find_sample(block->region, FOR_LISTING, &block->sample))
         text_add(block->text, "// No sizes and data were found on which this runs as a test.\n");
     else if (block->sample.shrunk.count)
         text_add(block->text,
@@ -249,8 +251,8 @@ static const char *title_of(Viewer *viewer, const Graph *graph, const ValueList 
         return "the main graph";
     const char *role = "subgraph";
     for (int i = 0; owner->schema && i < owner->attr_count; i++)
-        role = owner->attrs[i].kind == ATTR_GRAPH && owner->attrs[i].graph == graph ? owner->attrs[i].name
-                                                                                    : role;
+        if (owner->attrs[i].kind == ATTR_GRAPH && owner->attrs[i].graph == graph)
+            role = owner->attrs[i].name;
     return arena_printf(viewer->arena, "the %s of %s", role,
                         node_output(owner, 0) ? value_name(viewer, owner->outputs[0]) : "a node");
 }

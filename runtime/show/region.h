@@ -15,9 +15,10 @@ typedef struct Line Line;
 typedef struct {
     Value *value;
     const char *name;
-    Line *maker; // NULL for an input
-    int place;   // among its maker's outputs; for an input, among a site's operands
-    int readers; // within the region
+    Line *maker;        // NULL for an input
+    int place;          // among its maker's outputs; for an input, among a site's operands
+    int readers;        // within the region
+    const Tensor *data; // while a sample is tried
     bool is_output;
     bool stays_named; // it is not written out where it is read
 } Wire;
@@ -56,8 +57,10 @@ Region *region_of(Viewer *viewer, const NodeList *nodes, LiteralTest is_literal)
 Value *wire_at(const Region *region, const Wire *wire, const Site *site);
 
 // sayable.c
-// Whether the language can say the node, so that a test builds the same.
-bool is_sayable(Viewer *viewer, Node *node);
+// Why the language cannot say the node so that a test builds the same; NULL if it can.
+const char *why_unsayable(Viewer *viewer, Node *node);
+// The opset that a test of the region must name, because its text holds at no other; or 0.
+int only_opset(const Region *region);
 // Whether numbers in the place of this operand give a constant of its type and shape.
 bool fits_as_literal(const Node *node, int index);
 // Whether a pattern or a test needs the attribute.
@@ -94,11 +97,16 @@ typedef struct {
     int64_t first, others;
 } OpenSizes;
 
-typedef enum { DATA_USUAL, DATA_POSITIVE, DATA_ZERO_INTEGERS } SampleData;
+// In the order of trying. The last is positive too, and lets results have a NaN, as a constant may cause.
+typedef enum { DATA_USUAL, DATA_POSITIVE, DATA_ZERO_INTEGERS, DATA_SOME_NAN } SampleData;
+
+// A listing has the true sizes if it can. A draft has small ones if it can, and always the true literals.
+typedef enum { FOR_LISTING, FOR_DRAFT } SampleUse;
 
 // Sizes and data on which a region runs, for a test of it.
 struct Sample {
     const Region *region;
+    SampleUse use;
     OpenSizes open;
     size_t doubled; // the symbol that is twice as large, counted from 1; or 0
     SampleData data;
@@ -106,8 +114,8 @@ struct Sample {
     Vec(Shrunk) shrunk; // by rising size; empty if the sizes are true
 };
 
-// False if none was found; `sample` then has the true sizes. With `is_small`, smaller ones are tried first.
-bool find_sample(const Region *region, bool is_small, Sample *sample);
+// False if none was found; `sample` is then the plainest.
+bool find_sample(const Region *region, SampleUse use, Sample *sample);
 int64_t sample_size(Sample *sample, Dim size);
 // The elements that a test must give the value, because they are sizes or few; else NULL.
 const Tensor *sample_contents(Sample *sample, Value *value);

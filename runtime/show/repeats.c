@@ -28,9 +28,10 @@ static uint64_t hash_operand(const Node *node, int index) {
         return 0;
     const Type *type = type_of(value);
     const Tensor *constant = value->constant;
-    uint64_t hash = hash_number((uint64_t)type->rank << 8 | type->elem, !constant              ? 0
-                                                                        : constant->count == 1 ? 1
-                                                                                               : 2);
+    enum { COMPUTED, ONE_NUMBER, WEIGHTS } kind = COMPUTED;
+    if (constant)
+        kind = constant->count == 1 ? ONE_NUMBER : WEIGHTS;
+    uint64_t hash = hash_number((uint64_t)type->rank << 8 | type->elem, kind);
     return is_fixed(node, index) ? hash_bytes(constant->data, constant->bytes, hash) : hash;
 }
 
@@ -99,8 +100,7 @@ static bool has_no_more_readers(const Line *line, const Node *node) {
     for (int i = 0; i < node->output_count; i++) {
         const Wire *wire = line->results[i];
         int allowed = wire ? wire->readers : 0;
-        for (const Use *use = node->outputs[i] ? node->outputs[i]->uses : NULL;
-             use && !(wire && wire->is_output); use = use->next)
+        for (const Use *use = node_output_uses(node, i); use && !(wire && wire->is_output); use = use->next)
             if (--allowed < 0)
                 return false;
     }

@@ -10,11 +10,14 @@ enum {
     LARGEST_SIZE = 4096,     // that a test may state
     MOST_ELEMENTS = 1 << 20, // of one tensor
     MOST_STATED = 16,        // elements of a float constant; four times as many integers
+    ENDLESS = INT32_MAX / 2, // from here on, a Slice's bound means "to the end"
     MOST_SHRUNK = 64,
     MOST_DOUBLED = 8,
 };
 
 static const double LEAST_POSITIVE = 0.25;
+static const OpenSizes OPEN[] = {{2, 3},   {2, 2},  {2, 8},    {8, 8},      {2, 32},
+                                 {32, 32}, {2, 64}, {2, 1024}, {1024, 1024}};
 
 // ---- Smaller sizes
 
@@ -26,7 +29,7 @@ static int64_t stand_in(const Sample *sample, int64_t size) {
 }
 
 static void note_size(Sample *sample, int64_t size, bool is_kept) {
-    if (size < 2 || size > INT32_MAX / 2 || sample->shrunk.count == MOST_SHRUNK)
+    if (size < 2)
         return;
     is_kept |= size <= KEPT_SIZE;
     vec_each(known, &sample->shrunk)
@@ -34,7 +37,8 @@ static void note_size(Sample *sample, int64_t size, bool is_kept) {
             known->stand_in = is_kept ? size : known->stand_in;
             return;
         }
-    vec_push(sample->region->viewer->arena, &sample->shrunk, (Shrunk){size, is_kept ? size : 0});
+    if (sample->shrunk.count < MOST_SHRUNK)
+        vec_push(sample->region->viewer->arena, &sample->shrunk, (Shrunk){size, is_kept ? size : 0});
 }
 
 static void note_sizes_of(Sample *sample, Value *value) {
@@ -45,8 +49,23 @@ static void note_sizes_of(Sample *sample, Value *value) {
         if (dim_static(model, type->dims[i], &size))
             note_size(sample, size, false);
     for (int i = 0; type->elements && i < type_small_count(model, type); i++)
-        if (dim_static(model, type->elements[i], &size))
+        if (dim_static(model, type->elements[i], &size) && size < ENDLESS)
             note_size(sample, size, false);
+}
+
+// A draft's rule has the same numbers as its test, so they cannot change. Returns the largest index
+// among them.
+static int64_t keep_literals(Sample *sample, const Line *line) {
+    int64_t largest = 0;
+    for (int i = 0; i < line->node->input_count; i++) {
+        const Value *value = line->operands[i] ? NULL : node_input(line->node, i);
+        for (size_t k = 0; value && value->constant->elem == ELEM_INT64 && k < value->constant->count; k++) {
+            int64_t number = llabs(tensor_int(value->constant, k));
+            note_size(sample, number, true);
+            largest = line->node->op == OP_Gather && number > largest ? number : largest;
+        }
+    }
+    return largest;
 }
 
 // A size that an attribute states cannot change.
@@ -66,24 +85,33 @@ static void note_sizes(Sample *sample, const Node *node) {
 static int64_t derived_stand_in(const Sample *sample, const Shrunk *wanted, bool as_sum) {
     for (const Shrunk *a = wanted; a-- > sample->shrunk.items;)
         for (const Shrunk *b = sample->shrunk.items; b <= a; b++)
-            if ((as_sum ? a->size + b->size : a->size * b->size) == wanted->size)
+            if (as_sum ? wanted->size - a->size == b->size
+                       : wanted->size % a->size == 0 && wanted->size / a->size == b->size)
                 return as_sum ? a->stand_in + b->stand_in : a->stand_in * b->stand_in;
     return 0;
 }
 
-static int compare_shrunk(const void *a, const void *b) {
-    return (int)(((const Shrunk *)a)->size - ((const Shrunk *)b)->size);
+static int compare_shrunk(const void *left, const void *right) {
+    const Shrunk *a = left, *b = right;
+    return (a->size > b->size) - (a->size < b->size);
 }
 
 static void shrink(Sample *sample) {
-    vec_each(line, &sample->region->lines)
+    int64_t largest_index = 0, unrelated = 2;
+    vec_each(line, &sample->region->lines) {
         note_sizes(sample, line->node);
+        int64_t index = sample->use == FOR_DRAFT ? keep_literals(sample, line) : 0;
+        if (index > largest_index)
+            largest_index = index;
+    }
     if (sample->shrunk.count)
         qsort(sample->shrunk.items, sample->shrunk.count, sizeof *sample->shrunk.items, compare_shrunk);
-    int64_t unrelated = 2;
     vec_each(each, &sample->shrunk) {
         for (int as_sum = 0; as_sum < 2 && !each->stand_in; as_sum++)
             each->stand_in = derived_stand_in(sample, each, as_sum);
+        // An axis that held the index still must.
+        if (each->size > largest_index && unrelated < largest_index)
+            unrelated = largest_index;
         if (!each->stand_in)
             each->stand_in = (unrelated += 2) < each->size ? unrelated : each->size;
     }
@@ -139,7 +167,8 @@ const Tensor *sample_contents(Sample *sample, Value *value) {
 static const Tensor *stated_contents(Sample *sample, Value *value) {
     const Tensor *contents = sample_contents(sample, value);
     for (int i = 0; contents && i < contents->rank; i++)
-        contents = stand_in(sample, contents->dims[i]) == contents->dims[i] ? contents : NULL;
+        if (stand_in(sample, contents->dims[i]) != contents->dims[i])
+            return NULL;
     return contents;
 }
 
@@ -168,6 +197,10 @@ static bool is_uniform(const Tensor *tensor) {
     return !memcmp(tensor->data, (const char *)tensor->data + width, tensor->bytes - width);
 }
 
+static bool is_positive(const Sample *sample) {
+    return sample->data == DATA_POSITIVE || sample->data == DATA_SOME_NAN;
+}
+
 const char *sample_data(Sample *sample, const Wire *input) {
     Arena *arena = sample->region->viewer->arena;
     const Tensor *contents = stated_contents(sample, input->value);
@@ -175,8 +208,8 @@ const char *sample_data(Sample *sample, const Wire *input) {
         return arena_printf(arena, " = %s", numbers_text(arena, contents, !is_uniform(contents)));
     ElemType elem = sample_type(sample, input).elem;
     if (elem_is_float(elem))
-        return sample->data == DATA_POSITIVE ? arena_printf(arena, " = random(%g, 1)", LEAST_POSITIVE) : "";
-    return sample->data == DATA_USUAL ? "" : sample->data == DATA_POSITIVE ? " = 1" : " = 0";
+        return is_positive(sample) ? arena_printf(arena, " = random(%g, 1)", LEAST_POSITIVE) : "";
+    return sample->data == DATA_USUAL ? "" : is_positive(sample) ? " = 1" : " = 0";
 }
 
 // ---- Trying a sample
@@ -193,21 +226,21 @@ static const Tensor *random_tensor(Sample *sample, Arena *arena, const Type *typ
     Tensor *tensor = fits ? tensor_new(arena, type->elem, type->rank, dims) : NULL;
     for (size_t i = 0; tensor && i < tensor->count; i++) {
         double share = ldexp((double)(hash_number(i, tensor->count) >> 11), -53);
-        double real =
-            sample->data == DATA_POSITIVE ? LEAST_POSITIVE + (1 - LEAST_POSITIVE) * share : 4 * share - 2;
+        double real = is_positive(sample) ? LEAST_POSITIVE + (1 - LEAST_POSITIVE) * share : 4 * share - 2;
         tensor_set_float(tensor, i,
                          elem_is_float(type->elem)    ? real
                          : sample->data == DATA_USUAL ? share < 0.5
-                                                      : sample->data == DATA_POSITIVE);
+                                                      : is_positive(sample));
     }
     return tensor;
 }
 
-static bool is_telling(const Tensor *tensor) {
+// A result that is empty, or has a NaN that the data may have caused, would hide a wrong rule.
+static bool is_telling(const Sample *sample, const Tensor *tensor) {
+    size_t numbers = 0;
     for (size_t i = 0; i < tensor->count; i++)
-        if (isnan(tensor_float(tensor, i)))
-            return false;
-    return tensor->count;
+        numbers += !isnan(tensor_float(tensor, i));
+    return numbers && (numbers == tensor->count || sample->data == DATA_SOME_NAN);
 }
 
 // An operator without a kernel is taken to give any data of its type.
@@ -216,7 +249,9 @@ static bool run_line(Sample *sample, Arena *arena, const Line *line) {
     const Tensor *inputs[MAX_OPERANDS], *outputs[MAX_OPERANDS];
     for (int i = 0; i < node->input_count; i++) {
         Value *value = node_input(node, i);
-        inputs[i] = line->operands[i] ? value->scratch : value ? sample_contents(sample, value) : NULL;
+        inputs[i] = line->operands[i] ? line->operands[i]->data
+                    : value           ? sample_contents(sample, value)
+                                      : NULL;
     }
     EvalOptions options = {.max_bytes = MOST_ELEMENTS * sizeof(double), .by_standard = true};
     bool has_kernel = eval_has_kernel(node);
@@ -227,34 +262,42 @@ static bool run_line(Sample *sample, Arena *arena, const Line *line) {
             continue;
         const Tensor *result =
             has_kernel ? outputs[i] : random_tensor(sample, arena, type_of(node->outputs[i]));
-        if (!result || !is_telling(result))
+        if (!result || !is_telling(sample, result))
             return false;
-        node->outputs[i]->scratch = (void *)result;
+        line->results[i]->data = result;
+    }
+    return true;
+}
+
+static bool fill_inputs(Sample *sample, Arena *arena) {
+    vec_each(input, &sample->region->inputs) {
+        Type type = sample_type(sample, *input);
+        const Tensor *contents = stated_contents(sample, (*input)->value);
+        (*input)->data = contents ? contents : random_tensor(sample, arena, &type);
+        if (!(*input)->data)
+            return false;
     }
     return true;
 }
 
 static bool runs(Sample *sample) {
     Arena *arena = arena_new(sample->region->viewer->arena);
-    bool has_run = true;
-    vec_each(input, &sample->region->inputs) {
-        Type type = sample_type(sample, *input);
-        const Tensor *contents = stated_contents(sample, (*input)->value);
-        (*input)->value->scratch =
-            (void *)(contents || !has_run ? contents : random_tensor(sample, arena, &type));
-        has_run = has_run && (*input)->value->scratch;
-    }
+    bool has_run = fill_inputs(sample, arena);
     vec_each(line, &sample->region->lines)
         has_run = has_run && run_line(sample, arena, line);
     arena_free(arena);
     return has_run;
 }
 
-static bool runs_on_some_data(const Region *region, Sample wanted, bool shrinks, Sample *sample) {
-    for (SampleData data = DATA_USUAL; data <= DATA_ZERO_INTEGERS; data++) {
-        *sample = (Sample){.region = region, .open = wanted.open, .doubled = wanted.doubled, .data = data};
-        if (shrinks)
-            shrink(sample);
+static void renew(Sample *sample, OpenSizes open, size_t doubled, SampleData data, bool shrinks) {
+    *sample = (Sample){sample->region, sample->use, open, doubled, data, .symbols = {0}};
+    if (shrinks)
+        shrink(sample);
+}
+
+static bool runs_on_some_data(Sample *sample, OpenSizes open, size_t doubled, bool shrinks) {
+    for (SampleData data = DATA_USUAL; data <= DATA_SOME_NAN; data++) {
+        renew(sample, open, doubled, data, shrinks);
         if (runs(sample))
             return true;
     }
@@ -262,27 +305,34 @@ static bool runs_on_some_data(const Region *region, Sample wanted, bool shrinks,
 }
 
 // One size may have to be the sum of two others, as a mask's length is of the old tokens and the new.
-static bool runs_at_some_sizes(const Region *region, bool shrinks, Sample *sample) {
-    static const OpenSizes OPEN[] = {{2, 3},   {2, 2},  {2, 8},    {8, 8},      {2, 32},
-                                     {32, 32}, {2, 64}, {2, 1024}, {1024, 1024}};
+static bool runs_at_some_sizes(Sample *sample, bool shrinks) {
     size_t symbols = 0;
     for (size_t i = 0; i < COUNT_OF(OPEN) && (!i || symbols); i++) {
-        if (runs_on_some_data(region, (Sample){.open = OPEN[i]}, shrinks, sample))
+        if (runs_on_some_data(sample, OPEN[i], 0, shrinks))
             return true;
-        symbols = sample->symbols.count > symbols ? sample->symbols.count : symbols;
+        if (sample->symbols.count > symbols)
+            symbols = sample->symbols.count;
     }
     for (size_t doubled = 1; doubled <= symbols && doubled <= MOST_DOUBLED; doubled++)
-        if (runs_on_some_data(region, (Sample){.open = OPEN[1], .doubled = doubled}, shrinks, sample))
+        if (runs_on_some_data(sample, OPEN[1], doubled, shrinks))
             return true;
     return false;
 }
 
-// Nothing here would notice if smaller sizes did not suit the many operands of an operator without a kernel.
-bool find_sample(const Region *region, bool is_small, Sample *sample) {
+// An operator without a kernel is not run, so nothing checks that shrunk sizes suit its operands. With more
+// than two of those, that is too likely to go wrong.
+static bool is_safe_to_shrink(const Region *region) {
     vec_each(line, &region->lines)
-        is_small &= eval_has_kernel(line->node) || line->node->input_count <= 2;
-    if (runs_at_some_sizes(region, is_small, sample) || runs_at_some_sizes(region, !is_small, sample))
+        if (!eval_has_kernel(line->node) && line->node->input_count > 2)
+            return false;
+    return true;
+}
+
+bool find_sample(const Region *region, SampleUse use, Sample *sample) {
+    *sample = (Sample){.region = region, .use = use};
+    bool shrinks = use == FOR_DRAFT && is_safe_to_shrink(region);
+    if (runs_at_some_sizes(sample, shrinks) || runs_at_some_sizes(sample, !shrinks))
         return true;
-    *sample = (Sample){.region = region, .open = {2, 3}};
+    renew(sample, OPEN[0], 0, DATA_USUAL, use == FOR_DRAFT);
     return false;
 }

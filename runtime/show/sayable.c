@@ -1,4 +1,6 @@
 // What the language can say of a node, and which of its constants can stand as numbers.
+#include <limits.h>
+
 #include "graph/attr.h"
 #include "show/region.h"
 
@@ -11,11 +13,16 @@ static bool is_plain_text(const Attr *attr) {
     return true;
 }
 
+// The least integer has no literal.
 static bool is_sayable_attr(const Attr *attr) {
     for (size_t i = 0; attr->kind == ATTR_FLOATS && i < attr->count; i++)
         if (isnan(attr->floats[i]))
             return false;
-    return attr->kind == ATTR_INT || (attr->kind == ATTR_FLOAT && !isnan(attr->f)) ||
+    for (size_t i = 0; attr->kind == ATTR_INTS && i < attr->count; i++)
+        if (attr->ints[i] == INT64_MIN)
+            return false;
+    return (attr->kind == ATTR_INT && attr->i != INT64_MIN) ||
+           (attr->kind == ATTR_FLOAT && !isnan(attr->f)) ||
            (attr->kind == ATTR_STRING && is_plain_text(attr)) ||
            ((attr->kind == ATTR_INTS || attr->kind == ATTR_FLOATS) && attr->count &&
             attr->count <= MAX_LISTED);
@@ -35,16 +42,29 @@ static bool may_be_plain(Value *value, const OperandSchema *operand) {
     return elem ? elem_is_plain(elem) : operand->types & (ELEM_BIT(ELEM_FLOAT) | ELEM_BIT(ELEM_INT64));
 }
 
-bool is_sayable(Viewer *viewer, Node *node) {
-    bool sayable = node->schema && !node->schema->deprecated && node->input_count <= MAX_OPERANDS &&
-                   node->output_count <= MAX_OPERANDS && !node_flattens_axes(node);
-    for (int i = 0; sayable && i < node->attr_count; i++)
-        sayable = is_sayable_attr(&node->attrs[i]) || !is_worth_saying(viewer, node, &node->attrs[i]);
-    for (int i = 0; sayable && i < node->input_count; i++)
-        sayable = may_be_plain(node_input(node, i), schema_input(node->schema, i));
-    for (int i = 0; sayable && i < node->output_count; i++)
-        sayable = may_be_plain(node->outputs[i], schema_output(node->schema, i));
-    return sayable;
+static bool has_plain_values(const Node *node) {
+    for (int i = 0; i < node->input_count; i++)
+        if (!may_be_plain(node_input(node, i), schema_input(node->schema, i)))
+            return false;
+    for (int i = 0; i < node->output_count; i++)
+        if (!may_be_plain(node->outputs[i], schema_output(node->schema, i)))
+            return false;
+    return true;
+}
+
+const char *why_unsayable(Viewer *viewer, Node *node) {
+    if (!node->schema)
+        return "its operator is not declared";
+    if (node->schema->deprecated)
+        return "its operator is deprecated";
+    if (node->input_count > MAX_OPERANDS || node->output_count > MAX_OPERANDS)
+        return arena_printf(viewer->arena, "it has more than %d operands or results", MAX_OPERANDS);
+    if (node_flattens_axes(node))
+        return "before opset 13 it treats several axes as one";
+    for (const Attr *attr = node->attrs; attr && attr < node->attrs + node->attr_count; attr++)
+        if (!is_sayable_attr(attr) && is_worth_saying(viewer, node, attr))
+            return arena_printf(viewer->arena, "its attribute %s cannot be written", attr->name);
+    return has_plain_values(node) ? NULL : "a test cannot have values of its types";
 }
 
 bool has_few_numbers(const Tensor *tensor) {
@@ -54,6 +74,7 @@ bool has_few_numbers(const Tensor *tensor) {
     for (size_t i = 0; i < tensor->count; i++) {
         double number = tensor_float(tensor, i);
         if (isnan(number) || (number == 0 && signbit(number)) ||
+            (tensor->elem == ELEM_INT64 && tensor_int(tensor, i) == INT64_MIN) ||
             (tensor->elem == ELEM_UINT64 && number > 0x1p62))
             return false;
     }
@@ -87,4 +108,29 @@ bool fits_as_literal(const Node *node, int index) {
     bool is_alike = elem_is_float(like) && operand->types & ELEM_BIT(like);
     return is_alike ? tensor->elem == like
                     : tensor->elem == ELEM_INT64 || operand->types == ELEM_BIT(tensor->elem);
+}
+
+// These were spelled otherwise up to some opset, by more than an attribute that became an operand of its
+// name.
+int only_opset(const Region *region) {
+    static const struct {
+        OpId op;
+        int before;
+    } RESPELLED[] = {{OP_BatchNormalization, 9},
+                     {OP_TopK, 10},
+                     {OP_Pad, 11},
+                     {OP_Resize, 13},
+                     {OP_Scatter, INT_MAX},
+                     {OP_Upsample, INT_MAX},
+                     {OP_GridSample, INT_MAX}};
+    int opset = 0;
+    bool is_bound = false;
+    vec_each(line, &region->lines) {
+        const Node *node = line->node;
+        for (size_t i = 0; i < COUNT_OF(RESPELLED); i++)
+            is_bound |= node->op == RESPELLED[i].op && node->schema->since < RESPELLED[i].before;
+        if (node->op < OP_STANDARD_COUNT && node->opset > opset)
+            opset = node->opset;
+    }
+    return is_bound ? opset : 0;
 }

@@ -9,8 +9,9 @@ enum { LONGEST_FORMULA = 80 };
 
 // ---- Numbers and attributes
 
+// The least integer has no literal. It only stands in comments and in a test's data, where the next will do.
 static const char *whole_text(Arena *arena, int64_t number) {
-    return arena_printf(arena, "%" PRId64, number + (number == INT64_MIN)); // which has no literal
+    return arena_printf(arena, "%" PRId64, number + (number == INT64_MIN));
 }
 
 static const char *element_text(Arena *arena, const Tensor *tensor, size_t index) {
@@ -183,7 +184,8 @@ static bool name_longest_operand(Speller *speller, const Line *line) {
             length = strlen(speller->formulas[longest]);
         }
     }
-    speller->is_inner[longest] &= !length;
+    if (length)
+        speller->is_inner[longest] = false;
     return length;
 }
 
@@ -203,7 +205,8 @@ const char **spell_lines(const Region *region, Sample *sample, Inlining inlining
                name_longest_operand(&speller, line));
     }
     for (size_t place = 0; place < count; place++)
-        speller.formulas[place] = speller.is_inner[place] ? NULL : speller.formulas[place];
+        if (speller.is_inner[place])
+            speller.formulas[place] = NULL;
     return speller.formulas;
 }
 

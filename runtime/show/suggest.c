@@ -9,7 +9,7 @@ enum {
     MOST_NODES = 16,
     MOST_PRODUCTS = 3, // as in a gated MLP; a kernel with more is unlikely to be written
     MOST_DRAFTS = 5,
-    MOST_TRIES = 50,
+    MOST_FORMS = 50,       // that are tried for one draft
     OPEN_SIZE = 32,        // what each symbolic size counts as
     NODE_BYTES = 16 << 10, // memory traffic that takes about as long as starting a node
 };
@@ -27,7 +27,8 @@ typedef struct {
     Viewer *viewer;
     Vec(Place) places;
     Map by_node;
-    uint32_t taken; // the mark of the nodes that a draft will fuse
+    uint32_t taken;    // the mark of the nodes that a draft will fuse
+    bool has_untested; // some repeats were passed over, because no test of them runs
 } Finder;
 
 typedef struct {
@@ -80,7 +81,7 @@ static uint64_t hash_sharing(const Growth *growth, const Node *node) {
 
 static bool is_read_only_within(const Growth *growth, const Node *node) {
     for (int i = 0; i < node->output_count; i++)
-        for (const Use *use = node->outputs[i] ? node->outputs[i]->uses : NULL; use; use = use->next)
+        for (const Use *use = node_output_uses(node, i); use; use = use->next)
             if (index_in(growth, use->node) < 0)
                 return false;
     return true;
@@ -95,7 +96,7 @@ static void add_place(const Finder *finder, Growth *growth, Place *place) {
     growth->bytes[index] = index ? growth->bytes[index - 1] : 0;
     uint64_t links = hash_sharing(growth, node);
     for (int i = 0; index && i < node->output_count; i++)
-        for (const Use *use = node->outputs[i] ? node->outputs[i]->uses : NULL; use; use = use->next) {
+        for (const Use *use = node_output_uses(node, i); use; use = use->next) {
             links += hash_use(growth, use, i);
             growth->bytes[index] += (use->next ? 1 : 2) * bytes_of(finder->viewer->model, use->value);
         }
@@ -228,6 +229,7 @@ static Draft *try_form(Finder *finder, const Form *form) {
         draft->comment = describe(viewer, draft->region);
         return draft;
     }
+    finder->has_untested |= draft != NULL;
     vec_each(site, &sites)
         for (size_t i = 0; i < nodes.count; i++)
             site->nodes[i]->mark = 0;
@@ -238,7 +240,7 @@ static Draft *best_draft(Finder *finder) {
     Arena *arena = arena_new(finder->viewer->arena);
     Forms forms = ranked_forms(finder, arena);
     Draft *draft = NULL;
-    for (size_t i = 0; !draft && i < forms.count && i < MOST_TRIES; i++)
+    for (size_t i = 0; !draft && i < forms.count && i < MOST_FORMS; i++)
         draft = try_form(finder, forms.items[i]);
     arena_free(arena);
     return draft;
@@ -258,7 +260,9 @@ const char *suggest_rules(Viewer *viewer) {
     while (count < MOST_DRAFTS && (drafts[count] = best_draft(&finder)))
         count++;
     if (!count)
-        return "// No subgraph that could be fused repeats in this model.\n";
+        return finder.has_untested ? "// Some subgraphs repeat, but no test of them was found that runs. "
+                                     "--draft prints one all the same.\n"
+                                   : "// No subgraph that could be fused repeats in this model.\n";
     Text text = {.arena = viewer->arena};
     text_add(
         &text,

@@ -199,7 +199,7 @@ def test_inner_values_that_others_read_and_several_ends_become_outputs():
         ("a", "b,other", "'other' is not computed from a value of --from"),
         ("a,b", "d", None),
         ("x,b", "d", "it cannot start at 'b', which is computed from a part of it"),
-        ("d", "y", "a rule cannot match and repeat the node y = RandomUniformLike(d)"),
+        ("d", "y", "the node y = RandomUniformLike(d): it may give another result each time"),
     ],
 )
 def test_a_draft_that_could_not_fire_is_refused(starts, ends, message):
@@ -209,3 +209,89 @@ def test_a_draft_that_could_not_fire_is_refused(starts, ends, message):
     )
     done = fuseopt(saved(model), "--draft", "--from", starts, "--to", ends, status=2 if message else 0)
     assert message in done.stderr if message else patterns_in(done.stdout) == ["Erf(x1) - x2"]
+
+
+def test_a_draft_through_a_subgraph_names_the_node_in_the_way():
+    branch = "b () => (float[4] v) { v = Sin(a) }"
+    model = parse(
+        f"""g (float[4] x, bool c) => (float[4] y) {{
+          a = Tanh(x)  i = If(c) <then_branch = {branch}, else_branch = {branch}>  y = Erf(i) }}"""
+    )
+    done = fuseopt(saved(model), "--draft", "--from", "x", "--to", "y", status=2)
+    assert "the node i = If(c, " in done.stderr and "its attribute then_branch cannot be written" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("operand", "result", "call", "k"),
+    [
+        ("float[2,50000,768]", "float[2,768]", "Gather <axis = 1> (a, k)", np.int64(70)),
+        ("float[2,100,64]", "float[2,64]", "Gather <axis = 1> (a, k)", np.int64(-70)),
+        ("float[3000000000,5000]", "float[3000000000,5000]", "Add(a, k)", np.float32(2)),
+        ("float[4]", "float[4]", "Add(a, k)", np.float32([1, np.nan, np.inf, 2])),
+        ("int64[4]", "int64[4]", "Max(a, k)", np.int64(-(2**63))),
+    ],
+)
+def test_a_draft_with_extreme_numbers_passes_its_test_and_fires(operand, result, call, k):
+    model = parse(f"g ({operand} x) => ({result} y) {{ a = Abs(x)  y = {call} }}", k=k)
+    text = drafted(model, "x", "y")
+    assert "No sizes" not in text
+    fusec(text, "test")
+    assert len(optimize(model, program=build(text)).model.graph.node) == 1
+
+
+SCALES = np.float32([1, 1, 1.5, 1.5])
+# Each is spelled otherwise at opset 20, to which the Gelu after it raises the model.
+RESPELLED = {
+    9: [("Upsample(a, k)", np.float32([1, 1, 2, 2])), ("TopK <k = 2, axis = 2> (a)", None)],
+    10: [('Resize <mode = "linear"> (a, k)', SCALES), ("Pad <pads = [0,0,1,1,0,0,1,1], value = 1.5> (a)", None)],
+    13: [("RoiAlign(a, k, first)", np.float32([[0, 0, 2, 2]]))],
+    17: [("DFT(a)", None), ('GridSample <mode = "bicubic"> (a, k)', normal(1, 2, 2, 2))],
+}
+
+
+def beside_a_gelu(opset, calls):
+    """A model that makes y0, y1... from x by these calls, each with its constant k."""
+    body = ""
+    for i, (text, _) in enumerate(calls):
+        results = f"c{i}, places" if "TopK" in text else f"c{i}"
+        body += f"{results} = {text.replace(', k', f', k{i}')}  y{i} = Sin(c{i})\n"
+    outputs = "".join(f"float[A{i},B{i},C{i},D{i}] y{i}, " for i in range(len(calls)))
+    return parse(
+        f"""g (float[1,2,4,2] x, float[4] z) => ({outputs} float[4] g)
+          <float root = {{1.4142135}}, float one = {{1}}, float half = {{0.5}}, int64[1] first = {{0}}> {{
+          a = Tanh(x)  {body}  d = Div(z, root)  e = Erf(d)  p = Add(e, one)  q = Mul(z, p)  g = Mul(q, half) }}""",
+        opset=opset,
+        **{f"k{i}": k for i, (_, k) in enumerate(calls) if k is not None},
+    )
+
+
+@pytest.mark.parametrize(("opset", "calls"), RESPELLED.items())
+def test_a_body_keeps_its_meaning_when_the_opset_is_raised(opset, calls):
+    model = beside_a_gelu(opset, calls)
+    text = drafted(model, "x", ",".join(f"y{i}" for i in range(len(calls))))
+    fusec(text, "test")
+    result = check(model, "--functions", program=build(text))
+    assert result.ops["Gelu"] == 1 and len(result.model.functions) == 1
+
+
+def test_a_body_that_cannot_be_converted_is_an_error():
+    model = beside_a_gelu(10, [("Resize(a, k)", SCALES)])
+    program = build(drafted(model, "x", "y0"))
+    done = call(program, saved(model), "-o", "out.onnx", "--functions", status=1)
+    assert "cannot be converted to opset 11: its rounding depends on its scales" in done.stderr
+    assert len(check(model, "--functions", "--opset", "10", program=program).model.functions) == 1
+
+
+def test_an_arm_keeps_its_meaning_when_the_opset_is_lowered():
+    program = build(
+        """rule dft_sign(x: float) { y = DFT(-x); y => -DFT(x); }
+        rule roi_sign(x, r, b: any) { y = RoiAlign(-x, r, b); y => -RoiAlign(x, r, b); }"""
+    )
+    graph = (
+        "g (float[1,2,4,2] x) => (float[A,B,C,D] y) <int64 one = {{1}}, int64[1] b = {{0}}> {{ a = Neg(x)  y = {} }}"
+    )
+    model = parse(graph.format('DFT(a, "", one)'), opset=20)
+    assert check(model, "--lower", "--opset", "17", program=program).fired["dft_sign"] == 1
+    # Opset 13 has no half-pixel RoiAlign, and its default is the other kind.
+    model = parse(graph.format("RoiAlign(a, r, b)"), opset=16, r=np.float32([[0, 0, 2, 2]]))
+    assert "RoiAlign" in call(program, saved(model), "--dry-run", "--lower", "--opset", "13", status=1).stderr

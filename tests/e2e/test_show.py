@@ -221,3 +221,10 @@ def test_the_least_float_can_be_written_in_its_usual_digits():
     model = parse("g (float[4] x) => (float[4] y) { y = Max(x, least) }", least=np.finfo(np.float32).min)
     rule = "rule floor(x: float) { y = Max(x, -3.4028235e38); y => x; }\n"
     fusec(rule + shown(model, "--show", "--around", "y"), "test")
+
+
+def test_a_test_names_the_opset_if_its_text_holds_at_no_other():
+    model = parse("g (float[N,2] x) => (float[M,2] y) { y = Pad <pads = [1,0,1,0], value = 1.5> (x) }", opset=10)
+    text = shown(model, "--show", "--around", "y")
+    assert " with opset=10, N=2 {" in text
+    fusec(KEEP + text, "test")
