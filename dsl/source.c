@@ -182,8 +182,7 @@ void report(Diagnostics *diagnostics, Span span, const char *format, ...) {
         fprintf(diagnostics->stream, "only the first %d errors are shown\n", MAX_ERRORS);
 }
 
-void report_unreadable(Diagnostics *diagnostics, const char *path) {
-    const char *cause = strerror(errno);
+void report_path(Diagnostics *diagnostics, const char *path, const char *cause) {
     print_message(
         diagnostics, (Span){0}, true,
         arena_printf(diagnostics->arena, "%s: %s", text_printable(diagnostics->arena, path), cause));

@@ -64,8 +64,8 @@ void report(Diagnostics *diagnostics, Span span, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 // The same for what is allowed, but is likely a slip.
 void warn(Diagnostics *diagnostics, Span span, const char *format, ...) __attribute__((format(printf, 3, 4)));
-// For a file that cannot be read, with the cause in errno.
-void report_unreadable(Diagnostics *diagnostics, const char *path);
+// An error about a whole file or folder.
+void report_path(Diagnostics *diagnostics, const char *path, const char *cause);
 // Whether no more warnings would be printed.
 bool has_enough_warnings(const Diagnostics *diagnostics);
 // Reports an unknown `what`, with the suggestion if there is one.

@@ -121,7 +121,7 @@ static void read_tree(Program *program, const char *folder, Tree *tree) {
     struct dirent **entries;
     int count = scandir(folder, &entries, is_visible, alphasort);
     if (count < 0) {
-        report_unreadable(&program->diagnostics, folder);
+        report_path(&program->diagnostics, folder, strerror(errno));
         return;
     }
     vec_push(program->arena, &tree->folders, folder);
@@ -136,7 +136,7 @@ static void read_tree(Program *program, const char *folder, Tree *tree) {
         else if (is_folder(path, lstat))
             read_tree(program, path, tree);
         else if (wanted)
-            report_unreadable(&program->diagnostics, path);
+            report_path(&program->diagnostics, path, strerror(errno));
         free(entries[i]);
     }
     free(entries);
@@ -145,14 +145,16 @@ static void read_tree(Program *program, const char *folder, Tree *tree) {
 Sources read_sources(Program *program, const char *path) {
     Tree tree = {0};
     Source *source = source_read(program->arena, path);
-    int problem = errno;
-    if (source)
+    int problem = errno, errors = program->diagnostics.count;
+    if (source) {
         vec_push(program->arena, &tree.sources, source);
-    else if (is_folder(path, stat))
+    } else if (is_folder(path, stat)) {
         read_tree(program, path, &tree);
-    errno = problem;
-    if (!tree.sources.count)
-        report_unreadable(&program->diagnostics, path);
+        if (!tree.sources.count && program->diagnostics.count == errors)
+            report_path(&program->diagnostics, path, "this folder holds no .fuse file");
+    } else {
+        report_path(&program->diagnostics, path, strerror(problem));
+    }
     return tree.sources;
 }
 

@@ -58,7 +58,8 @@ static const char help[] =
     "  -q, --quiet              print no summary\n"
     "  -h, --help, --version\n"
     "\n"
-    "Exit status: 0 on success, 1 for bad input or an unmet --require, 2 for bad usage.\n";
+    "Exit status: 0 on success; 1 for bad input, a failed write, an unmet --require or a model that the\n"
+    "target cannot run; 2 for bad usage.\n";
 
 void print_help(const char *program) {
     printf("Usage: %s IN.onnx -o OUT.onnx [OPTION...]\n%s", program, help);

@@ -39,7 +39,7 @@ def test_imports_are_found_beside_the_file_then_on_the_path_and_read_once(work):
         (["check", SWIGLU, "--target", "ort"], 2, "--target goes with --explain, and without --rule, --dot or --c"),
         (["--explain", "--target", "openvin"], 1, "no target is named 'openvin'; did you mean 'openvino'?"),
         (["check", "none.fuse"], 1, "none.fuse: No such file or directory"),
-        (["check", "."], 1, ".: Is a directory"),
+        (["check", "."], 1, ".: this folder holds no .fuse file"),
         (["--explain", SWIGLU, "--rule", "swigl"], 1, "no rule is named 'swigl'; did you mean 'swiglu'?"),
         (["test", ROOT / "patterns/lib/stages.fuse"], 1, "there is no test block to run"),
         (["--explain", ROOT / "patterns/lib/stages.fuse"], 1, "there is no rule to explain"),
