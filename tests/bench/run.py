@@ -1,4 +1,4 @@
-"""Times fuseopt beside cp and other optimizers, and holds it to its targets. A full run rewrites docs/speed.md."""
+"""Times fuseopt beside cp and other optimizers, and holds it to its goals. A full run rewrites docs/speed.md."""
 
 import argparse
 import os
@@ -142,13 +142,13 @@ class Benchmark:
         )
 
     def figures(self) -> str:
-        targets = table(("Work", "Measured", "Target", ""), *self.targets)
+        targets = table(("Work", "Measured", "Goal", ""), *self.targets)
         tools = table(("Model", "Tool", "Time", "Peak memory", "Sites fused"), *self.tools)
         return f"\n{targets}\n\n{tools}\n\n{self.conditions()}\n\n"
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="The exit status is 1 if a target is missed.")
+    parser = argparse.ArgumentParser(description=__doc__, epilog="The exit status is 1 if a goal is missed.")
     parser.add_argument("--quick", action="store_true", help="smaller inputs, fewer runs, one peer; writes no docs")
     parser.add_argument("--peers", nargs="*", choices=PEERS, help="run only these peers, or none")
     parser.add_argument("--peer-limit", type=float, default=60, metavar="SECONDS", help="for each run (60)")
