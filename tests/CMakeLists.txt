@@ -24,36 +24,38 @@ add_executable(interpret tools/interpret.c)
 target_link_libraries(interpret PRIVATE layer_tester)
 set_target_properties(interpret PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-# One test per file of e2e/, so that they run side by side.
 find_program(FUSEC_TEST_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin REQUIRED
   DOC "A Python with the packages of scripts/requirements.txt")
-file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
-if(FUSEC_SANITIZE)
-  # A sanitized build is not for installing, and the others test Python, the manual and other people's runtimes.
-  list(FILTER scripts EXCLUDE REGEX "/test_(install|docs|python|verify.*|runtimes|mutation|fused_sites|generated_graphs|target_limits|includes|editors)\\.py$")
-endif()
-set(quick_tests attention cli embeddings exports files folding inlining norms opset_raising)
-set(long_tests install fusec_build docs rule_library random_graphs runtimes)
-foreach(script IN LISTS scripts)
-  cmake_path(GET script STEM topic)
-  string(REGEX REPLACE "^test_" "" topic ${topic})
-  set(name e2e_${topic})
-  set(command ${FUSEC_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${script})
-  set(environment FUSEC_BUILD=${PROJECT_BINARY_DIR} FUSEC_SANITIZED=${FUSEC_SANITIZE})
+
+# Python takes seconds to start, so one run shares out many files of e2e/ among the cores, in the order given.
+function(add_e2e name label)
+  list(TRANSFORM ARGN REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/e2e/test_\\0.py" OUTPUT_VARIABLE scripts)
+  set(command ${FUSEC_TEST_PYTHON} -m pytest -q -p no:cacheprovider --durations=20
+    -n auto --dist loadfile --no-loadscope-reorder ${scripts})
+  set(environment FUSEC_BUILD=${PROJECT_BINARY_DIR} FUSEC_SANITIZED=${FUSEC_SANITIZE} PYTHONDONTWRITEBYTECODE=)
   add_test(NAME ${name} COMMAND ${command})
-  set_tests_properties(${name} PROPERTIES LABELS e2e ENVIRONMENT "${environment}")
-  if(topic IN_LIST quick_tests)
-    set_property(TEST ${name} APPEND PROPERTY LABELS quick)
-  elseif(topic IN_LIST long_tests)
-    # Started first, so that no core idles at the end.
-    set_tests_properties(${name} PROPERTIES COST 100)
-  endif()
+  set_tests_properties(${name} PROPERTIES LABELS "e2e;${label}" ENVIRONMENT "${environment}" RUN_SERIAL ON)
   if(NOT FUSEC_SANITIZE)
-    # The tests that opened a session run again on the oldest release that we promise. Status 5: there were none.
+    # The tests that opened a session run again on the oldest release that we promise.
     list(APPEND environment FUSEC_ORT_USERS=${CMAKE_CURRENT_BINARY_DIR}/${name}.ort-users)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" FIXTURES_SETUP ${name})
     add_test(NAME ${name}_ort-1.24 COMMAND ${command})
     set_tests_properties(${name}_ort-1.24 PROPERTIES
-      LABELS older ENVIRONMENT "${environment};FUSEC_ORT=ort-1.24" FIXTURES_REQUIRED ${name} SKIP_RETURN_CODE 5)
+      LABELS older ENVIRONMENT "${environment};FUSEC_ORT=ort-1.24" FIXTURES_REQUIRED ${name} RUN_SERIAL ON)
   endif()
-endforeach()
+endfunction()
+
+set(quick_topics attention embeddings exports norms folding cli files inlining opset_raising)
+# These come first, so that no core idles at the end.
+set(long_topics install refute docs drafts shapes rule_library released generated_graphs show operator_cases)
+file(GLOB topics CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/e2e e2e/test_*.py)
+list(TRANSFORM topics REPLACE "^test_(.*)\\.py$" "\\1")
+list(REMOVE_ITEM topics ${quick_topics} ${long_topics})
+list(PREPEND topics ${long_topics})
+if(FUSEC_SANITIZE)
+  # A sanitized build is not for installing, and the others test Python, the manual and other people's runtimes.
+  list(FILTER topics EXCLUDE REGEX
+    "^(install|docs|python|verify.*|runtimes|mutation|fused_sites|generated_graphs|target_limits|includes|editors)$")
+endif()
+add_e2e(e2e_quick quick ${quick_topics})
+add_e2e(e2e_rest rest ${topics})

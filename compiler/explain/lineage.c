@@ -23,15 +23,15 @@ static int ir_of(const TargetDecl *target) {
 
 // A target's own value, or else the lowest of its bases'; 0 for none.
 static int inherited_limit(Program *program, const Targets *members, int (*own)(const TargetDecl *)) {
-    int *limits = NEW_ARRAY(program->arena, int, program->targets.count);
+    int *limits = NEW_ARRAY(program->arena, int, program->targets.count), last = 0;
     vec_each(target, members) {
         int lowest = 0;
         vec_each(base, &(*target)->bases)
             if (limits[(*base)->rank] && (!lowest || limits[(*base)->rank] < lowest))
                 lowest = limits[(*base)->rank];
-        limits[(*target)->rank] = own(*target) ? own(*target) : lowest;
+        last = limits[(*target)->rank] = own(*target) ? own(*target) : lowest;
     }
-    return limits[vec_last(members)->rank];
+    return last;
 }
 
 // A target that does not lower is not held to the limits of its bases.

@@ -61,8 +61,7 @@ static void note_operators(Survey *survey, const Term *call) {
 static double call_spellings(Survey *survey, const Term *call) {
     note_operators(survey, call);
     survey->has_call = true;
-    const Term *first = call->args.count ? call->args.items[0] : NULL;
-    if (first && first->parity)
+    if (call->args.count && call->args.items[0]->parity)
         add_once(survey->arena, &survey->signed_calls, ops_text(survey->arena, &call->ops));
     return (double)(call->ops.count + call->optional) * spellings_of_all(survey, call);
 }

@@ -18,7 +18,7 @@ static void read_gap(Arena *arena, const char *at, const char *end, Piece *befor
         while (strchr(" \t\f", at[kept - 1]))
             kept--;
         const char *comment = arena_strndup(arena, at, kept);
-        if (newlines)
+        if (newlines || !before)
             vec_push(arena, &piece->above, (Comment){comment, newlines > 1});
         else
             before->beside = comment;

@@ -107,8 +107,9 @@ static void count_axes(Ties *ties, const Wires *wires) {
 static void add_types(Ties *ties, const Wires *wires, Names *types) {
     vec_each(wire, wires) {
         Text text = {.arena = ties->axes.arena};
+        ElemType elem = type_of((*wire)->value)->elem;
         bool is_stated = is_shape_stated(ties, *wire);
-        text_add(&text, "%s[%s", elem_name(type_of((*wire)->value)->elem), is_stated ? "" : "...");
+        text_add(&text, "%s[%s", elem_name(elem), is_stated ? "" : "...");
         for (int i = 0; is_stated && i < rank_of(*wire); i++)
             text_add(&text, "%s%s", i ? "," : "", axis_text(ties, *wire, i));
         text_add(&text, "]");

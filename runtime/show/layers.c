@@ -92,9 +92,9 @@ static uint64_t hash_run(const Sequence *all, size_t first, size_t length) {
 // Where within the run the operand is made, counted from 1; else 0.
 static size_t maker_within(const Sequence *all, size_t first, size_t place, int index) {
     const Value *value = node_input(all->nodes[first + place], index);
-    size_t maker = value && value->producer
-                       ? ((uintptr_t)value->scratch - (uintptr_t)all->nodes) / sizeof(Node *)
-                       : all->count;
+    if (!value || !value->producer)
+        return 0;
+    size_t maker = ((uintptr_t)value->scratch - (uintptr_t)all->nodes) / sizeof(Node *);
     bool is_inside = maker >= first && maker < first + place && all->nodes[maker] == value->producer;
     return is_inside ? maker - first + 1 : 0;
 }

@@ -32,7 +32,7 @@ static uint64_t hash_operand(const Node *node, int index) {
     if (constant)
         kind = constant->count == 1 ? ONE_NUMBER : WEIGHTS;
     uint64_t hash = hash_number((uint64_t)type->rank << 8 | type->elem, kind);
-    return is_fixed(node, index) ? hash_bytes(constant->data, constant->bytes, hash) : hash;
+    return constant && is_fixed(node, index) ? hash_bytes(constant->data, constant->bytes, hash) : hash;
 }
 
 bool node_swaps(const Node *node) {

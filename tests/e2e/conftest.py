@@ -56,7 +56,7 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_sessionstart():
-    if USERS and not OLDER:
+    if USERS and not OLDER and "PYTEST_XDIST_WORKER" not in os.environ:
         Path(USERS).write_text("")
 
 
