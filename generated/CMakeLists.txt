@@ -35,6 +35,9 @@ add_custom_target(library_c DEPENDS patterns.done)
 
 _fusec_link_optimizer(fuseopt ${out} "${sources}" fusec::runtime)
 add_dependencies(fuseopt_rules library_c)
+if(FUSEC_SANITIZE)
+  target_compile_options(fuseopt_rules PRIVATE -O0) # optimizing them would take half of the build
+endif()
 
 # The same rules, compiled, are what `fusec build` links.
 set_target_properties(fuseopt_rules PROPERTIES

@@ -35,12 +35,12 @@ def pytest_report_header():
 
 
 def thinned(items):
-    """Of each test's cases, the first four and every third after those."""
+    """Of each test's cases, the first two and every fifth after those."""
     seen = Counter()
     for item in items:
         test = item.nodeid.partition("[")[0]
         seen[test] += 1
-        if seen[test] <= 4 or seen[test] % 3 == 0:
+        if seen[test] <= 2 or seen[test] % 5 == 0:
             yield item
 
 

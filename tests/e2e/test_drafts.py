@@ -8,15 +8,16 @@ import pytest
 from authoring import HOSTILE_VALUE, build, fusec, saved
 from harness import MODELS, SANITIZED, call, check, fuseopt, normal, optimize, parse
 
-pytestmark = pytest.mark.usefixtures("work")
+pytestmark = [pytest.mark.usefixtures("work"), pytest.mark.newest_ort]
 
 LLAMA = MODELS / "llama-script17.onnx"
 
 
 def proven(text):
     """An optimizer with these rules."""
-    fusec(text, "test", "-Werror")
-    fusec(text, "refute", "--budget", "300" if SANITIZED else "1000")
+    if not SANITIZED:  # other files run these two under the sanitizers
+        fusec(text, "test", "-Werror")
+        fusec(text, "refute", "--budget", "1000")
     return build(text)
 
 

@@ -135,7 +135,8 @@ def try_python_package(requirement, work):
 
 
 def test_the_wheel_from_a_git_url(repository, work):
-    """`pip install`, of a folder or a URL, builds this same wheel."""
-    call(sys.executable, "-m", "pip", "wheel", "--no-deps", f"git+{repository.as_uri()}", timeout=900)
+    """`pip install`, of a folder or a URL, builds this same wheel, but for the C optimizer, which takes a minute."""
+    unoptimized = "--config-settings=cmake.build-type=None"
+    call(sys.executable, "-m", "pip", "wheel", "--no-deps", unoptimized, f"git+{repository.as_uri()}", timeout=900)
     (wheel,) = work.glob("fusec-*-py3-none-*.whl")
     try_python_package(wheel, work)

@@ -24,6 +24,7 @@ def test_generated_inputs_suit_real_exports(verify, path, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["word_embeddings.weight", "1.output.dense.bias", "embeddings.LayerNorm.weight"])
+@pytest.mark.newest_ort
 def test_one_changed_weight_fails(verify, name):
     model = onnx.load(BERT)
     (tensor,) = (tensor for tensor in model.graph.initializer if tensor.name.endswith(name))
