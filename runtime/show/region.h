@@ -124,6 +124,11 @@ Type sample_type(const Sample *sample, const Wire *input);
 // " = 1" and the like, or "" where a test's usual data will do.
 const char *sample_data(Sample *sample, const Wire *input);
 
+// shrink.c
+void shrink_sizes(Sample *sample);
+// The size itself if it has no stand-in. A negative one keeps its sign.
+int64_t shrunk_size(const Sample *sample, int64_t size);
+
 // repeats.c
 // Whether a draft writes the operand as its numbers, where all sites have the same.
 bool is_draft_literal(const Node *node, int index);
