@@ -102,14 +102,19 @@ static void hold(Ceiling *ceiling, int opset, const Node *node, const char *caus
     ceiling->cause = cause;
 }
 
-static void lower_ceiling(Node *node, Ceiling *ceiling) {
-    for (int opset = node->opset + 1, next; is_standard(node) && opset <= ceiling->opset; opset = next) {
+static void lower_ceiling_for_standard(Node *node, Ceiling *ceiling) {
+    for (int opset = node->opset + 1, next; opset <= ceiling->opset; opset = next) {
         const OpSchema *version = next_version(node->kind->id, opset);
         next = version ? version->since : NEWEST_OPSET + 1;
         const char *cause = obstacle_at(node, opset, ceiling, &next);
         if (cause)
             hold(ceiling, opset - 1, node, cause);
     }
+}
+
+static void lower_ceiling(Node *node, Ceiling *ceiling) {
+    if (is_standard(node))
+        lower_ceiling_for_standard(node, ceiling);
     if (strncmp(node->kind->domain, PREVIEW_DOMAIN, strlen(PREVIEW_DOMAIN)) != 0)
         return;
     // These are defined only by bodies of standard operators, each written for one opset.
