@@ -55,6 +55,21 @@ const char *text_quoted(Arena *arena, const char *text) {
     return arena_printf(arena, "\"%s\"", text_string(&out));
 }
 
+bool is_one_of(const char *word, const char *words) {
+    size_t length = strlen(word);
+    for (const char *at = words; length && (at = strstr(at, word)); at++)
+        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
+}
+
+const char *text_listed(Arena *arena, const char *const *words, size_t count) {
+    Text text = {.arena = arena};
+    for (size_t i = 0; i < count; i++)
+        text_add(&text, "%s%s", !i ? "" : i + 1 < count ? ", " : " and ", words[i]);
+    return text_string(&text);
+}
+
 enum { LONGEST_COMPARED = 64 };
 
 static size_t smaller(size_t a, size_t b) {

@@ -30,6 +30,10 @@ static inline bool text_equal_or_null(const char *a, const char *b) {
 const char *text_printable(Arena *arena, const char *text);
 // In double quotes, with a backslash before each quote and backslash.
 const char *text_quoted(Arena *arena, const char *text);
+// `words` has a space between each two.
+bool is_one_of(const char *word, const char *words);
+// "a, b and c"
+const char *text_listed(Arena *arena, const char *const *words, size_t count);
 
 // "Did you mean": offer each candidate, then read `best`, which stays NULL when none is close.
 typedef struct {

@@ -98,14 +98,6 @@ static double spellings(Survey *survey, const Term *term) {
     }
 }
 
-// "a, b and c"
-static const char *listed(Arena *arena, const Strings *names) {
-    Text text = {.arena = arena};
-    for (size_t i = 0; i < names->count; i++)
-        text_add(&text, "%s%s", !i ? "" : i + 1 < names->count ? ", " : " and ", names->items[i]);
-    return text_string(&text);
-}
-
 static void say(Text *text, bool holds, const char *sentence) {
     if (holds)
         text_add(text, "    %s\n", sentence);
@@ -113,7 +105,7 @@ static void say(Text *text, bool holds, const char *sentence) {
 
 static void say_of(Text *text, const Strings *names, const char *before, const char *after) {
     if (names->count)
-        text_add(text, "    %s%s%s\n", before, listed(text->arena, names), after);
+        text_add(text, "    %s%s%s\n", before, text_listed(text->arena, names->items, names->count), after);
 }
 
 void add_spellings(Text *text, const RuleDecl *rule) {

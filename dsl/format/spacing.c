@@ -3,15 +3,8 @@
 
 #include "dsl/format/pieces.h"
 
-// `words` has a space between each two.
 static bool is_any(const Piece *piece, const char *words) {
-    size_t length = strlen(piece->text);
-    if (piece->role == ROLE_OPERAND || !length)
-        return false;
-    for (const char *at = words; (at = strstr(at, piece->text)); at++)
-        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
-            return true;
-    return false;
+    return piece->role != ROLE_OPERAND && is_one_of(piece->text, words);
 }
 
 typedef struct {

@@ -167,7 +167,7 @@ const char *legalize_explain(const Run *run) {
 
 static void list_domains(const Graph *graph, Map *domains) {
     for_each_node(node, graph) {
-        *map_put_text(domains, node->kind->domain) = domains;
+        map_add_text(domains, node->kind->domain);
         Graph *inner;
         for (int i = 0; (inner = node_subgraph(node, i)); i++)
             list_domains(inner, domains);

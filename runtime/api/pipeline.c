@@ -419,6 +419,7 @@ static bool meets_requirements(Run *run) {
 }
 
 fusec_status pipeline_optimize(Run *run) {
+    run->engine_options.input_opset = imports_version(&run->model->imports, "");
     measure_input(run);
     measure_lap(run, "read");
     if (!state_shapes(run))

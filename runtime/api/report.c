@@ -66,7 +66,6 @@ static void count_model(Run *run, bool after) {
 }
 
 void measure_input(Run *run) {
-    run->engine_options.input_opset = imports_version(&run->model->imports, "");
     count_model(run, false);
 }
 

@@ -95,7 +95,7 @@ static bool mark_used(Model *model, Callees *callees, Map *domains) {
     list_nodes(callees->arena, model->graph, &nodes);
     while (nodes.count) {
         const Node *node = vec_pop(&nodes);
-        *map_put_text(domains, node->kind->domain) = domains;
+        map_add_text(domains, node->kind->domain);
         Callee *callee = callee_of(callees, node);
         if (!callee || callee->used)
             continue;

@@ -94,7 +94,7 @@ static Names operator_names(const Region *region) {
     Names names = {0};
     Map seen = {.arena = region->viewer->arena};
     vec_each(line, &region->lines)
-        if (unused_name(&seen, line->node->kind->name) == line->node->kind->name)
+        if (map_add_text(&seen, line->node->kind->name))
             vec_push(seen.arena, &names, line->node->kind->name);
     return names;
 }
@@ -223,13 +223,7 @@ static void add_rule(Writer *writer) {
         types[i] =
             arena_printf(arena, "%s%s", inputs->items[i]->value->constant ? "const " : "", writer->types[i]);
     Names names = operator_names(writer->region), parameters = declarations(arena, inputs, types);
-    for (size_t i = 0; i < names.count; i++)
-        text_add(writer->text, "%s%s",
-                 !i                    ? "\n// Fuses "
-                 : i + 1 < names.count ? ", "
-                                       : " and ",
-                 names.items[i]);
-    text_add(writer->text, ".\n");
+    text_add(writer->text, "\n// Fuses %s.\n", text_listed(arena, names.items, names.count));
     add_heading(writer->text, arena_printf(arena, "rule %s", writer->draft->rule), &parameters, NULL,
                 stage_clause(writer));
     add_lines(writer, "", writer->region->lines.count);

@@ -73,8 +73,7 @@ static bool propose_best(const Writer *writer, int opset, Proposal *best, Error 
 
 static void note_taken(Map *map, Model *model, const Operator *kind) {
     const Operator *plain = model_operator(model, kind->domain, kind->name, "");
-    if (!map_get(map, plain, sizeof *plain))
-        *map_put(map, plain, sizeof *plain) = model;
+    map_add(map, plain, sizeof *plain);
 }
 
 static bool is_taken(const Map *map, const Operator *kind) {

@@ -114,8 +114,6 @@ ElemType choose_elem(Chooser *chooser, ElemSet allowed);
 // Values that the attribute can take. A word is NULL if none is known.
 int64_t choose_integer(Chooser *chooser, const Outline *outline, const char *label);
 const char *choose_word(Arena *arena, Chooser *chooser, const Outline *outline, OpId op, const char *label);
-// Whether the word is among those, which are parted by spaces.
-bool is_one_of(const char *word, const char *words);
 // The nearest number that the type holds; only an infinity stays infinite.
 double held_as(double number, ElemType elem);
 double largest_of(ElemType elem);

@@ -4,14 +4,6 @@
 #include "refute/example/example.h"
 #include "support/text.h"
 
-bool is_one_of(const char *word, const char *words) {
-    size_t length = strlen(word);
-    for (const char *at = words; length && (at = strstr(at, word)); at++)
-        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
-            return true;
-    return false;
-}
-
 double largest_of(ElemType elem) {
     if (elem_is_float(elem))
         return elem == ELEM_FLOAT16    ? 65504
