@@ -133,6 +133,9 @@ static bool visit_graph(const Walk *walk, const Graph *graph) {
     vec_each(input, &graph->inputs)
         if (!visit_value(walk, *input))
             return false;
+    vec_each(unread, &graph->initializers)
+        if (!visit_value(walk, *unread))
+            return false;
     for_each_node(node, graph)
         if (!visit_node(walk, node))
             return false;

@@ -8,11 +8,13 @@ from harness import FUSEC, MODELS, assert_same, call, check, normal, optimize, p
 TARGETS = """
 target small extends onnx with opset=13 { without Gemm, Softmax; }
 target no_functions extends onnx with ir=7 {}
+target searching extends onnx with ir=9 { also other.*; }
 target no_gather extends onnx { without Gather; }
 target no_identity extends onnx { without Identity; }
 target no_relu extends onnx { without Relu; }
 target older extends openvino with opset=14 {}
 
+domain other = "other";
 domain acme = "com.acme";
 op acme.Weights(x: T[...], g: T[_]) {epsilon: float} -> (y: T[shape(x)...])
   = Softmax(LayerNormalization(x, g, epsilon=epsilon));
@@ -47,6 +49,25 @@ def test_a_function_stays_if_the_target_can_hold_it(own):
     assert INLINED not in kept.summary
     old = check(calling("b = Tanh(a)"), "--target", "no_functions", "--keep-functions", program=own)
     assert (old.ops, old.model.ir_version) == ({"Tanh": 2}, 7)
+
+
+def holding_unread(elem_type):
+    """Only the unknown operator may know what its subgraph's initializer is for."""
+    body = "b (float[2] a) => (float[2] c) { c = Neg(a) }"
+    model = parse(f"g (float[2] x) => (float[2] y) {{ y = other.Search<body={body}>(x) }}", imports={"other": 1})
+    unread = onnx.helper.make_tensor("unread", elem_type, [1], [1])
+    unread.metadata_props.add(key="origin", value="export")
+    model.graph.node[0].attribute[0].g.initializer.append(unread)
+    return model
+
+
+def test_an_ir_limit_holds_for_initializers_that_no_node_reads(own, tmp_path):
+    old = optimize(holding_unread(onnx.TensorProto.INT8), "--target", "searching", program=own).model
+    (unread,) = old.graph.node[0].attribute[0].g.initializer
+    assert (old.ir_version, unread.name, list(unread.metadata_props)) == (9, "unread", [])
+    onnx.save(holding_unread(onnx.TensorProto.INT4), tmp_path / "in.onnx")
+    refused = call(own, tmp_path / "in.onnx", "--dry-run", "--target", "searching", status=1)
+    assert "IR version 9 cannot hold the value 'unread': int4 needs version 10" in refused.stderr
 
 
 @pytest.mark.parametrize("target", ["small", "older"])
