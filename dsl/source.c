@@ -156,8 +156,12 @@ static void print_message(Diagnostics *diagnostics, Span span, bool is_error, co
             span_line(span), span_column(span), is_error ? "error" : "warning", message, line, caret.chars);
 }
 
+bool hides_errors(const Diagnostics *diagnostics) {
+    return diagnostics->muted || diagnostics->printed.count == MAX_ERRORS;
+}
+
 void report(Diagnostics *diagnostics, Span span, const char *format, ...) {
-    if (diagnostics->muted || diagnostics->printed.count == MAX_ERRORS) {
+    if (hides_errors(diagnostics)) {
         diagnostics->count++;
         return;
     }

@@ -66,6 +66,8 @@ void report(Diagnostics *diagnostics, Span span, const char *format, ...)
 void warn(Diagnostics *diagnostics, Span span, const char *format, ...) __attribute__((format(printf, 3, 4)));
 // An error about a whole file or folder.
 void report_path(Diagnostics *diagnostics, const char *path, const char *cause);
+// Whether an error would only be counted.
+bool hides_errors(const Diagnostics *diagnostics);
 // Whether no more warnings would be printed.
 bool has_enough_warnings(const Diagnostics *diagnostics);
 // Reports an unknown `what`, with the suggestion if there is one.

@@ -60,8 +60,8 @@ static const Decl *distant_pattern(const Program *program, const char *name) {
 
 Term *unknown_call(Resolver *resolver, File *file, const Expr *call) {
     // Looking for a suggestion goes through every name, which is wasted on an error that is not shown.
-    if (resolver->program->diagnostics.printed.count == MAX_ERRORS)
-        return term_new(resolver, TERM_WILDCARD, call->span, SORT_ANY);
+    if (hides_errors(&resolver->program->diagnostics))
+        return ERROR(resolver, call->span, "unknown name '%s'", call->text);
     Span name = {call->span.source, call->span.start, call->span.start + strlen(call->text)};
     name = name.end < call->span.end ? name : call->span;
     const Decl *distant = distant_pattern(resolver->program, call->text);
