@@ -42,7 +42,7 @@ LOADS = {
     "minilm": [Load("128 tokens", 128), Load("16 tokens", 16)],
     "minilm_quantized": [Load("128 tokens", 128), Load("16 tokens", 16)],
     "distilbert_classifier": [Load("128 tokens", 128, most=0.88)],
-    "vit_classifier": [Load("one image")],
+    "vit_classifier": [Load("one image", most=0.88)],
     "whisper_tiny_encoder": [Load("30 s of audio")],
     "smollm_135m": [
         Load("prompt of 128", 128, 1),
